@@ -1,0 +1,89 @@
+/* Adjoints of scalars, vectors and poses.
+ *
+ * x_bar is d(loss)/dx, and adjoints accumulate. Each holds TN_LANES independent losses, so that the rows of
+ * a Jacobian share one reverse pass. Reverse code is linear in the adjoints and never branches on them. */
+#ifndef TN_ADJOINT_MATH_VEC3_H
+#define TN_ADJOINT_MATH_VEC3_H
+
+#include "math/vec3.h"
+
+enum { TN_LANES = 2 };
+typedef double tn_bar __attribute__((vector_size(TN_LANES * sizeof(double))));
+
+typedef struct {
+    tn_bar x, y, z;
+} tn_vec3_bar;
+
+/* d(loss) = pos . d(origin) + turn . d(angle), for a small world-frame turn about the pose's origin. */
+typedef struct {
+    tn_vec3_bar pos, turn;
+} tn_pose_bar;
+
+static inline tn_vec3_bar tn_bar_load(const tn_bar *from) {
+    return (tn_vec3_bar){from[0], from[1], from[2]};
+}
+static inline tn_vec3_bar tn_bar_add(tn_vec3_bar a, tn_vec3_bar b) {
+    return (tn_vec3_bar){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+static inline tn_vec3_bar tn_bar_sub(tn_vec3_bar a, tn_vec3_bar b) {
+    return (tn_vec3_bar){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline tn_vec3_bar tn_bar_scale(double s, tn_vec3_bar a) {
+    return (tn_vec3_bar){s * a.x, s * a.y, s * a.z};
+}
+/* A scalar adjoint times a direction. */
+static inline tn_vec3_bar tn_bar_along(tn_bar s, tn_vec3 a) {
+    return (tn_vec3_bar){s * a.x, s * a.y, s * a.z};
+}
+static inline tn_bar tn_bar_dot(tn_vec3 a, tn_vec3_bar b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+static inline tn_vec3_bar tn_bar_cross(tn_vec3 a, tn_vec3_bar b) {
+    return (tn_vec3_bar){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+static inline void tn_bar_gain(tn_vec3_bar *sum, tn_vec3_bar a) {
+    *sum = tn_bar_add(*sum, a);
+}
+static inline void tn_bar_lose(tn_vec3_bar *sum, tn_vec3_bar a) {
+    *sum = tn_bar_sub(*sum, a);
+}
+/* sum[0..2] += a */
+static inline void tn_bar_gain_array(tn_bar *sum, tn_vec3_bar a) {
+    sum[0] += a.x;
+    sum[1] += a.y;
+    sum[2] += a.z;
+}
+static inline tn_vec3_bar tn_bar_apply(const tn_mat3 *m, tn_vec3_bar a) {
+    return tn_bar_add(tn_bar_add(tn_bar_along(a.x, m->axis[0]), tn_bar_along(a.y, m->axis[1])),
+                      tn_bar_along(a.z, m->axis[2]));
+}
+static inline tn_vec3_bar tn_bar_apply_transposed(const tn_mat3 *m, tn_vec3_bar a) {
+    return (tn_vec3_bar){tn_bar_dot(m->axis[0], a), tn_bar_dot(m->axis[1], a), tn_bar_dot(m->axis[2], a)};
+}
+
+/* c = a x b */
+static inline void tn_cross_vjp(tn_vec3_bar *a_bar, tn_vec3_bar *b_bar, tn_vec3_bar c_bar, tn_vec3 a,
+                                tn_vec3 b) {
+    tn_bar_gain(a_bar, tn_bar_cross(b, c_bar));
+    tn_bar_lose(b_bar, tn_bar_cross(a, c_bar));
+}
+
+/* unit = a / length, so d(unit) = (I - unit unit') da / length. Returns a_bar. */
+static inline tn_vec3_bar tn_unit_vjp(tn_vec3_bar unit_bar, tn_vec3 unit, double length) {
+    return tn_bar_scale(1 / length, tn_bar_sub(unit_bar, tn_bar_along(tn_bar_dot(unit, unit_bar), unit)));
+}
+
+/* A world direction that is fixed in the pose. */
+static inline void tn_fixed_direction_vjp(tn_pose_bar *pose_bar, tn_vec3_bar direction_bar,
+                                          tn_vec3 direction) {
+    tn_bar_gain(&pose_bar->turn, tn_bar_cross(direction, direction_bar));
+}
+
+/* A world point that is fixed in the pose. */
+static inline void tn_fixed_point_vjp(tn_pose_bar *pose_bar, tn_vec3_bar point_bar, const tn_pose *pose,
+                                      tn_vec3 point) {
+    tn_bar_gain(&pose_bar->pos, point_bar);
+    tn_fixed_direction_vjp(pose_bar, point_bar, tn_sub(point, pose->pos));
+}
+
+#endif

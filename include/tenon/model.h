@@ -1,0 +1,63 @@
+/* Models, their named parameters, and their states.
+ *
+ * A state is one array: qpos[nq], qvel[nv], act[na], laid out as in MuJoCo. A tangent, which is a
+ * change of state or a derivative with respect to one, is position[nv], qvel[nv], act[na]. */
+#ifndef TENON_MODEL_H
+#define TENON_MODEL_H
+
+#include "status.h"
+
+/* Threads may share a model while none of them changes it. */
+typedef struct tn_model tn_model;
+
+typedef enum {
+    TN_LAW_MUJOCO = 0,  /* MuJoCo's soft convex contact. */
+    TN_LAW_COULOMB = 1, /* Hunt-Crossley normal force with exact Coulomb friction. */
+} tn_law;
+
+/* What a model has several of. */
+typedef enum {
+    TN_QPOS = 0, /* These four are named as signals: "qpos.3". */
+    TN_QVEL = 1,
+    TN_ACT = 2,
+    TN_CTRL = 3,
+    TN_BODY = 4, /* Body 0 is the world. An element without a name goes by its index. */
+    TN_JOINT = 5,
+    TN_GEOM = 6,
+    TN_ACTUATOR = 7,
+    TN_KEY = 8,       /* Keyframes. */
+    TN_PARAMETER = 9, /* "geom.cube.friction" */
+    TN_SIGNAL = 10,   /* "body.cube.z" */
+    TN_NOTICE = 11,   /* Remarks from loading; the name is the text. */
+} tn_kind;
+
+/* Read an MJCF file, or MJCF text. */
+TN_API tn_status tn_model_load(const char *path, tn_model **model, tn_error *err);
+TN_API tn_status tn_model_parse(const char *text, tn_model **model, tn_error *err);
+/* Write MJCF that reloads to the same rollouts, with the current parameters and law. */
+TN_API tn_status tn_model_save(const tn_model *model, const char *path, tn_error *err);
+TN_API tn_status tn_model_copy(const tn_model *model, tn_model **copy, tn_error *err);
+TN_API void tn_model_free(tn_model *model);
+
+TN_API int tn_model_count(const tn_model *model, tn_kind kind);
+/* The model owns the text. NULL if index is out of range. */
+TN_API const char *tn_model_name(const tn_model *model, tn_kind kind, int index);
+/* On failure the message suggests the nearest name. */
+TN_API tn_status tn_model_find(const tn_model *model, tn_kind kind, const char *name, int *index,
+                               tn_error *err);
+
+TN_API tn_status tn_model_get(const tn_model *model, const char *parameter, double *value, tn_error *err);
+/* Set that one quantity; derived constants follow. On failure the model is unchanged. */
+TN_API tn_status tn_model_set(tn_model *model, const char *parameter, double value, tn_error *err);
+TN_API tn_law tn_model_law(const tn_model *model);
+TN_API tn_status tn_model_set_law(tn_model *model, tn_law law, tn_error *err);
+
+/* The state and controls of a keyframe, or the reference pose at rest if key is NULL. ctrl may be NULL. */
+TN_API tn_status tn_model_start(const tn_model *model, const char *key, double *state, double *ctrl,
+                                tn_error *err);
+/* Move state along tangent. Rotations turn about axes of the body's own frame. */
+TN_API void tn_state_move(const tn_model *model, double *state, const double *tangent);
+/* The tangent that moves `from` to `to`, by the shorter rotation. */
+TN_API void tn_state_difference(const tn_model *model, const double *from, const double *to, double *tangent);
+
+#endif

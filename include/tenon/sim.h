@@ -1,0 +1,89 @@
+/* Stepping a model, and the report on each step's contact solve. */
+#ifndef TENON_SIM_H
+#define TENON_SIM_H
+
+#include "model.h"
+
+/* A workspace and its warm start: one per thread. Its model must outlive it. */
+typedef struct tn_sim tn_sim;
+
+typedef enum {
+    TN_SOLVER_AUTO = 0, /* PGS, handing over to Newton once that is the cheaper way to finish. */
+    TN_SOLVER_PGS = 1,
+    TN_SOLVER_JACOBI = 2,
+    TN_SOLVER_NEWTON = 3,
+} tn_solver;
+
+typedef enum {
+    TN_WARM_START_CACHE = 0, /* Match contacts by geom pair and by point in a body's frame. */
+    TN_WARM_START_INDEX = 1, /* Match contacts by their place in the list. */
+    TN_WARM_START_NONE = 2,
+} tn_warm_start;
+
+typedef struct {
+    size_t size; /* Set by tn_options_default. */
+    tn_solver solver;
+    tn_warm_start warm_start;
+    double tolerance;   /* A step has converged if its residual is at most this; default 1e-8. */
+    double cache_cell;  /* Side of the contact cache's cells in metres; default 0.002. */
+    int max_iterations; /* Cap on sweeps plus Newton iterations, per island; default 10000. */
+} tn_options;
+
+/* Residuals are scale-free, and those of the worst island. Counts are summed over islands. */
+typedef struct {
+    size_t size;
+    double residual;           /* Of the natural map: zero exactly at a solution. */
+    double stationarity;       /* Momentum balance. */
+    double primal_feasibility; /* Impulses outside their cones. */
+    double dual_feasibility;   /* Velocities that the law forbids. */
+    double complementarity;
+    double regime_margin; /* Relative distance to a change of regime: 0 on a kink, at most 1. */
+    int converged;
+    int sweeps;
+    int manifold_passes; /* Inner passes over the points of one manifold. */
+    int newton_iterations;
+    int cache_hits;
+    int cache_misses;
+    int contacts;
+    int islands;
+} tn_report;
+
+typedef enum { TN_OPEN = 0, TN_STICKING = 1, TN_SLIDING = 2 } tn_regime;
+
+/* Vectors are in the world frame. */
+typedef struct {
+    size_t size;
+    int geom[2];
+    double point[3];
+    double normal[3]; /* From the first geom to the second. */
+    double distance;  /* At the start of the step; negative if the geoms overlap. */
+    double force[3];  /* On the second geom, in newtons. */
+    double torque[3]; /* Torsional and rolling friction on the second geom. */
+    tn_regime regime;
+} tn_contact;
+
+TN_API void tn_options_default(tn_options *options, size_t size);
+/* options may be NULL for the defaults. */
+TN_API tn_status tn_sim_create(const tn_model *model, const tn_options *options, tn_sim **sim, tn_error *err);
+TN_API void tn_sim_free(tn_sim *sim);
+/* Forget the warm start, so that the next step is that of a new workspace. */
+TN_API void tn_sim_reset(tn_sim *sim);
+
+/* Advance state by one time step under ctrl[nu] (NULL for zeros). An unconverged step still advances,
+ * and returns TN_NOT_CONVERGED; any other failure changes neither state nor warm start. report may
+ * be NULL. */
+TN_API tn_status tn_step(tn_sim *sim, double *state, const double *ctrl, tn_report *report, tn_error *err);
+/* One of the report.contacts contacts of the last step, until the next call that takes a state. */
+TN_API tn_status tn_sim_contact(const tn_sim *sim, int index, tn_contact *contact, tn_error *err);
+/* The value of a signal at state under ctrl (NULL for zeros). */
+TN_API tn_status tn_sim_signal(tn_sim *sim, const double *state, const double *ctrl, const char *signal,
+                               double *value, tn_error *err);
+
+/* Move qpos by the least mass-weighted amount that leaves no geoms overlapping. */
+TN_API tn_status tn_separate(tn_sim *sim, double *state, tn_error *err);
+
+/* A snapshot holds a state and the warm start, so a run resumed from it repeats bit for bit. */
+TN_API tn_status tn_snapshot_save(const tn_sim *sim, const double *state, const char *path, tn_error *err);
+TN_API tn_status tn_snapshot_load(tn_sim *sim, double *state, const char *path, tn_error *err);
+
+#endif

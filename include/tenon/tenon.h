@@ -1,0 +1,12 @@
+/* Tenon: differentiable rigid-body simulation with contact. Include this header alone. */
+#ifndef TENON_TENON_H
+#define TENON_TENON_H
+
+#include "gradient.h"
+#include "identify.h"
+#include "model.h"
+#include "sim.h"
+#include "status.h"
+#include "trajectory.h"
+
+#endif

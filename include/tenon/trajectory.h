@@ -1,0 +1,34 @@
+/* Named signals sampled in time, and their CSV files. */
+#ifndef TENON_TRAJECTORY_H
+#define TENON_TRAJECTORY_H
+
+#include "model.h"
+
+/* Read one from a file, or point one at your own arrays. */
+typedef struct {
+    size_t size;
+    const char *source; /* What messages call it, such as its path; may be NULL. */
+    int rows;
+    int columns;
+    const char *const *names; /* [columns]; time is not among them. */
+    const double *times;      /* [rows], increasing, in seconds. */
+    const double *values;     /* [rows][columns]; NaN marks an empty cell. */
+} tn_trajectory;
+
+/* Read a CSV file whose columns are signals of model; short names such as "qw" become "qpos.3". */
+TN_API tn_status tn_trajectory_load(const tn_model *model, const char *path, tn_trajectory **trajectory,
+                                    tn_error *err);
+/* Only for trajectories from tn_trajectory_load. */
+TN_API void tn_trajectory_free(tn_trajectory *trajectory);
+/* Write CSV that round-trips every double. The columns may have any names. */
+TN_API tn_status tn_trajectory_save(const tn_trajectory *trajectory, const char *path, tn_error *err);
+
+/* Overwrite the entries of state that the first row gives. */
+TN_API tn_status tn_trajectory_start(const tn_model *model, const tn_trajectory *trajectory, double *state,
+                                     tn_error *err);
+/* Overwrite the entries of controls[steps][nu] that the ctrl columns give. Step 0 is at the first row's
+ * time; a value holds until the next one in its column, and the last holds on. */
+TN_API tn_status tn_trajectory_controls(const tn_model *model, const tn_trajectory *trajectory, int steps,
+                                        double *controls, tn_error *err);
+
+#endif

@@ -1,0 +1,37 @@
+/* Contact points between the geoms of a scene. The result depends on the poses alone, never on history. */
+#ifndef TN_COLLISION_COLLISION_H
+#define TN_COLLISION_COLLISION_H
+
+#include "base/arena.h"
+#include "base/list.h"
+#include "model/model.h"
+
+enum { TN_MAX_MANIFOLD_POINTS = 8 };
+
+typedef struct {
+    tn_vec3 pos;     /* Midway between the two surfaces. */
+    tn_vec3 normal;  /* From the first geom to the second. */
+    tn_vec3 tangent; /* The first friction axis; the second is normal x tangent. */
+    double distance; /* Negative where the geoms overlap. */
+    double share;    /* Of one corner's stiffness under the coulomb law; positive. */
+} tn_contact_point;
+
+/* The points at which two geoms touch. */
+typedef struct {
+    int geom[2];
+    int first_point, point_count;
+    bool on_kink; /* The features that give its points are about to change. */
+} tn_manifold;
+
+typedef struct {
+    TN_LIST(tn_manifold) manifolds;
+    TN_LIST(tn_contact_point) points;
+} tn_contact_set;
+
+/* Find every point whose distance is at most reach[a] + reach[b], for each pair of geoms a, b that may
+ * collide. Manifolds are sorted by geom pair. False if memory runs out. */
+bool tn_collide(tn_contact_set *contacts, const tn_model *model, const tn_pose *geom_poses,
+                const double *reach, tn_arena *scratch);
+void tn_contact_set_free(tn_contact_set *contacts);
+
+#endif

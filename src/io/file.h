@@ -1,0 +1,15 @@
+/* Whole files. */
+#ifndef TN_IO_FILE_H
+#define TN_IO_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <tenon/status.h>
+
+/* Read a file into *bytes, which ends with an extra NUL and is the caller's to free. */
+tn_status tn_file_read(const char *path, char **bytes, size_t *size, tn_error *err);
+/* Have `write` fill a new file beside path, then rename that into place. On failure path is untouched. */
+tn_status tn_file_replace(const char *path, bool (*write)(FILE *file, const void *content),
+                          const void *content, tn_error *err);
+
+#endif

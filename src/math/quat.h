@@ -1,0 +1,62 @@
+/* Quaternions, in the order w x y z. */
+#ifndef TN_MATH_QUAT_H
+#define TN_MATH_QUAT_H
+
+#include "math/vec3.h"
+
+typedef struct {
+    double w;
+    tn_vec3 v;
+} tn_quat;
+
+static inline tn_quat tn_quat_identity(void) {
+    return (tn_quat){1, {0, 0, 0}};
+}
+static inline tn_quat tn_quat_load(const double *from) {
+    return (tn_quat){from[0], tn_vec3_load(from + 1)};
+}
+static inline void tn_quat_store(double *to, tn_quat q) {
+    to[0] = q.w;
+    tn_vec3_store(to + 1, q.v);
+}
+static inline double tn_quat_norm(tn_quat q) {
+    return sqrt(q.w * q.w + tn_dot(q.v, q.v));
+}
+static inline tn_quat tn_quat_unit(tn_quat q) {
+    const double scale = 1 / tn_quat_norm(q);
+    return (tn_quat){scale * q.w, tn_scale(scale, q.v)};
+}
+static inline tn_quat tn_quat_conjugate(tn_quat q) {
+    return (tn_quat){q.w, tn_scale(-1, q.v)};
+}
+static inline tn_quat tn_quat_product(tn_quat a, tn_quat b) {
+    return (tn_quat){a.w * b.w - tn_dot(a.v, b.v),
+                     tn_add_scaled(tn_add_scaled(tn_cross(a.v, b.v), a.w, b.v), b.w, a.v)};
+}
+
+/* The rotation matrix of a unit quaternion. */
+static inline tn_mat3 tn_quat_matrix(tn_quat q) {
+    const double w = q.w, x = q.v.x, y = q.v.y, z = q.v.z;
+    return (tn_mat3){{{1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)},
+                      {2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)},
+                      {2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)}}};
+}
+
+/* A turn about a unit axis. */
+static inline tn_quat tn_quat_about(tn_vec3 axis, double angle) {
+    return (tn_quat){cos(angle / 2), tn_scale(sin(angle / 2), axis)};
+}
+
+/* The turn by |rotation| about its direction. There is no dead band: the slowest spin still turns. */
+static inline tn_quat tn_quat_exp(tn_vec3 rotation) {
+    const double angle = tn_norm(rotation);
+    return (tn_quat){cos(angle / 2), tn_scale(angle > 0 ? sin(angle / 2) / angle : 0.5, rotation)};
+}
+
+/* The shorter rotation vector of q, whose length need not be 1. */
+static inline tn_vec3 tn_quat_log(tn_quat q) {
+    const double sine = tn_norm(q.v);
+    return tn_scale(sine > 0 ? copysign(2 * atan2(sine, fabs(q.w)) / sine, q.w) : 2 / q.w, q.v);
+}
+
+#endif

@@ -1,0 +1,92 @@
+/* Vectors, rotation matrices and poses in three dimensions. */
+#ifndef TN_MATH_VEC3_H
+#define TN_MATH_VEC3_H
+
+#include <math.h>
+
+typedef struct {
+    double x, y, z;
+} tn_vec3;
+
+/* Stored by columns: for a rotation, the frame's axes. */
+typedef struct {
+    tn_vec3 axis[3];
+} tn_mat3;
+
+typedef struct {
+    tn_vec3 pos;
+    tn_mat3 rot;
+} tn_pose;
+
+/* Unlike fmax and fmin these compile to one instruction; a NaN in either gives b. */
+static inline double tn_max(double a, double b) {
+    return a > b ? a : b;
+}
+static inline double tn_min(double a, double b) {
+    return a < b ? a : b;
+}
+static inline double tn_clamp(double value, double low, double high) {
+    return tn_min(high, tn_max(low, value));
+}
+
+static inline tn_vec3 tn_vec3_load(const double *from) {
+    return (tn_vec3){from[0], from[1], from[2]};
+}
+static inline void tn_vec3_store(double *to, tn_vec3 a) {
+    to[0] = a.x;
+    to[1] = a.y;
+    to[2] = a.z;
+}
+static inline double tn_component(tn_vec3 a, int index) {
+    return index == 0 ? a.x : index == 1 ? a.y : a.z;
+}
+
+static inline tn_vec3 tn_add(tn_vec3 a, tn_vec3 b) {
+    return (tn_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+static inline tn_vec3 tn_sub(tn_vec3 a, tn_vec3 b) {
+    return (tn_vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline tn_vec3 tn_scale(double s, tn_vec3 a) {
+    return (tn_vec3){s * a.x, s * a.y, s * a.z};
+}
+/* a + s b */
+static inline tn_vec3 tn_add_scaled(tn_vec3 a, double s, tn_vec3 b) {
+    return tn_add(a, tn_scale(s, b));
+}
+static inline double tn_dot(tn_vec3 a, tn_vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+static inline tn_vec3 tn_cross(tn_vec3 a, tn_vec3 b) {
+    return (tn_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+static inline double tn_norm(tn_vec3 a) {
+    return sqrt(tn_dot(a, a));
+}
+static inline tn_vec3 tn_unit(tn_vec3 a) {
+    return tn_scale(1 / tn_norm(a), a);
+}
+
+static inline tn_mat3 tn_mat3_identity(void) {
+    return (tn_mat3){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+}
+/* m a */
+static inline tn_vec3 tn_apply(const tn_mat3 *m, tn_vec3 a) {
+    return tn_add_scaled(tn_add_scaled(tn_scale(a.x, m->axis[0]), a.y, m->axis[1]), a.z, m->axis[2]);
+}
+/* m' a */
+static inline tn_vec3 tn_apply_transposed(const tn_mat3 *m, tn_vec3 a) {
+    return (tn_vec3){tn_dot(m->axis[0], a), tn_dot(m->axis[1], a), tn_dot(m->axis[2], a)};
+}
+static inline tn_mat3 tn_mat3_product(const tn_mat3 *a, const tn_mat3 *b) {
+    return (tn_mat3){{tn_apply(a, b->axis[0]), tn_apply(a, b->axis[1]), tn_apply(a, b->axis[2])}};
+}
+
+static inline tn_vec3 tn_to_world(const tn_pose *pose, tn_vec3 local) {
+    return tn_add(pose->pos, tn_apply(&pose->rot, local));
+}
+static inline tn_vec3 tn_to_local(const tn_pose *pose, tn_vec3 world) {
+    return tn_apply_transposed(&pose->rot, tn_sub(world, pose->pos));
+}
+
+#endif

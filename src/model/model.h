@@ -1,0 +1,184 @@
+/* The compiled model: flat arrays in one block of memory, parents before their children.
+ *
+ * Fields that hold a registered parameter keep exactly what was given, so quaternions and axes need not
+ * have unit length. Fields under "derived" are filled by tn_model_derive. A `name` is an offset into
+ * tn_model.text. */
+#ifndef TN_MODEL_MODEL_H
+#define TN_MODEL_MODEL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <tenon/model.h>
+
+#include "math/quat.h"
+
+typedef enum { TN_JOINT_FREE, TN_JOINT_BALL, TN_JOINT_SLIDE, TN_JOINT_HINGE } tn_joint_type;
+/* In MuJoCo's order, which decides the first geom of a pair. */
+typedef enum { TN_PLANE, TN_SPHERE, TN_CAPSULE, TN_BOX, TN_SHAPE_COUNT } tn_shape_type;
+typedef enum { TN_CONE_PYRAMIDAL, TN_CONE_ELLIPTIC } tn_cone;
+
+/* A frame fixed in another. */
+typedef struct {
+    tn_vec3 pos;
+    tn_quat quat;
+    /* derived */
+    tn_quat unit_quat;
+    tn_mat3 rot;
+} tn_placement;
+
+/* MJCF's description of how soft a constraint is. */
+typedef struct {
+    double solref[2];
+    double solimp[5];
+} tn_softness;
+
+/* What a geom brings to a contact. */
+typedef struct {
+    double friction[3]; /* Sliding, torsional, rolling. */
+    tn_softness softness;
+    double solmix;
+    double margin, gap;
+    double stiffness, dissipation; /* Of the coulomb law. */
+    int condim;
+    int priority;
+} tn_surface;
+
+typedef struct {
+    int name;
+    int parent;
+    int first_joint, joint_count;
+    int weld;              /* The nearest body with a joint, from this one up; 0 if fixed to the world. */
+    int last_dof;          /* The last dof that moves this body, or -1. */
+    int tree;              /* -1 if fixed to the world. */
+    tn_placement frame;    /* In the parent. */
+    tn_placement inertial; /* Centre of mass and principal axes. */
+    double mass;
+    double inertia[3];
+    /* derived: mean translational and rotational J M^-1 J' at the reference pose */
+    double inverse_weight[2];
+} tn_body;
+
+typedef struct {
+    int name;
+    tn_joint_type type;
+    int body;
+    int first_qpos, first_dof;
+    tn_vec3 pos, axis; /* In the body. */
+    double reference;  /* A hinge's or slide's qpos in the reference pose. */
+    double damping, armature;
+    /* derived */
+    tn_vec3 unit_axis;
+} tn_joint;
+
+typedef struct {
+    int joint;
+    int body;
+    int tree;
+    int parent;   /* The previous dof on the way to the root, or -1. */
+    int depth;    /* How many dofs lie before it on that way. */
+    int mass_row; /* Where its depth + 1 entries of the mass matrix start. */
+    /* derived: diagonal of M^-1 at the reference pose */
+    double inverse_weight;
+} tn_dof;
+
+/* A body with joints, whose ancestors have none, and its descendants. Its bodies and dofs are contiguous. */
+typedef struct {
+    int first_body, body_count;
+    int first_dof, dof_count;
+} tn_tree;
+
+typedef struct {
+    int name;
+    tn_shape_type type;
+    int body;
+    uint32_t contype, conaffinity;
+    tn_placement frame; /* In the body. */
+    double size[3];
+    tn_surface surface;
+    /* derived: radius of the bounding sphere about the geom's origin; 0 for a plane */
+    double bounding_radius;
+} tn_geom;
+
+/* A motor: force = ctrl, each clamped to its range if limited, acting on a joint's dofs through gear. */
+typedef struct {
+    int name;
+    int joint;
+    bool ctrl_limited, force_limited;
+    double gear[6];
+    double ctrl_range[2], force_range[2];
+} tn_actuator;
+
+typedef struct {
+    int name;
+    int first_value; /* Where its state and then its controls start in tn_model.key_values. */
+} tn_key;
+
+typedef enum {
+    TN_SIGNAL_STATE,         /* state[index] */
+    TN_SIGNAL_CTRL,          /* ctrl[index] */
+    TN_SIGNAL_BODY_POSITION, /* A world coordinate of the origin of body `index`. */
+} tn_signal_type;
+
+/* The first nq + nv + na + nu signals are the state and the controls, in order. */
+typedef struct {
+    int name;
+    tn_signal_type type;
+    int index, component;
+} tn_signal;
+
+typedef struct {
+    int name;
+    int slot;    /* The value lies this many doubles from the start of the model. */
+    int field;   /* Its row in the table of model/parameters.c. */
+    int element; /* Which body, joint, geom or actuator it belongs to. */
+} tn_parameter;
+
+struct tn_model {
+    size_t bytes;      /* Of the whole block, which starts with this struct. */
+    int slot_count;    /* Every parameter and derived constant lies within this many doubles. */
+    unsigned revision; /* Counts changes, so that a tape can tell when it is stale. */
+
+    double timestep;
+    tn_vec3 gravity;
+    double impratio;
+    tn_law law;
+    tn_cone cone;
+
+    int nq, nv, na, nu;
+    int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
+    int mass_entries; /* Nonzeros in the mass matrix's lower triangle. */
+
+    tn_body *bodies; /* Depth first. */
+    tn_joint *joints;
+    tn_dof *dofs;
+    tn_tree *trees;
+    tn_geom *geoms; /* Ordered by body. */
+    tn_actuator *actuators;
+    tn_key *keys;
+    double *key_values;
+    tn_signal *signals;
+    tn_parameter *parameters;
+    char *text;
+};
+
+static inline int tn_state_size(const tn_model *model) {
+    return model->nq + model->nv + model->na;
+}
+static inline int tn_tangent_size(const tn_model *model) {
+    return 2 * model->nv + model->na;
+}
+static inline int tn_joint_dof_count(tn_joint_type type) {
+    return type == TN_JOINT_FREE ? 6 : type == TN_JOINT_BALL ? 3 : 1;
+}
+/* How many of a joint's leading coordinates are plain numbers; a quaternion follows unless that is all. */
+static inline int tn_joint_scalar_count(tn_joint_type type) {
+    return type == TN_JOINT_FREE ? 3 : type == TN_JOINT_BALL ? 0 : 1;
+}
+static inline bool tn_joint_has_quaternion(tn_joint_type type) {
+    return type == TN_JOINT_FREE || type == TN_JOINT_BALL;
+}
+static inline int tn_slot_of(const tn_model *model, const double *field) {
+    return (int)(((const char *)field - (const char *)model) / (ptrdiff_t)sizeof(double));
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* States as points on a manifold. */
+#ifndef TN_MODEL_STATE_H
+#define TN_MODEL_STATE_H
+
+#include "model/model.h"
+
+void tn_reference_qpos(const tn_model *model, double *qpos);
+/* Move qpos along scale * direction[nv], leaving unit quaternions. */
+void tn_qpos_move(const tn_model *model, double *qpos, double scale, const double *direction);
+/* Refuse entries that are not finite, and quaternions far from unit length. ctrl may be NULL. */
+tn_status tn_state_check(const tn_model *model, const double *state, const double *ctrl, tn_error *err);
+
+#endif

@@ -19,5 +19,6 @@ void tn_error_prefix(tn_error *err, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
-    strncat(err->message, cause.message, sizeof err->message - strlen(err->message) - 1);
+    const size_t used = strlen(err->message), room = sizeof err->message - used;
+    (void)snprintf(err->message + used, room, "%.*s", (int)room - 1, cause.message);
 }

@@ -15,21 +15,20 @@ enum { READ_BLOCK = 1 << 16, MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 1000 };
 
 typedef bool (*content_writer)(FILE *file, const void *content);
 
-/* Turn errno into a status and a message. */
-static tn_status system_failure(const char *action, const char *path, tn_error *err) {
+/* Turn errno into a message. */
+static tn_status system_failure(tn_status status, const char *path, tn_error *err) {
     const int code = errno ? errno : EIO;
     char reason[128];
     strerror_r(code, reason, sizeof reason);
-    if (code == ENOMEM || code == ENOSPC)
-        return tn_fail(err, TN_NO_SPACE, "%s: cannot %s: %s", path, action, reason);
-    return tn_fail(err, TN_BAD_INPUT, "%s: cannot %s: %s", path, action, reason);
+    return tn_fail(err, code == ENOMEM ? TN_NO_SPACE : status, "%s: cannot %s: %s", path,
+                   status == TN_CANNOT_WRITE ? "write" : "read", reason);
 }
 
 tn_status tn_file_read(const char *path, char **bytes, size_t *size, tn_error *err) {
     *bytes = NULL;
     *size = 0;
     FILE *file = fopen(path, "rb");
-    if (!file) return system_failure("read", path, err);
+    if (!file) return system_failure(TN_BAD_INPUT, path, err);
 
     /* In blocks, because a pipe does not know its length. */
     TN_LIST(char) text = {0};
@@ -40,7 +39,7 @@ tn_status tn_file_read(const char *path, char **bytes, size_t *size, tn_error *e
             break;
         }
         text.count += (int)fread(text.items + text.count, 1, READ_BLOCK, file);
-        if (ferror(file)) status = system_failure("read", path, err);
+        if (ferror(file)) status = system_failure(TN_BAD_INPUT, path, err);
     } while (status == TN_OK && !feof(file));
     fclose(file);
     if (status != TN_OK) {
@@ -117,17 +116,17 @@ tn_status tn_file_replace(const char *path, content_writer write, const void *co
     if (stream >= 0 || (exists && !S_ISREG(old.st_mode))) {
         const int descriptor = stream >= 0 ? dup(stream) : open(path, O_WRONLY | O_CLOEXEC);
         if (descriptor >= 0 && fill_and_close(descriptor, write, content)) return TN_OK;
-        return system_failure("write", path, err);
+        return system_failure(TN_CANNOT_WRITE, path, err);
     }
     /* A rename would get past a read-only file. */
-    if (exists && access(path, W_OK) != 0) return system_failure("write", path, err);
+    if (exists && access(path, W_OK) != 0) return system_failure(TN_CANNOT_WRITE, path, err);
 
     char target[PATH_MAX], temporary[PATH_MAX];
     const int descriptor = follow_links(target, path) ? create_beside(temporary, target) : -1;
-    if (descriptor < 0) return system_failure("write", path, err);
+    if (descriptor < 0) return system_failure(TN_CANNOT_WRITE, path, err);
     if (exists) fchmod(descriptor, old.st_mode & 0777); /* Refused only where files have no modes. */
     if (fill_and_close(descriptor, write, content) && rename(temporary, target) == 0) return TN_OK;
-    const tn_status status = system_failure("write", path, err);
+    const tn_status status = system_failure(TN_CANNOT_WRITE, path, err);
     unlink(temporary);
     return status;
 }

@@ -13,6 +13,9 @@ typedef struct {
     const char *const *names; /* [columns]; time is not among them. */
     const double *times;      /* [rows], increasing, in seconds. */
     const double *values;     /* [rows][columns]; NaN marks an empty cell. */
+    /* Set by tn_trajectory_load, and read by no function: */
+    int notice_count;
+    const char *const *notices; /* Remarks from reading, such as a skipped column. */
 } tn_trajectory;
 
 /* Read a CSV file whose columns are signals of model; short names such as "qw" become "qpos.3". */

@@ -1,0 +1,148 @@
+/* Checking a trajectory against a model, and taking a start and controls from it. */
+#include "io/trajectory.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "io/trajectory_names.h"
+#include "model/state.h"
+
+/* A row this share of a step late still counts for the step, since times in files are rounded. */
+static const double TIME_SLACK = 0.01;
+
+static const double *row_values(const tn_trajectory *trajectory, int row) {
+    return trajectory->values + (size_t)row * (size_t)trajectory->columns;
+}
+
+static void copy_row_to_state(const tn_model *model, const tn_trajectory *trajectory, const int *signals,
+                              int row, double *state) {
+    for (int column = 0; column < trajectory->columns; column++) {
+        const tn_signal *signal = &model->signals[signals[column]];
+        const double value = row_values(trajectory, row)[column];
+        if (signal->type == TN_SIGNAL_STATE && !isnan(value)) state[signal->index] = value;
+    }
+}
+
+tn_status tn_trajectory_check_shape(const tn_trajectory *trajectory, tn_error *err) {
+    TN_TRY(tn_sized_check(trajectory, "trajectory", err));
+    if (trajectory->size < offsetof(tn_trajectory, notice_count))
+        return tn_fail(err, TN_BAD_INPUT, "trajectory.size is too small; give the struct's sizeof");
+    const int rows = trajectory->rows, columns = trajectory->columns;
+    if (rows < 0 || columns < 0)
+        return tn_fail(err, TN_BAD_INPUT, "a trajectory cannot have %d rows and %d columns", rows, columns);
+    if ((rows > 0 && !trajectory->times) || (columns > 0 && !trajectory->names) ||
+        (rows > 0 && columns > 0 && !trajectory->values))
+        return tn_fail(err, TN_BAD_INPUT, "the trajectory's names, times or values are NULL");
+    for (int column = 0; column < columns; column++)
+        if (!trajectory->names[column])
+            return tn_fail(err, TN_BAD_INPUT, "trajectory.names[%d] is NULL", column);
+    return TN_OK;
+}
+
+/* Judge the row as a state, with harmless values wherever it is silent. */
+static tn_status check_quaternions(const tn_model *model, const tn_trajectory *trajectory, const int *signals,
+                                   int row, double *state, tn_error *err) {
+    for (int i = 0; i < tn_state_size(model); i++) state[i] = NAN;
+    copy_row_to_state(model, trajectory, signals, row, state);
+    for (int j = 0; j < model->joint_count; j++) {
+        const tn_joint *joint = &model->joints[j];
+        if (!tn_joint_has_quaternion(joint->type)) continue;
+        double *quat = state + joint->first_qpos + tn_joint_scalar_count(joint->type);
+        if (isnan(tn_quat_norm(tn_quat_load(quat)))) tn_quat_store(quat, tn_quat_identity());
+    }
+    for (int i = 0; i < tn_state_size(model); i++)
+        if (isnan(state[i])) state[i] = 0;
+    return tn_state_check(model, state, NULL, err);
+}
+
+static tn_status check_numbers(const tn_trajectory *trajectory, int row, tn_error *err) {
+    const double time = trajectory->times[row];
+    if (!isfinite(time)) return tn_fail(err, TN_BAD_INPUT, "the time is missing or not finite");
+    if (row > 0 && time <= trajectory->times[row - 1])
+        return tn_fail(err, TN_BAD_INPUT, "time %s: %.15g follows %.15g; times must increase",
+                       time < trajectory->times[row - 1] ? "runs backwards" : "stands still", time,
+                       trajectory->times[row - 1]);
+    for (int column = 0; column < trajectory->columns; column++)
+        if (isinf(row_values(trajectory, row)[column]))
+            return tn_fail(err, TN_BAD_INPUT, "%s is infinite", trajectory->names[column]);
+    return TN_OK;
+}
+
+tn_status tn_trajectory_check_rows(const tn_model *model, const tn_trajectory *trajectory, const int *signals,
+                                   int *bad_row, tn_error *err) {
+    *bad_row = -1;
+    if (trajectory->rows == 0) return tn_fail(err, TN_BAD_INPUT, "there are no rows of data");
+    double *state = calloc((size_t)tn_state_size(model) + 1, sizeof *state);
+    if (!state) return tn_out_of_memory(err);
+    tn_status status = TN_OK;
+    for (int row = 0; row < trajectory->rows && status == TN_OK; row++) {
+        status = check_numbers(trajectory, row, err);
+        if (status == TN_OK) status = check_quaternions(model, trajectory, signals, row, state, err);
+        if (status != TN_OK) *bad_row = row;
+    }
+    free(state);
+    return status;
+}
+
+tn_status tn_trajectory_bind(const tn_model *model, const tn_trajectory *trajectory, int *signals,
+                             tn_error *err) {
+    TN_TRY(tn_trajectory_check_shape(trajectory, err));
+    tn_status status = TN_OK;
+    int bad_row = -1;
+    for (int column = 0; column < trajectory->columns && status == TN_OK; column++)
+        status = tn_column_bind(model, trajectory->names[column], signals, column, err);
+    if (status == TN_OK) status = tn_trajectory_check_rows(model, trajectory, signals, &bad_row, err);
+    if (bad_row >= 0) tn_error_prefix(err, "row %d: ", bad_row);
+    if (status != TN_OK) tn_error_prefix(err, "%s: ", trajectory->source ? trajectory->source : "trajectory");
+    return status;
+}
+
+/* *signals is the caller's to free, after a failure too. */
+static tn_status bind_new(const tn_model *model, const tn_trajectory *trajectory, int **signals,
+                          tn_error *err) {
+    if (!model) return tn_fail(err, TN_BAD_INPUT, "the model is NULL");
+    TN_TRY(tn_trajectory_check_shape(trajectory, err));
+    *signals = calloc((size_t)trajectory->columns + 1, sizeof **signals);
+    return *signals ? tn_trajectory_bind(model, trajectory, *signals, err) : tn_out_of_memory(err);
+}
+
+tn_status tn_trajectory_start(const tn_model *model, const tn_trajectory *trajectory, double *state,
+                              tn_error *err) {
+    if (!state) return tn_fail(err, TN_BAD_INPUT, "the state is NULL");
+    int *signals = NULL;
+    const tn_status status = bind_new(model, trajectory, &signals, err);
+    if (status == TN_OK) copy_row_to_state(model, trajectory, signals, 0, state);
+    free(signals);
+    return status;
+}
+
+/* Write one column to control[step * nu], for every step from the column's first value on. */
+static void hold_column(const tn_model *model, const tn_trajectory *trajectory, int column, int steps,
+                        double *control) {
+    double held = NAN;
+    for (int step = 0, row = 0; step < steps; step++) {
+        const double elapsed = (step + TIME_SLACK) * model->timestep;
+        for (; row < trajectory->rows && trajectory->times[row] - trajectory->times[0] <= elapsed; row++) {
+            const double value = row_values(trajectory, row)[column];
+            if (!isnan(value)) held = value;
+        }
+        if (!isnan(held)) control[(size_t)step * (size_t)model->nu] = held;
+    }
+}
+
+tn_status tn_trajectory_controls(const tn_model *model, const tn_trajectory *trajectory, int steps,
+                                 double *controls, tn_error *err) {
+    if (steps < 0) return tn_fail(err, TN_BAD_INPUT, "steps is %d; give 0 or more", steps);
+    if (model && model->nu > 0 && steps > 0 && !controls)
+        return tn_fail(err, TN_BAD_INPUT, "controls is NULL");
+    int *signals = NULL;
+    const tn_status status = bind_new(model, trajectory, &signals, err);
+    for (int column = 0; status == TN_OK && steps > 0 && column < trajectory->columns; column++) {
+        const tn_signal *signal = &model->signals[signals[column]];
+        if (signal->type == TN_SIGNAL_CTRL)
+            hold_column(model, trajectory, column, steps, controls + signal->index);
+    }
+    free(signals);
+    return status;
+}

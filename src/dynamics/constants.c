@@ -1,0 +1,147 @@
+#include "dynamics/constants.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "dynamics/inverse.h"
+#include "dynamics/mass.h"
+#include "model/parameters.h"
+#include "model/state.h"
+
+/* MuJoCo's tolerance for calling two frames the same. */
+static const double SAME_FRAME = 1e-6;
+
+static void derive_placement(tn_placement *placement) {
+    placement->unit_quat = tn_quat_unit(placement->quat);
+    placement->rot = tn_quat_matrix(placement->unit_quat);
+}
+
+static double bounding_radius(const tn_geom *geom) {
+    switch (geom->type) {
+    case TN_SPHERE: return geom->size[0];
+    case TN_CAPSULE: return geom->size[0] + geom->size[1];
+    case TN_BOX: return tn_norm(tn_vec3_load(geom->size));
+    default: return 0;
+    }
+}
+
+static void derive_geometry(tn_model *model) {
+    for (int b = 0; b < model->body_count; b++) {
+        derive_placement(&model->bodies[b].frame);
+        derive_placement(&model->bodies[b].inertial);
+    }
+    for (int j = 0; j < model->joint_count; j++)
+        if (!tn_joint_has_quaternion(model->joints[j].type))
+            model->joints[j].unit_axis = tn_unit(model->joints[j].axis);
+    for (int g = 0; g < model->geom_count; g++) {
+        derive_placement(&model->geoms[g].frame);
+        model->geoms[g].bounding_radius = bounding_radius(&model->geoms[g]);
+    }
+}
+
+tn_status tn_reference_pose_compute(tn_reference_pose *reference, const tn_model *model, tn_arena *arena,
+                                    tn_error *err) {
+    double *qpos = tn_arena_array(arena, double, model->nq);
+    reference->factor = tn_arena_array(arena, double, model->mass_entries);
+    if (arena->failed) return tn_out_of_memory(err);
+    tn_reference_qpos(model, qpos);
+    if (!tn_kinematics_compute(&reference->kinematics, model, qpos, arena) ||
+        !tn_mass_matrix(reference->factor, &reference->kinematics, arena))
+        return tn_out_of_memory(err);
+    const int singular = tn_mass_factor(model, reference->factor);
+    if (singular < 0) return TN_OK;
+    return tn_fail(err, TN_BAD_INPUT,
+                   "joint '%s' moves no inertia of its own; give its body mass, or the joint armature",
+                   model->text + model->joints[model->dofs[singular].joint].name);
+}
+
+tn_spatial tn_centre_twist(const tn_kinematics *kinematics, int body, int dof) {
+    const tn_vec3 arm = tn_sub(kinematics->inertials[body].pos,
+                               tn_tree_origin(kinematics, kinematics->model->bodies[body].tree));
+    const tn_spatial *twist = &kinematics->dof_twists[dof];
+    return tn_spatial_of(tn_velocity_at(twist, arm), twist->angular);
+}
+
+bool tn_is_plain_slider(const tn_model *model, int index) {
+    const tn_body *body = &model->bodies[index];
+    if (body->tree < 0 || model->trees[body->tree].body_count > 1 || model->bodies[body->parent].parent > 0)
+        return false;
+    if (tn_norm(body->inertial.pos) >= SAME_FRAME || tn_norm(body->inertial.unit_quat.v) >= SAME_FRAME)
+        return false;
+    for (int j = body->first_joint; j < body->first_joint + body->joint_count; j++) {
+        const tn_joint *joint = &model->joints[j];
+        int axis_components = 0;
+        for (int k = 0; k < 3; k++) axis_components += fabs(tn_component(joint->unit_axis, k)) > 1e-14;
+        if (joint->type != TN_JOINT_SLIDE || tn_norm(joint->pos) != 0 || axis_components != 1) return false;
+    }
+    return true;
+}
+
+/* The mean diagonal of the linear and of the angular block of J M^-1 J', at the centre of mass. */
+static void derive_body_weights(tn_model *model, const tn_reference_pose *reference, int index,
+                                tn_spatial *response) {
+    tn_body *body = &model->bodies[index];
+    body->inverse_weight[0] = body->inverse_weight[1] = 0;
+    if (body->tree < 0) return;
+    if (tn_is_plain_slider(model, index)) {
+        body->inverse_weight[0] = 1 / body->mass;
+        return;
+    }
+    const tn_tree *tree = &model->trees[body->tree];
+    memset(response, 0, (size_t)tree->dof_count * sizeof *response);
+    for (int i = body->last_dof; i >= 0; i = model->dofs[i].parent)
+        response[i - tree->first_dof] = tn_centre_twist(&reference->kinematics, index, i);
+    tn_mass_solve_six(model, tree, reference->factor, response);
+    for (int i = body->last_dof; i >= 0; i = model->dofs[i].parent) {
+        const tn_spatial twist = tn_centre_twist(&reference->kinematics, index, i);
+        body->inverse_weight[0] += tn_dot(twist.linear, response[i - tree->first_dof].linear) / 3;
+        body->inverse_weight[1] += tn_dot(twist.angular, response[i - tree->first_dof].angular) / 3;
+    }
+}
+
+/* The diagonal of M^-1, averaged over each group of dofs. */
+static void derive_dof_weights(tn_model *model, const tn_reference_pose *reference, tn_spatial *response) {
+    for (int first = 0, count; first < model->nv; first += count) {
+        const tn_tree *tree = &model->trees[model->dofs[first].tree];
+        tn_spatial *own = response + (first - tree->first_dof);
+        count = tn_dof_group_size(model, first);
+        memset(response, 0, (size_t)tree->dof_count * sizeof *response);
+        for (int k = 0; k < count; k++) own[k].at[k] = 1;
+        tn_mass_solve_six(model, tree, reference->factor, response);
+        double sum = 0;
+        for (int k = 0; k < count; k++) sum += own[k].at[k];
+        for (int k = 0; k < count; k++) model->dofs[first + k].inverse_weight = sum / count;
+    }
+}
+
+static tn_status derive_weights(tn_model *model, tn_arena *arena, tn_error *err) {
+    tn_reference_pose reference;
+    TN_TRY(tn_reference_pose_compute(&reference, model, arena, err));
+    tn_spatial *response = tn_arena_array(arena, tn_spatial, model->nv);
+    if (arena->failed) return tn_out_of_memory(err);
+    for (int b = 0; b < model->body_count; b++) derive_body_weights(model, &reference, b, response);
+    derive_dof_weights(model, &reference, response);
+    return TN_OK;
+}
+
+tn_status tn_model_derive(tn_model *model, tn_error *err) {
+    derive_geometry(model);
+    tn_arena arena = {0};
+    const tn_status status = derive_weights(model, &arena, err);
+    tn_arena_free(&arena);
+    return status;
+}
+
+tn_status tn_model_set(tn_model *model, const char *parameter, double value, tn_error *err) {
+    int index;
+    TN_TRY(tn_model_find(model, TN_PARAMETER, parameter, &index, err));
+    const double previous = tn_parameter_value(model, index);
+    TN_TRY(tn_parameter_store(model, index, value, err));
+    const tn_status status = tn_model_derive(model, err);
+    if (status == TN_OK) return TN_OK;
+    /* The weights are written only on success, so the geometry is all that needs restoring. */
+    ((double *)model)[model->parameters[index].slot] = previous;
+    derive_geometry(model);
+    tn_error_prefix(err, "%s = %g: ", parameter, value);
+    return status;
+}

@@ -1,0 +1,120 @@
+#include "dynamics/kinematics.h"
+
+static tn_pose place(const tn_pose *parent, const tn_placement *placement) {
+    return (tn_pose){tn_to_world(parent, placement->pos), tn_mat3_product(&parent->rot, &placement->rot)};
+}
+
+/* A slide moves the body along its axis; a hinge or a ball turns it about the anchor. */
+static void apply_joint(const tn_joint *joint, const double *q, tn_pose *pose, tn_quat *orientation,
+                        tn_pose *joint_pose) {
+    *joint_pose = (tn_pose){tn_to_world(pose, joint->pos), pose->rot};
+    if (joint->type == TN_JOINT_SLIDE) {
+        pose->pos = tn_add_scaled(pose->pos, *q - joint->reference, tn_apply(&pose->rot, joint->unit_axis));
+        return;
+    }
+    const tn_quat turn = joint->type == TN_JOINT_BALL
+                             ? tn_quat_unit(tn_quat_load(q))
+                             : tn_quat_about(joint->unit_axis, *q - joint->reference);
+    *orientation = tn_quat_product(*orientation, turn);
+    pose->rot = tn_quat_matrix(*orientation);
+    pose->pos = tn_sub(joint_pose->pos, tn_apply(&pose->rot, joint->pos));
+}
+
+static void place_body(const tn_kinematics *kinematics, int index) {
+    const tn_model *model = kinematics->model;
+    const tn_body *body = &model->bodies[index];
+    const tn_joint *joints = model->joints + body->first_joint;
+    tn_pose *pose = &kinematics->bodies[index];
+    tn_quat *orientation = &kinematics->orientations[index];
+    if (body->joint_count && joints->type == TN_JOINT_FREE) {
+        const double *q = kinematics->qpos + joints->first_qpos;
+        *orientation = tn_quat_unit(tn_quat_load(q + 3));
+        *pose = (tn_pose){tn_vec3_load(q), tn_quat_matrix(*orientation)};
+        kinematics->joints[body->first_joint] = *pose;
+        return;
+    }
+    *orientation = tn_quat_product(kinematics->orientations[body->parent], body->frame.unit_quat);
+    *pose = (tn_pose){tn_to_world(&kinematics->bodies[body->parent], body->frame.pos),
+                      tn_quat_matrix(*orientation)};
+    for (int j = 0; j < body->joint_count; j++)
+        apply_joint(&joints[j], kinematics->qpos + joints[j].first_qpos, pose, orientation,
+                    &kinematics->joints[body->first_joint + j]);
+}
+
+/* A turn about `axis` through `anchor` moves the origin at (anchor - origin) x axis. */
+static void set_dof_twists(const tn_kinematics *kinematics, int index) {
+    const tn_joint *joint = &kinematics->model->joints[index];
+    const tn_pose *joint_pose = &kinematics->joints[index];
+    const tn_vec3 arm =
+        tn_sub(joint_pose->pos, tn_tree_origin(kinematics, kinematics->model->bodies[joint->body].tree));
+    const tn_vec3 none = {0, 0, 0};
+    tn_spatial *twists = kinematics->dof_twists + joint->first_dof;
+    if (!tn_joint_has_quaternion(joint->type)) {
+        const tn_vec3 axis = tn_apply(&joint_pose->rot, joint->unit_axis);
+        *twists = joint->type == TN_JOINT_SLIDE ? tn_spatial_of(axis, none)
+                                                : tn_spatial_of(tn_cross(arm, axis), axis);
+        return;
+    }
+    if (joint->type == TN_JOINT_FREE) {
+        const tn_mat3 world = tn_mat3_identity();
+        for (int k = 0; k < 3; k++) *twists++ = tn_spatial_of(world.axis[k], none);
+    }
+    const tn_vec3 *axes = kinematics->bodies[joint->body].rot.axis;
+    for (int k = 0; k < 3; k++) twists[k] = tn_spatial_of(tn_cross(arm, axes[k]), axes[k]);
+}
+
+/* rotational = sum_k I_k a_k a_k' + m (|c|^2 1 - c c'), for principal axes a_k and centre c. */
+static tn_inertia inertia_about(const tn_body *body, const tn_pose *inertial, tn_vec3 origin) {
+    const tn_vec3 centre = tn_sub(inertial->pos, origin), moment = tn_scale(body->mass, centre);
+    const tn_mat3 identity = tn_mat3_identity();
+    tn_inertia inertia = {.mass = body->mass, .moment = moment};
+    for (int i = 0; i < 3; i++) {
+        tn_vec3 column = tn_add_scaled(tn_scale(tn_dot(moment, centre), identity.axis[i]),
+                                       -tn_component(centre, i), moment);
+        for (int k = 0; k < 3; k++) {
+            const tn_vec3 axis = inertial->rot.axis[k];
+            column = tn_add_scaled(column, body->inertia[k] * tn_component(axis, i), axis);
+        }
+        inertia.rotational.axis[i] = column;
+    }
+    return inertia;
+}
+
+bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model, const double *qpos,
+                           tn_arena *arena) {
+    *kinematics = (tn_kinematics){.model = model, .qpos = qpos};
+    kinematics->bodies = tn_arena_array(arena, tn_pose, model->body_count);
+    kinematics->orientations = tn_arena_array(arena, tn_quat, model->body_count);
+    kinematics->joints = tn_arena_array(arena, tn_pose, model->joint_count);
+    kinematics->geoms = tn_arena_array(arena, tn_pose, model->geom_count);
+    kinematics->inertials = tn_arena_array(arena, tn_pose, model->body_count);
+    kinematics->dof_twists = tn_arena_array(arena, tn_spatial, model->nv);
+    kinematics->inertias = tn_arena_array(arena, tn_inertia, model->body_count);
+    if (arena->failed) return false;
+
+    kinematics->bodies[0] = kinematics->inertials[0] = (tn_pose){.rot = tn_mat3_identity()};
+    kinematics->orientations[0] = tn_quat_identity();
+    for (int b = 1; b < model->body_count; b++) {
+        const tn_body *body = &model->bodies[b];
+        place_body(kinematics, b);
+        kinematics->inertials[b] = place(&kinematics->bodies[b], &body->inertial);
+        if (body->tree >= 0)
+            kinematics->inertias[b] =
+                inertia_about(body, &kinematics->inertials[b], tn_tree_origin(kinematics, body->tree));
+    }
+    for (int j = 0; j < model->joint_count; j++) set_dof_twists(kinematics, j);
+    for (int g = 0; g < model->geom_count; g++)
+        kinematics->geoms[g] = place(&kinematics->bodies[model->geoms[g].body], &model->geoms[g].frame);
+    return true;
+}
+
+void tn_body_twists(const tn_kinematics *kinematics, const double *qvel, tn_spatial *twists) {
+    const tn_model *model = kinematics->model;
+    twists[0] = (tn_spatial){0};
+    int dof = 0;
+    for (int b = 1; b < model->body_count; b++) {
+        twists[b] = twists[model->bodies[b].parent];
+        for (; dof <= model->bodies[b].last_dof; dof++)
+            tn_spatial_gain(&twists[b], qvel[dof], &kinematics->dof_twists[dof]);
+    }
+}

@@ -1,0 +1,34 @@
+/* Where everything is at one qpos. */
+#ifndef TN_DYNAMICS_KINEMATICS_H
+#define TN_DYNAMICS_KINEMATICS_H
+
+#include "base/arena.h"
+#include "math/spatial.h"
+#include "model/model.h"
+
+/* Each tree's spatial quantities are taken about its root body, which keeps their digits far from the world's
+ * origin. No result depends on that choice, so the adjoint treats the point as fixed. */
+typedef struct {
+    const tn_model *model;
+    const double *qpos;
+    tn_pose *bodies;
+    tn_quat *orientations; /* Of the bodies. */
+    tn_pose *joints;       /* The anchor, and the body's axes just before the joint acts. */
+    tn_pose *geoms;
+    tn_pose *inertials;     /* Centres of mass and principal axes. */
+    tn_spatial *dof_twists; /* S: the twist of a unit velocity of each dof. */
+    tn_inertia *inertias;   /* Of moving bodies only. */
+} tn_kinematics;
+
+/* False if memory runs out. qpos must outlive the result. */
+bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model, const double *qpos,
+                           tn_arena *arena);
+
+static inline tn_vec3 tn_tree_origin(const tn_kinematics *kinematics, int tree) {
+    return kinematics->bodies[kinematics->model->trees[tree].first_body].pos;
+}
+
+/* twists[body] for all bodies, under the joint velocities qvel. */
+void tn_body_twists(const tn_kinematics *kinematics, const double *qvel, tn_spatial *twists);
+
+#endif

@@ -1,0 +1,31 @@
+/* The joint-space mass matrix and its factorisation along the tree.
+ *
+ * Only a dof and its ancestors are coupled, so row i holds depth + 1 entries, from the root down to the
+ * diagonal. An ancestor's row then lines up with the start of its descendant's. */
+#ifndef TN_DYNAMICS_MASS_H
+#define TN_DYNAMICS_MASS_H
+
+#include "dynamics/kinematics.h"
+
+static inline int tn_mass_diagonal(const tn_dof *dof) {
+    return dof->mass_row + dof->depth;
+}
+
+/* mass[mass_entries], armature included. False if memory runs out. */
+bool tn_mass_matrix(double *mass, const tn_kinematics *kinematics, tn_arena *scratch);
+/* In place, M = L' D L with 1 / D on the diagonal. Returns a dof whose pivot is not positive, or -1. */
+int tn_mass_factor(const tn_model *model, double *mass);
+
+/* These touch one tree's entries of vectors of length nv. */
+void tn_mass_multiply(const tn_model *model, const tn_tree *tree, const double *mass, const double *x,
+                      double *product);
+void tn_mass_solve(const tn_model *model, const tn_tree *tree, const double *factor, double *x);
+/* Six right-hand sides at once; x has one entry for each dof of the tree. */
+void tn_mass_solve_six(const tn_model *model, const tn_tree *tree, const double *factor, tn_spatial *x);
+
+/* All dofs, for the functions above. */
+static inline tn_tree tn_whole_model(const tn_model *model) {
+    return (tn_tree){.body_count = model->body_count, .dof_count = model->nv};
+}
+
+#endif

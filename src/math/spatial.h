@@ -1,0 +1,60 @@
+/* Twists, wrenches and rigid-body inertias, in world axes about a chosen origin. */
+#ifndef TN_MATH_SPATIAL_H
+#define TN_MATH_SPATIAL_H
+
+#include "math/vec3.h"
+
+/* A twist (velocity at the origin, spin) or a wrench (force, torque about the origin). */
+typedef union {
+    struct {
+        tn_vec3 linear, angular;
+    };
+    double at[6];
+} tn_spatial;
+
+typedef struct {
+    double mass;
+    tn_vec3 moment;     /* mass * centre of mass */
+    tn_mat3 rotational; /* About the origin. */
+} tn_inertia;
+
+static inline tn_spatial tn_spatial_of(tn_vec3 linear, tn_vec3 angular) {
+    return (tn_spatial){.linear = linear, .angular = angular};
+}
+/* sum += s a */
+static inline void tn_spatial_gain(tn_spatial *sum, double s, const tn_spatial *a) {
+    for (int k = 0; k < 6; k++) sum->at[k] += s * a->at[k];
+}
+static inline double tn_spatial_dot(const tn_spatial *a, const tn_spatial *b) {
+    const double *x = a->at, *y = b->at;
+    return (x[0] * y[0] + x[2] * y[2] + x[4] * y[4]) + (x[1] * y[1] + x[3] * y[3] + x[5] * y[5]);
+}
+/* The velocity of the point at `arm` from the origin. */
+static inline tn_vec3 tn_velocity_at(const tn_spatial *twist, tn_vec3 arm) {
+    return tn_add(twist->linear, tn_cross(twist->angular, arm));
+}
+/* The wrench of a force that acts at `arm` from the origin. */
+static inline tn_spatial tn_force_at(tn_vec3 force, tn_vec3 arm) {
+    return tn_spatial_of(force, tn_cross(arm, force));
+}
+
+/* The rate of change of a twist that is carried along by `carrier`. */
+static inline tn_spatial tn_twist_rate(const tn_spatial *carrier, const tn_spatial *twist) {
+    return tn_spatial_of(
+        tn_add(tn_cross(carrier->angular, twist->linear), tn_cross(carrier->linear, twist->angular)),
+        tn_cross(carrier->angular, twist->angular));
+}
+/* The same for a wrench or a momentum. */
+static inline tn_spatial tn_wrench_rate(const tn_spatial *carrier, const tn_spatial *wrench) {
+    return tn_spatial_of(
+        tn_cross(carrier->angular, wrench->linear),
+        tn_add(tn_cross(carrier->angular, wrench->angular), tn_cross(carrier->linear, wrench->linear)));
+}
+
+static inline tn_spatial tn_momentum(const tn_inertia *inertia, const tn_spatial *twist) {
+    return tn_spatial_of(
+        tn_add_scaled(tn_cross(twist->angular, inertia->moment), inertia->mass, twist->linear),
+        tn_add(tn_apply(&inertia->rotational, twist->angular), tn_cross(inertia->moment, twist->linear)));
+}
+
+#endif

@@ -4,10 +4,11 @@ CFLAGS ?= -O3 -g
 
 PACKAGES := build-essential pkg-config libgsl-dev libopenblas-dev liblapacke-dev libxml2-dev \
             libjansson-dev libcsv-dev libcriterion-dev gnuplot-nox fonts-dejavu-core
+LINT_PACKAGES := clang-format clang-tidy libomp-dev
 
 # Expanded when a recipe runs, so that `make deps all` works before the packages exist.
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
-LIBRARY_MODULES := libxml-2.0 lapacke openblas
+LIBRARY_MODULES := libxml-2.0 jansson lapacke openblas
 LIBRARY_LIBS = -lgsl $(shell pkg-config --libs $(LIBRARY_MODULES)) -lcsv -lm
 
 # -ffp-contract=off keeps results the same whatever the instruction set.
@@ -15,14 +16,20 @@ COMMON_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -fopenmp -ffp-contract=off -fno-mat
                 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 INTERNAL_FLAGS = -Isrc -Igrad $(call pkg_cflags,$(LIBRARY_MODULES))
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
+SANITIZE_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
+                  -fno-sanitize-recover=all
 
-sources = $(sort $(shell find $(1) -name '*.c'))
+files = $(sort $(shell find $(wildcard $(1)) /dev/null -name '$(2)'))
+sources = $(call files,$(1),*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CLI_SOURCES := $(call sources,src/cli)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(call sources,src grad))
 TEST_SOURCES := $(filter-out tests/external/%,$(call sources,tests))
+CODE_FOLDERS := include src grad experiments tests
+C_FILES := $(call files,$(CODE_FOLDERS),*.[ch])
+PYTHON_FILES := $(call files,$(CODE_FOLDERS),*.py)
 
-.PHONY: all deps test clean
+.PHONY: all deps test sanitize lint-deps lint tidy format clean
 all: $(BUILD)/libtenon.a $(BUILD)/libtenon.so $(BUILD)/tenon
 
 # $(call install_packages,NAMES) installs the Debian packages among NAMES that are missing.
@@ -39,11 +46,19 @@ endef
 deps:
 	$(call install_packages,$(PACKAGES))
 
-$(call objects,$(LIBRARY_SOURCES)): PART_FLAGS = $(INTERNAL_FLAGS) -fPIC -fvisibility=hidden
-$(call objects,$(CLI_SOURCES)): PART_FLAGS = $(call pkg_cflags,jansson)
-$(BUILD)/obj/tests/%.o: PART_FLAGS = $(INTERNAL_FLAGS) -Itests $(call pkg_cflags,criterion jansson)
+lint-deps: deps
+	$(call install_packages,$(LINT_PACKAGES))
 
-$(BUILD)/obj/%.o: %.c Makefile | $(filter deps,$(MAKECMDGOALS))
+# An order-only prerequisite of whatever needs the packages, so that `make -j deps test` installs first.
+AFTER_DEPS := $(filter deps lint-deps,$(MAKECMDGOALS))
+
+# The most specific pattern wins. The command and the experiments see only include/.
+$(BUILD)/obj/src/% $(BUILD)/obj/grad/%: PART_FLAGS = $(INTERNAL_FLAGS) -fPIC -fvisibility=hidden
+$(BUILD)/obj/src/cli/%: PART_FLAGS = $(call pkg_cflags,jansson)
+$(BUILD)/obj/tests/%: PART_FLAGS = $(INTERNAL_FLAGS) -Itests $(call pkg_cflags,criterion)
+$(BUILD)/obj/tests/external/%: CPPFLAGS += $(if $(MUJOCO),-isystem $(MUJOCO)/include)
+
+$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(COMMON_FLAGS) $(PART_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
@@ -57,19 +72,61 @@ $(BUILD)/libtenon.so: $(call objects,$(LIBRARY_SOURCES))
 	@echo "LD $@"
 	@$(LINK) -shared $^ $(LIBRARY_LIBS) -o $@
 
+# $(call link_program,LIBS) links a rule's prerequisites, which end with $(BUILD)/libtenon.a.
+define link_program
+@mkdir -p $(@D)
+@echo "LD $@"
+@$(LINK) $^ $(1) $(LIBRARY_LIBS) -o $@
+endef
+
 $(BUILD)/tenon: $(call objects,$(CLI_SOURCES)) $(BUILD)/libtenon.a
-	@echo "LD $@"
-	@$(LINK) $^ $(shell pkg-config --libs jansson) $(LIBRARY_LIBS) -o $@
+	$(call link_program)
 
 $(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libtenon.a
-	@echo "LD $@"
-	@$(LINK) $^ $(shell pkg-config --libs criterion jansson) $(LIBRARY_LIBS) -o $@
+	$(call link_program,$(shell pkg-config --libs criterion))
 
+# The suites run the command that lies beside them.
 # TEST_FLAGS goes to Criterion: make test TEST_FLAGS='--filter=solver/*'
-test: $(BUILD)/tests
+test: $(BUILD)/tests $(BUILD)/tenon
 	$(BUILD)/tests $(TEST_FLAGS)
+
+# Leaks are found as a test's process exits, when Criterion has already passed it; the reports tell.
+SANITIZE_REPORTS = $(abspath $(BUILD))/sanitize/reports
+sanitize: | $(AFTER_DEPS)
+	@rm -rf "$(SANITIZE_REPORTS)" && mkdir -p "$(SANITIZE_REPORTS)"
+	@ASAN_OPTIONS="log_path='$(SANITIZE_REPORTS)/asan'" UBSAN_OPTIONS=print_stacktrace=1 \
+	    $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_FLAGS)' test; \
+	status=$$?; ! grep -rh '' "$(SANITIZE_REPORTS)" && exit $$status
+
+# ruff and mypy must be on the PATH if there is any Python.
+lint: | $(AFTER_DEPS)
+	@clang-format --dry-run -Werror $(C_FILES)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' tidy
+ifneq ($(PYTHON_FILES),)
+	ruff format --check $(PYTHON_FILES)
+	ruff check $(PYTHON_FILES)
+	mypy --ignore-missing-imports $(PYTHON_FILES)
+endif
+
+# The external tests need MuJoCo's headers: make lint MUJOCO=prefix
+TIDY_SOURCES := $(filter-out $(if $(MUJOCO),,tests/external/%),$(filter %.c,$(C_FILES)))
+tidy: $(call objects,$(TIDY_SOURCES)) $(TIDY_SOURCES:%.c=$(BUILD)/obj/%.tidy)
+
+# By way of the object, which knows the headers that the file includes.
+$(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
+	@echo "TIDY $<"
+	@clang-tidy --quiet $< -- $(COMMON_FLAGS) $(PART_FLAGS) $(CPPFLAGS) -fno-caret-diagnostics
+	@touch $@
+
+format: | $(AFTER_DEPS)
+	@clang-format -i $(C_FILES)
+ifneq ($(PYTHON_FILES),)
+	ruff format $(PYTHON_FILES)
+endif
 
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard experiments/*/rules.mk)
+-include tests/external/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,73 @@
+/* The command line: tables describe the flags, and parsing fills one struct. */
+#ifndef TN_CLI_ARGUMENTS_H
+#define TN_CLI_ARGUMENTS_H
+
+#include <stdbool.h>
+#include <tenon/sim.h>
+
+enum { NOT_GIVEN = -1 };
+
+typedef struct {
+    const char **items;
+    int count;
+} word_list;
+
+/* Text that was not given is NULL. */
+typedef struct {
+    word_list operands;        /* The model comes first. */
+    word_list inputs, outputs; /* Every file named, whichever flag named it. */
+    bool help, json;
+
+    int law; /* A tn_law, or NOT_GIVEN. */
+    word_list settings;
+
+    tn_options options;
+    int threads; /* 0 if not given. */
+
+    int steps;       /* Or NOT_GIVEN. */
+    double duration; /* 0 if not given. */
+    const char *start, *key, *resume, *controls;
+    bool separate;
+
+    const char *out, *log, *snapshot, *plot;
+    const char *signal;
+    word_list parameters;
+    bool check;
+} arguments;
+
+/* How a flag's value is read, and the type of its field. */
+typedef enum {
+    FLAG_SWITCH,   /* bool; takes no value */
+    FLAG_TEXT,     /* const char * */
+    FLAG_INPUT,    /* const char *; a file to read */
+    FLAG_OUTPUT,   /* const char *; a file to write */
+    FLAG_REPEATED, /* word_list */
+    FLAG_INTEGER,  /* int, from `least` to `most` */
+    FLAG_POSITIVE, /* double */
+    FLAG_CHOICE,   /* int or an enum: the place in `choices` */
+} flag_kind;
+
+typedef struct {
+    const char *name;       /* Without its dashes. NULL ends a table. */
+    const char *value_name; /* For the help, as in "--steps N". */
+    const char *help;
+    flag_kind kind;
+    size_t field; /* FIELD(member) */
+    int least, most;
+    const char *const *choices; /* Ends with NULL. */
+} flag;
+
+#define FIELD(member) .field = offsetof(arguments, member)
+
+typedef struct {
+    const char *title; /* NULL ends a list of groups. */
+    const flag *flags;
+} flag_group;
+
+/* words[0] is the command's name, and the rest is what the user typed after it. */
+tn_status parse_arguments(int count, char **words, const flag_group *groups, arguments *args, tn_error *err);
+void print_flags(const flag_group *groups);
+/* A finite number and nothing else. */
+bool parse_number(const char *text, double *value);
+
+#endif

@@ -1,0 +1,20 @@
+/* Central differences of a signal's final value, for `gradient --check` to set beside the adjoint. */
+#ifndef TN_CLI_DIFFERENCES_H
+#define TN_CLI_DIFFERENCES_H
+
+#include "plan.h"
+
+/* Derivatives of one number. */
+typedef struct {
+    double *start;      /* A tangent. */
+    double *ctrl_sums;  /* [nu]: for a change that is the same at every step. */
+    double *parameters; /* In the order of args.parameters. */
+} slopes;
+
+slopes new_slopes(const session *s);
+/* The rollout of args.signal. It points into both arguments. */
+tn_rollout signal_rollout(const session *s, const plan *planned);
+/* Leaves the model as it was. A slope is NaN where the rollouts on both sides failed. */
+tn_status take_differences(session *s, const plan *planned, slopes *found, tn_error *err);
+
+#endif

@@ -1,0 +1,85 @@
+/* tenon info: a model's sizes, and the names that the other commands take. */
+#include <stdio.h>
+#include <string.h>
+
+#include "command.h"
+#include "json.h"
+#include "memory.h"
+#include "message.h"
+
+enum { LINE_WIDTH = 100, LABEL_WIDTH = 11 };
+
+/* The world, and any other body without the parameter, has no mass of its own. */
+static double body_mass(const tn_model *model, int body) {
+    double mass = 0;
+    const char *parameter = new_text("body.%s.mass", tn_model_name(model, TN_BODY, body));
+    return tn_model_get(model, parameter, &mass, NULL) == TN_OK ? mass : 0;
+}
+
+static json_t *json_names(const tn_model *model, tn_kind kind) {
+    json_t *names = json_array();
+    for (int i = 0; i < tn_model_count(model, kind); i++)
+        json_array_append_new(names, json_text(tn_model_name(model, kind, i)));
+    return names;
+}
+
+static json_t *describe(const session *s) {
+    json_t *bodies = json_array();
+    for (int body = 0; body < tn_model_count(s->model, TN_BODY); body++)
+        json_array_append_new(bodies,
+                              json_pack("{so sf}", "name", json_text(tn_model_name(s->model, TN_BODY, body)),
+                                        "mass", body_mass(s->model, body)));
+    return json_pack("{si si si si sf ss so so so}", "nq", s->nq, "nv", s->nv, "nu", s->nu, "na", s->na,
+                     "timestep", s->timestep, "law", LAW_NAMES[tn_model_law(s->model)], "bodies", bodies,
+                     "parameters", json_names(s->model, TN_PARAMETER), "signals",
+                     json_names(s->model, TN_SIGNAL));
+}
+
+static void print_names(const tn_model *model, const char *label, tn_kind kind) {
+    if (tn_model_count(model, kind) == 0) return;
+    int column = printf("%-*s", LABEL_WIDTH, label);
+    for (int i = 0; i < tn_model_count(model, kind); i++) {
+        const char *name = tn_model_name(model, kind, i);
+        if (i > 0 && column + (int)strlen(name) >= LINE_WIDTH) column = printf("\n%*s", LABEL_WIDTH, "") - 1;
+        column += printf(" %s", name);
+    }
+    putchar('\n');
+}
+
+static tn_status print_description(const session *s, tn_error *err) {
+    const tn_model *model = s->model;
+    printf("%-*s nq %d, nv %d, nu %d, na %d\n", LABEL_WIDTH, "sizes", s->nq, s->nv, s->nu, s->na);
+    printf("%-*s %g s\n", LABEL_WIDTH, "time step", s->timestep);
+    printf("%-*s %s\n", LABEL_WIDTH, "contact law", LAW_NAMES[tn_model_law(model)]);
+    print_names(model, "joints", TN_JOINT);
+    print_names(model, "geoms", TN_GEOM);
+    print_names(model, "actuators", TN_ACTUATOR);
+    print_names(model, "keyframes", TN_KEY);
+    print_names(model, "signals", TN_SIGNAL);
+    puts("\nbodies");
+    for (int body = 0; body < tn_model_count(model, TN_BODY); body++)
+        printf("  %-40s %g kg\n", tn_model_name(model, TN_BODY, body), body_mass(model, body));
+    puts("\nparameters");
+    for (int i = 0; i < tn_model_count(model, TN_PARAMETER); i++) {
+        const char *name = tn_model_name(model, TN_PARAMETER, i);
+        double value = 0;
+        TRY(tn_model_get(model, name, &value, err));
+        printf("  %-40s %.10g\n", name, value);
+    }
+    return TN_OK;
+}
+
+static tn_status run_info(session *s, tn_error *err) {
+    if (!s->args.json) return print_description(s, err);
+    print_json(describe(s));
+    return TN_OK;
+}
+
+const command INFO_COMMAND = {
+    .name = "info",
+    .usage = "MODEL",
+    .summary = "Describe a model, and list its signals and parameters.",
+    .example = "tenon info experiments/demo/box.xml",
+    .flags = (const flag_group[]){{"Model", MODEL_FLAGS}, {"General", GENERAL_FLAGS}, {0}},
+    .run = run_info,
+};

@@ -1,0 +1,94 @@
+/* The tenon command: choose a subcommand, run it, and turn its status into an exit status. */
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "memory.h"
+#include "message.h"
+#include "paths.h"
+
+static const command *const COMMANDS[] = {&INFO_COMMAND, &SIMULATE_COMMAND, &GRADIENT_COMMAND,
+                                          &IDENTIFY_COMMAND, NULL};
+
+static const char EXIT_STATUSES[] = "Exit status: 0 done; 2 bad input; 3 a step or a fit did not converge.";
+
+static void print_overview(FILE *stream) {
+    fputs("Differentiable rigid-body simulation with contact.\n\n"
+          "Usage: tenon COMMAND MODEL [options]\n"
+          "       tenon COMMAND --help\n"
+          "       tenon --version\n\n"
+          "Commands:\n",
+          stream);
+    for (const command *const *known = COMMANDS; *known; known++)
+        fprintf(stream, "  %-10s %s\n", (*known)->name, (*known)->summary);
+    fprintf(stream, "\nExample:\n  %s\n\n%s\n", SIMULATE_COMMAND.example, EXIT_STATUSES);
+}
+
+static void print_help(const command *chosen) {
+    printf("%s\n\nUsage: tenon %s %s [options]\n", chosen->summary, chosen->name, chosen->usage);
+    print_flags(chosen->flags);
+    printf("\nExample:\n  %s\n\n%s\n", chosen->example, EXIT_STATUSES);
+}
+
+static tn_status find_command(const char *name, const command **chosen, tn_error *err) {
+    suggestion best = {.typed = name};
+    for (const command *const *known = COMMANDS; *known; known++) {
+        *chosen = *known;
+        if (strcmp(name, (*known)->name) == 0) return TN_OK;
+        suggestion_offer(&best, (*known)->name);
+    }
+    suggestion_offer(&best, "--help");
+    suggestion_offer(&best, "--version");
+    if (best.nearest) return refuse(err, "there is no command \"%s\"; did you mean %s?", name, best.nearest);
+    return refuse(err, "there is no command \"%s\"; see tenon --help", name);
+}
+
+static tn_status check_operands(const command *chosen, const word_list *operands, tn_error *err) {
+    const char *usage = new_text("usage: tenon %s %s [options]", chosen->name, chosen->usage);
+    if (operands->count == 0) return refuse(err, "no model is named; %s", usage);
+    if (chosen->takes_data && operands->count == 1) return refuse(err, "no recording is named; %s", usage);
+    if (!chosen->takes_data && operands->count > 1)
+        return refuse(err, "\"%s\" is one argument too many; %s", operands->items[1], usage);
+    return TN_OK;
+}
+
+/* words[0] names the command. */
+static tn_status run(session *s, int count, char **words, tn_error *err) {
+    if (strcmp(words[0], "--version") == 0) {
+        puts("tenon " TN_VERSION);
+        return TN_OK;
+    }
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0) {
+        print_overview(stdout);
+        return TN_OK;
+    }
+    const command *chosen = NULL;
+    TRY(find_command(words[0], &chosen, err));
+    TRY(parse_arguments(count, words, chosen->flags, &s->args, err));
+    if (s->args.help) {
+        print_help(chosen);
+        return TN_OK;
+    }
+    TRY(check_operands(chosen, &s->args.operands, err));
+    TRY(session_open(s, err));
+    return chosen->run(s, err);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    json_set_alloc_funcs(allocate_or_exit, free);
+    session s = {0};
+    tn_error err = {{0}};
+    tn_status status = run(&s, argc - 1, argv + 1, &err);
+    if (fflush(stdout) != 0 || ferror(stdout)) status = cannot_write("standard output", &err);
+    if (status != TN_OK) say("%s", err.message);
+    session_close(&s);
+    free_lasting_memory();
+    if (status == TN_OK) return EXIT_SUCCESS;
+    return status == TN_NOT_CONVERGED || status == TN_NOT_FINITE ? EXIT_NOT_CONVERGED : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,48 @@
+#include "memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "message.h"
+
+typedef struct block {
+    struct block *older;
+    max_align_t content[];
+} block;
+
+static block *newest_block;
+
+void *allocate_or_exit(size_t bytes) {
+    void *memory = calloc(1, bytes);
+    if (memory) return memory;
+    say("out of memory: %zu bytes are not to be had", bytes);
+    exit(EXIT_BAD_INPUT);
+}
+
+void *lasting_memory(size_t bytes) {
+    block *added = allocate_or_exit(sizeof *added + bytes);
+    added->older = newest_block;
+    newest_block = added;
+    return added->content;
+}
+
+char *new_text(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+    va_end(values);
+    char *text = lasting_memory(size);
+    va_start(values, format);
+    vsnprintf(text, size, format, values);
+    va_end(values);
+    return text;
+}
+
+void free_lasting_memory(void) {
+    while (newest_block) {
+        block *older = newest_block->older;
+        free(newest_block);
+        newest_block = older;
+    }
+}

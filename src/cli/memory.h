@@ -1,0 +1,17 @@
+/* The command's memory lasts until it ends, and running out of memory ends it. */
+#ifndef TN_CLI_MEMORY_H
+#define TN_CLI_MEMORY_H
+
+#include <stddef.h>
+
+/* Zeroed, and never NULL. */
+#define new_array(type, count) ((type *)lasting_memory((size_t)(count) * sizeof(type)))
+
+void *lasting_memory(size_t bytes) __attribute__((returns_nonnull));
+char *new_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+void free_lasting_memory(void);
+
+/* For libraries that free what they take. */
+void *allocate_or_exit(size_t bytes) __attribute__((returns_nonnull));
+
+#endif

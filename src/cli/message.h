@@ -1,0 +1,34 @@
+/* What the command says on standard error. A failure travels up as a status, and main reports it. */
+#ifndef TN_CLI_MESSAGE_H
+#define TN_CLI_MESSAGE_H
+
+#include <tenon/status.h>
+
+enum { EXIT_BAD_INPUT = 2, EXIT_NOT_CONVERGED = 3 };
+
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        const tn_status tried = (call);                                                                      \
+        if (tried != TN_OK) return tried;                                                                    \
+    } while (0)
+
+/* Word the failure and yield its status. The arguments may include err->message, to add context. */
+#define fail(err, status, ...) (word_error(err, __VA_ARGS__), (status))
+#define refuse(err, ...) fail(err, TN_BAD_INPUT, __VA_ARGS__)
+
+void word_error(tn_error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Pass a status on; a failure's message then starts with `context`, such as the flag at fault. */
+tn_status blame(const char *context, tn_status status, tn_error *err);
+/* One line on standard error. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Finds the known word that a mistyped one most resembles. Set `typed`, and zero the rest. */
+typedef struct {
+    const char *typed;
+    const char *nearest; /* NULL while no word is close. */
+    int distance;
+} suggestion;
+
+void suggestion_offer(suggestion *best, const char *known);
+
+#endif

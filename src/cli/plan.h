@@ -1,0 +1,23 @@
+/* The rollout that the flags ask for: its length, its start and its controls. */
+#ifndef TN_CLI_PLAN_H
+#define TN_CLI_PLAN_H
+
+#include "session.h"
+
+extern const flag PLAN_FLAGS[];
+
+typedef struct {
+    int steps;
+    double *start;            /* A state. */
+    bool starts_at_reference; /* No flag chose the start, so it moves with the model's parameters. */
+    double *controls;         /* [steps][nu], and one row even without steps. */
+} plan;
+
+/* A resumed run also gets its warm start, in s->sim. */
+tn_status plan_rollout(session *s, plan *planned, tn_error *err);
+/* The controls of a step. After the last step, its controls hold on. */
+const double *plan_controls(const session *s, const plan *planned, int step);
+/* The times of the start and of each step's end: [steps + 1]. */
+const double *plan_times(const session *s, const plan *planned);
+
+#endif

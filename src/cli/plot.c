@@ -1,0 +1,138 @@
+#include "plot.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "gnuplot.h"
+#include "json.h"
+#include "memory.h"
+#include "message.h"
+#include "paths.h"
+
+enum { LEAST_WIDTH = 1000, PANEL_WIDTH = 480, PANEL_HEIGHT = 210, MARGIN_HEIGHT = 100 }; /* Pixels. */
+
+typedef struct {
+    const char *extension, *terminal, *font;
+    double units_per_pixel;
+} plot_format;
+
+static const plot_format FORMATS[] = {
+    {"png", "pngcairo", "sans,10", 1},
+    {"svg", "svg", "sans-serif,12", 1},
+    {"pdf", "pdfcairo", "sans,13", 0.01},
+};
+
+/* Okabe and Ito's palette, which colour-blind readers can tell apart, with grey for its yellow. */
+static const char *const COLOURS[MAX_CURVES] = {"#0072B2", "#D55E00", "#009E73", "#CC79A7",
+                                                "#E69F00", "#56B4E9", "#000000", "#999999"};
+
+double column_range(const tn_trajectory *table, int column) {
+    double low = INFINITY, high = -INFINITY;
+    for (int row = 0; row < table->rows; row++) {
+        low = fmin(low, table_value(table, row, column));
+        high = fmax(high, table_value(table, row, column));
+    }
+    return high > low ? high - low : 0;
+}
+
+void panel_add_columns(panel *target, const tn_trajectory *table, int first, int count) {
+    const int room = MAX_CURVES - target->curve_count;
+    if (count > room) target->title = new_text("the %d of %d that move most", room, count);
+    double *ranges = new_array(double, count);
+    for (int i = 0; i < count; i++) ranges[i] = column_range(table, first + i);
+    for (int i = 0; i < count; i++) {
+        int rank = 0;
+        for (int other = 0; other < count; other++)
+            rank += ranges[other] > ranges[i] || (ranges[other] == ranges[i] && other < i);
+        if (rank < room)
+            target->curves[target->curve_count++] =
+                (curve){.table = table, .column = first + i, .label = table->names[first + i]};
+    }
+}
+
+/* Every byte goes in octal, so no quote, backtick or macro in a user's name can act. */
+static void write_text(FILE *script, const char *before, const char *text, const char *after) {
+    fprintf(script, "%s \"", before);
+    for (const unsigned char *byte = (const unsigned char *)as_utf8(text ? text : ""); *byte; byte++)
+        fprintf(script, "\\%03o", iscntrl(*byte) ? ' ' : *byte);
+    fprintf(script, "\"%s", after);
+}
+
+static void write_points(FILE *script, const curve *line) {
+    for (int row = 0; row < line->table->rows; row++) {
+        const double value = table_value(line->table, row, line->column);
+        if (isfinite(value)) fprintf(script, "%.15g %.9g\n", line->table->times[row], value);
+    }
+    fputs("e\n", script);
+}
+
+static void write_panel(FILE *script, const panel *drawn, bool bottom) {
+    if (drawn->curve_count == 0) {
+        fputs("set multiplot next\n", script);
+        return;
+    }
+    write_text(script, "set title", drawn->title, " offset 0,-0.7\n");
+    write_text(script, "set ylabel", drawn->y_label, "\n");
+    write_text(script, "set xlabel", bottom ? "time (s)" : NULL, "\n");
+    for (int i = 0; i < drawn->curve_count; i++) {
+        const curve *line = &drawn->curves[i];
+        fprintf(script, "%s '-' with %s linecolor rgb '%s'", i == 0 ? "plot" : ",",
+                line->dots ? "points pointtype 7 pointsize 0.4" : "lines linewidth 1.5", COLOURS[i]);
+        write_text(script, " title", line->label, "");
+    }
+    fputc('\n', script);
+    for (int i = 0; i < drawn->curve_count; i++) write_points(script, &drawn->curves[i]);
+}
+
+static void write_figure(FILE *script, const figure *drawing) {
+    /* A figure one panel wide has room for its legends at the side. */
+    fputs(drawing->columns == 1 ? "set key at screen 0.87, graph 1 left top Left reverse samplen 2\n"
+                                : "set key top right samplen 2 opaque\n",
+          script);
+    fputs("set border 3\nset tics nomirror\nset grid linetype 1 linecolor rgb '#E5E5E5'\n"
+          "set autoscale xfix\n",
+          script);
+    const double width = fmax(LEAST_WIDTH, PANEL_WIDTH * drawing->columns);
+    const double height = PANEL_HEIGHT * drawing->rows + MARGIN_HEIGHT;
+    fprintf(script, "set multiplot layout %d,%d margins %g,%g,%g,%g spacing %g,%g\n", drawing->rows,
+            drawing->columns, 110 / width, drawing->columns == 1 ? 0.86 : 0.98, 60 / height, 1 - 40 / height,
+            100 / width, 55 / height);
+    for (int i = 0; i < drawing->rows * drawing->columns; i++)
+        write_panel(script, &drawing->panels[i], i / drawing->columns == drawing->rows - 1);
+    fputs("unset multiplot\n", script);
+}
+
+static const plot_format *format_of(const char *path) {
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++)
+        if (has_extension(path, FORMATS[i].extension)) return &FORMATS[i];
+    return NULL;
+}
+
+/* Without a drawing, only try whether gnuplot runs and knows the format. */
+static tn_status draw(const figure *drawing, const char *path, tn_error *err) {
+    const plot_format *format = format_of(path);
+    if (!format) return refuse(err, "--plot %s: the name must end with .png, .svg or .pdf", path);
+    FILE *script = tmpfile();
+    if (!script) return cannot_write("a temporary file", err);
+    fprintf(script, "set encoding utf8\nset terminal %s noenhanced background '#FFFFFF' font '%s'",
+            format->terminal, format->font);
+    if (drawing) {
+        fprintf(script, " size %g,%g\n",
+                format->units_per_pixel * fmax(LEAST_WIDTH, PANEL_WIDTH * drawing->columns),
+                format->units_per_pixel * (PANEL_HEIGHT * drawing->rows + MARGIN_HEIGHT));
+        write_figure(script, drawing);
+    }
+    fputc('\n', script);
+    const tn_status status = gnuplot_run(script, drawing ? path : NULL, err);
+    fclose(script);
+    return blame("--plot", status, err);
+}
+
+tn_status plot_check(const char *path, tn_error *err) {
+    return draw(NULL, path, err);
+}
+
+tn_status plot_save(const figure *drawing, const char *path, tn_error *err) {
+    return draw(drawing, path, err);
+}

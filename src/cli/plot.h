@@ -1,0 +1,43 @@
+/* Figures of values over time, drawn by gnuplot. The file's extension chooses the format. */
+#ifndef TN_CLI_PLOT_H
+#define TN_CLI_PLOT_H
+
+#include <stdbool.h>
+#include <tenon/trajectory.h>
+
+enum { MAX_CURVES = 8 }; /* As many as colours tell apart. */
+
+typedef struct {
+    const tn_trajectory *table;
+    int column;
+    const char *label; /* NULL to leave it out of the legend. */
+    bool dots;         /* Rather than a line. */
+} curve;
+
+/* Without curves, a panel's place stays blank. */
+typedef struct {
+    const char *title, *y_label; /* Either may be NULL. */
+    curve curves[MAX_CURVES];
+    int curve_count;
+} panel;
+
+typedef struct {
+    int rows, columns;
+    const panel *panels; /* [rows][columns] */
+} figure;
+
+/* Whether such a file could be drawn. Writes nothing. */
+tn_status plot_check(const char *path, tn_error *err);
+/* On failure an earlier file is untouched. */
+tn_status plot_save(const figure *drawing, const char *path, tn_error *err);
+
+/* How far apart a column's least and greatest values lie; 0 if it has none. */
+double column_range(const tn_trajectory *table, int column);
+/* Add lines for `count` columns from `first` on: for all of them, or for those that move most. */
+void panel_add_columns(panel *target, const tn_trajectory *table, int first, int count);
+
+static inline double table_value(const tn_trajectory *table, int row, int column) {
+    return table->values[(size_t)row * (size_t)table->columns + (size_t)column];
+}
+
+#endif

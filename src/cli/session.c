@@ -1,0 +1,121 @@
+#include "session.h"
+
+#include <limits.h>
+#include <omp.h>
+#include <string.h>
+
+#include "memory.h"
+#include "message.h"
+#include "paths.h"
+#include "plot.h"
+
+enum { MAX_THREADS = 1024 };
+/* A set of recordings tends to repeat one remark in every file. */
+enum { MAX_FILES_WITH_NOTICES = 3 };
+
+const char *const LAW_NAMES[] = {[TN_LAW_MUJOCO] = "mujoco", [TN_LAW_COULOMB] = "coulomb", NULL};
+static const char *const SOLVER_NAMES[] = {[TN_SOLVER_AUTO] = "auto",
+                                           [TN_SOLVER_PGS] = "pgs",
+                                           [TN_SOLVER_JACOBI] = "jacobi",
+                                           [TN_SOLVER_NEWTON] = "newton",
+                                           NULL};
+static const char *const WARM_START_NAMES[] = {
+    [TN_WARM_START_CACHE] = "cache", [TN_WARM_START_INDEX] = "index", [TN_WARM_START_NONE] = "none", NULL};
+
+const flag MODEL_FLAGS[] = {
+    {"law", "NAME", "contact law, instead of the model's", FLAG_CHOICE, FIELD(law), .choices = LAW_NAMES},
+    {"set", "NAME=VALUE", "change a parameter; repeatable", FLAG_REPEATED, FIELD(settings)},
+    {0},
+};
+
+const flag SOLVER_FLAGS[] = {
+    {"solver", "NAME", "contact solver (default auto)", FLAG_CHOICE, FIELD(options.solver),
+     .choices = SOLVER_NAMES},
+    {"warm-start", "NAME", "reuse of impulses (default cache)", FLAG_CHOICE, FIELD(options.warm_start),
+     .choices = WARM_START_NAMES},
+    {"cache-cell", "METRES", "side of the contact cache's cells (default 0.002)", FLAG_POSITIVE,
+     FIELD(options.cache_cell)},
+    {"tolerance", "X", "largest residual of a converged step (default 1e-8)", FLAG_POSITIVE,
+     FIELD(options.tolerance)},
+    {"max-iterations", "N", "cap per island and step (default 10000)", FLAG_INTEGER,
+     FIELD(options.max_iterations), .least = 1, .most = INT_MAX},
+    {"threads", "N", "most threads to use; results do not depend on it", FLAG_INTEGER, FIELD(threads),
+     .least = 1, .most = MAX_THREADS},
+    {0},
+};
+
+const flag GENERAL_FLAGS[] = {
+    {"json", NULL, "print the result as one JSON object", FLAG_SWITCH, FIELD(json)},
+    {"help", NULL, "print this help", FLAG_SWITCH, FIELD(help)},
+    {0},
+};
+
+static tn_status apply_setting(tn_model *model, const char *setting, tn_error *err) {
+    const char *equals = strrchr(setting, '='); /* The last, since a name may hold one too. */
+    double value = 0;
+    if (!equals || !parse_number(equals + 1, &value))
+        return refuse(err, "\"%s\" is not NAME=NUMBER, as in geom.floor.friction=0.5", setting);
+    return tn_model_set(model, new_text("%.*s", (int)(equals - setting), setting), value, err);
+}
+
+static tn_status load_model(session *s, tn_error *err) {
+    const arguments *args = &s->args;
+    TRY(tn_model_load(args->operands.items[0], &s->model, err));
+    if (args->law != NOT_GIVEN) TRY(blame("--law", tn_model_set_law(s->model, (tn_law)args->law, err), err));
+    for (int i = 0; i < args->settings.count; i++)
+        TRY(blame("--set", apply_setting(s->model, args->settings.items[i], err), err));
+    for (int i = 0; i < tn_model_count(s->model, TN_NOTICE); i++)
+        say("notice: %s", tn_model_name(s->model, TN_NOTICE, i));
+    s->nq = tn_model_count(s->model, TN_QPOS);
+    s->nv = tn_model_count(s->model, TN_QVEL);
+    s->na = tn_model_count(s->model, TN_ACT);
+    s->nu = tn_model_count(s->model, TN_CTRL);
+    return tn_model_get(s->model, "option.timestep", &s->timestep, err);
+}
+
+tn_status session_open(session *s, tn_error *err) {
+    const arguments *args = &s->args;
+    TRY(check_outputs(&args->outputs, &args->inputs, err));
+    if (args->plot) TRY(plot_check(args->plot, err));
+    if (args->threads > 0) omp_set_num_threads(args->threads);
+    s->trajectories = new_array(tn_trajectory *, args->inputs.count);
+    TRY(load_model(s, err));
+    return tn_sim_create(s->model, &args->options, &s->sim, err);
+}
+
+void session_close(session *s) {
+    tn_fit_free(s->fit);
+    for (int i = 0; i < s->trajectory_count; i++) tn_trajectory_free(s->trajectories[i]);
+    tn_tape_free(s->tape);
+    tn_sim_free(s->sim);
+    tn_model_free(s->model);
+}
+
+static void say_notices_of_newest(const session *s) {
+    const tn_trajectory *newest = s->trajectories[s->trajectory_count - 1];
+    if (newest->notice_count == 0) return;
+    int earlier_files = 0;
+    for (int i = 0; i < s->trajectory_count - 1; i++) earlier_files += s->trajectories[i]->notice_count > 0;
+    if (earlier_files == MAX_FILES_WITH_NOTICES) say("notice: more files have notices, which are not shown");
+    if (earlier_files >= MAX_FILES_WITH_NOTICES) return;
+    for (int i = 0; i < newest->notice_count; i++) say("notice: %s", newest->notices[i]);
+}
+
+tn_status session_read(session *s, const char *path, const tn_trajectory **trajectory, tn_error *err) {
+    TRY(tn_trajectory_load(s->model, path, &s->trajectories[s->trajectory_count], err));
+    *trajectory = s->trajectories[s->trajectory_count++];
+    say_notices_of_newest(s);
+    return TN_OK;
+}
+
+tn_status session_find_parameters(const session *s, const char *flag_name, int **indices, tn_error *err) {
+    const word_list *names = &s->args.parameters;
+    int *found = *indices = new_array(int, names->count);
+    for (int i = 0; i < names->count; i++) {
+        TRY(blame(flag_name, tn_model_find(s->model, TN_PARAMETER, names->items[i], &found[i], err), err));
+        for (int earlier = 0; earlier < i; earlier++)
+            if (found[earlier] == found[i])
+                return refuse(err, "%s %s is given twice", flag_name, names->items[i]);
+    }
+    return TN_OK;
+}

@@ -24,7 +24,7 @@ sources = $(call files,$(1),*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CLI_SOURCES := $(call sources,src/cli)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(call sources,src grad))
-TEST_SOURCES := $(filter-out tests/external/%,$(call sources,tests))
+TEST_SOURCES := $(filter-out tests/external/% $(if $(COMMAND_TESTS),,tests/cli/%),$(call sources,tests))
 CODE_FOLDERS := include src grad experiments tests
 C_FILES := $(call files,$(CODE_FOLDERS),*.[ch])
 PYTHON_FILES := $(call files,$(CODE_FOLDERS),*.py)
@@ -87,7 +87,7 @@ $(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libtenon.a
 
 # The suites run the command that lies beside them.
 # TEST_FLAGS goes to Criterion: make test TEST_FLAGS='--filter=solver/*'
-test: $(BUILD)/tests $(BUILD)/tenon
+test: $(BUILD)/tests
 	$(BUILD)/tests $(TEST_FLAGS)
 
 # Leaks are found as a test's process exits, when Criterion has already passed it; the reports tell.

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/list.h"
+#include "collision/feature.h"
 #include "model/model.h"
 
 enum { TN_MAX_MANIFOLD_POINTS = 8 };
@@ -14,6 +15,7 @@ typedef struct {
     tn_vec3 tangent; /* The first friction axis; the second is normal x tangent. */
     double distance; /* Negative where the geoms overlap. */
     double share;    /* Of one corner's stiffness under the coulomb law; positive. */
+    tn_point_source source;
 } tn_contact_point;
 
 /* The points at which two geoms touch. */
@@ -21,6 +23,7 @@ typedef struct {
     int geom[2];
     int first_point, point_count;
     bool on_kink; /* The features that give its points are about to change. */
+    tn_view view;
 } tn_manifold;
 
 typedef struct {

@@ -1,0 +1,60 @@
+#include "collision/collision.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "collision/broad.h"
+#include "collision/pair.h"
+
+/* By the types of the first geom and the second. */
+static void (*const SEARCHES[TN_SHAPE_COUNT][TN_SHAPE_COUNT])(tn_pair *pair) = {
+    [TN_PLANE][TN_SPHERE] = tn_search_plane_sphere,
+    [TN_PLANE][TN_CAPSULE] = tn_search_plane_capsule,
+    [TN_PLANE][TN_BOX] = tn_search_plane_box,
+};
+
+static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, int first, int second) {
+    const tn_geom *geoms = broad->model->geoms;
+    tn_pair pair; /* Filled field by field, to spare clearing its points. */
+    pair.shape[0] = tn_shape_of(&geoms[first], &broad->poses[first]);
+    pair.shape[1] = tn_shape_of(&geoms[second], &broad->poses[second]);
+    pair.law = broad->model->law;
+    pair.reach = broad->reach[first] + broad->reach[second];
+    pair.on_kink = false;
+    pair.view = (tn_view){.type = TN_VIEW_NONE};
+    pair.unit_view = (tn_vec3){0, 0, 0};
+    pair.count = 0;
+    if (!SEARCHES[geoms[first].type][geoms[second].type]) return true;
+    SEARCHES[geoms[first].type][geoms[second].type](&pair);
+    tn_pair_finish(&pair);
+    if (pair.count == 0) return true;
+
+    const tn_manifold manifold = {
+        {first, second}, contacts->points.count, pair.count, pair.on_kink, pair.view};
+    if (!tn_list_reserve(&contacts->points, (size_t)contacts->points.count + (size_t)pair.count))
+        return false;
+    memcpy(contacts->points.items + manifold.first_point, pair.points,
+           (size_t)pair.count * sizeof *pair.points);
+    contacts->points.count += pair.count;
+    return tn_list_push(&contacts->manifolds, manifold);
+}
+
+bool tn_collide(tn_contact_set *contacts, const tn_model *model, const tn_pose *geom_poses,
+                const double *reach, tn_arena *scratch) {
+    contacts->manifolds.count = contacts->points.count = 0;
+    const tn_arena_mark mark = scratch->top;
+    tn_broad_phase broad;
+    bool ok = tn_broad_phase_build(&broad, model, geom_poses, reach, scratch);
+    for (int first = 0; ok && first < model->geom_count; first++) {
+        const int count = tn_broad_phase_query(&broad, first);
+        for (int i = 0; ok && i < count; i++) ok = collide_pair(contacts, &broad, first, broad.partners[i]);
+    }
+    tn_arena_release(scratch, mark);
+    return ok;
+}
+
+void tn_contact_set_free(tn_contact_set *contacts) {
+    free(contacts->manifolds.items);
+    free(contacts->points.items);
+    *contacts = (tn_contact_set){0};
+}

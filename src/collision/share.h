@@ -1,0 +1,42 @@
+/* How much of one corner's stiffness a point gets. A share is zero where its point appears, so that the total
+ * force is continuous.
+ *
+ *   WHOLE, HALF  1 and 1/2.
+ *   INSET        Fades out towards the ends of each line, and as two lines turn parallel: there the points of
+ *                the lines' ends take over.
+ *   END          A capsule's end on another's side: 1/2 + inset / 2, so that two ends which meet sum to 1.
+ *   ANGLE        The contact polygon's exterior angle over pi/2. */
+#ifndef TN_COLLISION_SHARE_H
+#define TN_COLLISION_SHARE_H
+
+#include "collision/witness.h"
+
+/* An inset fades over this fraction of the two radii. */
+#define TN_FADE_PER_RADIUS 0.25
+/* A polygon's corner counts from this exterior angle on, and in full from twice that. */
+#define TN_LEAST_ANGLE 1e-4
+/* An edge is a ridge where its flanks' squared cosines with the view differ by less than this. */
+#define TN_RIDGE_WIDTH 0.25
+
+/* Rises from 0 to 1 as x does, with no slope at either end. */
+static inline double tn_fade(double x) {
+    const double t = tn_clamp(x, 0, 1);
+    return t * t * (3 - 2 * t);
+}
+
+static inline double tn_fade_width(const tn_shape shapes[2]) {
+    return TN_FADE_PER_RADIUS * (shapes[0].radius + shapes[1].radius);
+}
+
+/* fade((h - along) / width) fade((h + along) / width) on a line of half-length h; 1 on a vertex. */
+double tn_inset(const tn_shape shapes[2], const tn_point_source *source, const tn_witness *witness, int side);
+/* |e0 x e1| (h0 + h1) / width: how far two lines spread over their lengths. */
+double tn_spread(const tn_shape shapes[2], const tn_point_source *source, const tn_witness *witness);
+/* ((f0 . view)^2 - (f1 . view)^2) / TN_RIDGE_WIDTH, for an edge's flanks f0 and f1. */
+double tn_flank_bias(const tn_shape *shape, tn_feature edge, tn_vec3 view);
+/* The share of a polygon's corner with this exterior angle. */
+double tn_corner_share(double angle);
+
+double tn_share(const tn_shape shapes[2], const tn_point_source *source, const tn_witness *witness);
+
+#endif

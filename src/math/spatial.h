@@ -29,6 +29,16 @@ static inline double tn_spatial_dot(const tn_spatial *a, const tn_spatial *b) {
     const double *x = a->at, *y = b->at;
     return (x[0] * y[0] + x[2] * y[2] + x[4] * y[4]) + (x[1] * y[1] + x[3] * y[3] + x[5] * y[5]);
 }
+/* The sum of weights[k] * columns[k]: a 6 x 6 matrix times a vector. */
+static inline tn_spatial tn_spatial_combine(const tn_spatial columns[6], const tn_spatial *weights) {
+    tn_spatial sum = {0};
+    for (int k = 0; k < 6; k++) tn_spatial_gain(&sum, weights->at[k], &columns[k]);
+    return sum;
+}
+/* columns += a b' */
+static inline void tn_spatial_gain_outer(tn_spatial columns[6], const tn_spatial *a, const tn_spatial *b) {
+    for (int k = 0; k < 6; k++) tn_spatial_gain(&columns[k], b->at[k], a);
+}
 /* The velocity of the point at `arm` from the origin. */
 static inline tn_vec3 tn_velocity_at(const tn_spatial *twist, tn_vec3 arm) {
     return tn_add(twist->linear, tn_cross(twist->angular, arm));

@@ -1,0 +1,10 @@
+/* Splitting a problem into islands. */
+#ifndef TN_CONSTRAINT_ISLANDS_H
+#define TN_CONSTRAINT_ISLANDS_H
+
+#include "constraint/problem.h"
+
+/* Fill problem->islands and place_in_island. Every list is ascending. False if memory runs out. */
+bool tn_find_islands(tn_problem *problem, tn_arena *arena);
+
+#endif

@@ -1,0 +1,17 @@
+/* The two contact laws: what each makes of a point's targets and compliances. */
+#ifndef TN_CONSTRAINT_LAWS_H
+#define TN_CONSTRAINT_LAWS_H
+
+#include "constraint/contact.h"
+
+/* The coulomb law's tangential compliance, as a share of the bodies' inverse weight. Sticking contacts creep
+ * in proportion to it. */
+#define TN_CREEP 1e-5
+/* A squared lever, in m^2, that gives a wheel pinned at its centre a positive inverse weight too. */
+#define TN_CREEP_LEVER 1e-5
+
+/* Each fills the rows of one point, whose wrenches are set. */
+void tn_mujoco_rows(tn_row *rows, const tn_model *model, const tn_touch *touch);
+void tn_coulomb_rows(tn_row *rows, const tn_model *model, const tn_touch *touch);
+
+#endif

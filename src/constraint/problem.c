@@ -1,0 +1,96 @@
+#include "constraint/problem.h"
+
+#include "constraint/islands.h"
+#include "dynamics/mass.h"
+
+bool tn_problem_reserve(tn_problem *problem, int groups, int rows, tn_arena *arena) {
+    problem->groups = tn_arena_array(arena, tn_group, groups);
+    problem->blocks = tn_arena_array(arena, tn_block, rows);
+    problem->rows = tn_arena_array(arena, tn_row, rows);
+    problem->group_count = problem->block_count = problem->row_count = 0;
+    return !arena->failed;
+}
+
+tn_group *tn_problem_add_group(tn_problem *problem, int max_dofs, tn_arena *arena) {
+    tn_group *group = &problem->groups[problem->group_count++];
+    *group = (tn_group){.first_block = problem->block_count, .first_row = problem->row_count};
+    group->dofs = tn_arena_array(arena, int, max_dofs);
+    group->basis = tn_arena_array(arena, tn_spatial, max_dofs);
+    return arena->failed ? NULL : group;
+}
+
+tn_row *tn_problem_add_block(tn_problem *problem, tn_rule rule, int row_count) {
+    tn_group *group = &problem->groups[problem->group_count - 1];
+    tn_row *rows = problem->rows + problem->row_count;
+    problem->blocks[problem->block_count++] = (tn_block){rule, problem->row_count, row_count};
+    problem->row_count += row_count;
+    group->block_count++;
+    group->row_count += row_count;
+    return rows;
+}
+
+/* scale = J D^-1 J' + R, with the pivots D standing in for M. A cone's tangents share their largest. */
+static void scale_rows(const tn_problem *problem, const tn_group *group) {
+    tn_spatial mobility[6] = {0};
+    for (int k = 0; k < group->dof_count; k++) {
+        tn_spatial response = {0};
+        tn_spatial_gain(&response, problem->factor[tn_mass_diagonal(&problem->model->dofs[group->dofs[k]])],
+                        &group->basis[k]);
+        tn_spatial_gain_outer(mobility, &response, &group->basis[k]);
+    }
+    for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
+        const tn_block *block = &problem->blocks[b];
+        tn_row *rows = problem->rows + block->first_row;
+        double tangent_scale = 0;
+        for (int i = 0; i < block->row_count; i++) {
+            const tn_spatial response = tn_spatial_combine(mobility, &rows[i].wrench);
+            rows[i].scale = tn_max(0, tn_spatial_dot(&response, &rows[i].wrench)) + rows[i].compliance;
+            if (i > 0) tangent_scale = tn_max(tangent_scale, rows[i].scale);
+        }
+        for (int i = 1; i < block->row_count; i++) rows[i].scale = tangent_scale;
+    }
+}
+
+bool tn_problem_finish(tn_problem *problem, tn_arena *arena) {
+    for (int g = 0; g < problem->group_count; g++) scale_rows(problem, &problem->groups[g]);
+    return tn_find_islands(problem, arena);
+}
+
+void tn_island_push(const tn_problem *problem, const tn_island *island, const double *impulses,
+                    double *momentum) {
+    for (int g = 0; g < island->group_count; g++) {
+        const tn_group *group = &problem->groups[island->groups[g]];
+        const tn_spatial wrench = tn_group_wrench(problem, group, impulses);
+        for (int k = 0; k < group->dof_count; k++)
+            momentum[group->dofs[k]] += tn_spatial_dot(&group->basis[k], &wrench);
+    }
+}
+
+void tn_island_imbalance(const tn_problem *problem, const tn_island *island, const tn_solution *solution,
+                         double *scratch, double *imbalance) {
+    for (int k = 0; k < island->dof_count; k++) {
+        const int dof = island->dofs[k];
+        scratch[dof] = problem->free_velocity[dof] - solution->velocity[dof];
+    }
+    for (int t = 0; t < island->tree_count; t++)
+        tn_mass_multiply(problem->model, &problem->model->trees[island->trees[t]], problem->mass, scratch,
+                         imbalance);
+    tn_island_push(problem, island, solution->impulses, imbalance);
+}
+
+void tn_island_respond(const tn_problem *problem, const tn_island *island, const tn_solution *solution) {
+    double *velocity = solution->velocity;
+    for (int k = 0; k < island->dof_count; k++) velocity[island->dofs[k]] = 0;
+    tn_island_push(problem, island, solution->impulses, velocity);
+    for (int t = 0; t < island->tree_count; t++)
+        tn_mass_solve(problem->model, &problem->model->trees[island->trees[t]], problem->factor, velocity);
+    for (int k = 0; k < island->dof_count; k++)
+        velocity[island->dofs[k]] += problem->free_velocity[island->dofs[k]];
+}
+
+void tn_island_copy(const tn_island *island, const tn_solution *to, const tn_solution *from) {
+    for (int k = 0; k < island->dof_count; k++)
+        to->velocity[island->dofs[k]] = from->velocity[island->dofs[k]];
+    for (int k = 0; k < island->row_count; k++)
+        to->impulses[island->rows[k]] = from->impulses[island->rows[k]];
+}

@@ -1,0 +1,107 @@
+/* The constraint problem of one step. It knows rows and rules, and nothing of what they stand for.
+ *
+ * Find velocities w and impulses f such that
+ *     M (w - free_velocity) = J' f,
+ * and each block's impulses and slacks g = J w + R f - target obey its rule (constraint/rule.h).
+ *
+ * Rows come in groups that act on the same dofs, such as the points of one manifold. A group's Jacobian is
+ * E B: the basis B takes joint velocities to one relative twist, and each row of E is a wrench. */
+#ifndef TN_CONSTRAINT_PROBLEM_H
+#define TN_CONSTRAINT_PROBLEM_H
+
+#include "base/arena.h"
+#include "math/spatial.h"
+#include "model/model.h"
+
+enum { TN_MAX_BLOCK_ROWS = 6 };
+
+/* A cone's first row is its normal. Friction coefficients are folded into the other rows' wrenches, so that
+ * the cone is |f_t| <= f_n; those rows share one compliance. */
+typedef enum {
+    TN_HALF_LINE,    /* f >= 0, g >= 0, f g = 0 */
+    TN_CONVEX_CONE,  /* f and g both in the cone, f . g = 0 */
+    TN_COULOMB_CONE, /* A half-line for the normal; f_t opposes g_t, and is on the rim unless g_t = 0. */
+} tn_rule;
+
+typedef struct {
+    tn_spatial wrench;
+    double target;     /* The velocity at which the row carries no impulse. */
+    double compliance; /* R > 0 */
+    double scale;      /* About the diagonal of J M^-1 J' + R: it weighs impulses against slacks. */
+} tn_row;
+
+typedef struct {
+    tn_rule rule;
+    int first_row, row_count;
+} tn_block;
+
+typedef struct {
+    int dof_count;
+    int *dofs;         /* Descending. */
+    tn_spatial *basis; /* The relative twist per unit velocity of each. */
+    int first_block, block_count;
+    int first_row, row_count;
+} tn_group;
+
+/* Trees that groups tie together. Each island is a problem of its own. */
+typedef struct {
+    int *trees, *dofs, *groups, *rows;
+    int tree_count, dof_count, group_count, row_count;
+} tn_island;
+
+typedef struct {
+    const tn_model *model;
+    const double *mass, *factor; /* As in dynamics/mass.h. */
+    const double *free_velocity;
+    tn_group *groups;
+    tn_block *blocks;
+    tn_row *rows;
+    int group_count, block_count, row_count;
+    /* Set by tn_problem_finish: */
+    tn_island *islands;
+    int island_count;
+    int *place_in_island; /* [nv]: a dof's index among its island's, or -1. */
+} tn_problem;
+
+typedef struct {
+    double *velocity; /* [nv] */
+    double *impulses; /* [row_count] */
+} tn_solution;
+
+/* Make room for at most so many groups and rows. These return false or NULL if memory runs out. */
+bool tn_problem_reserve(tn_problem *problem, int groups, int rows, tn_arena *arena);
+/* Start a group, with room for max_dofs. The caller adds the dofs, at least one, and then the blocks. */
+tn_group *tn_problem_add_group(tn_problem *problem, int max_dofs, tn_arena *arena);
+/* Add a block to the last group. The caller fills each row's wrench, target and compliance. */
+tn_row *tn_problem_add_block(tn_problem *problem, tn_rule rule, int row_count);
+/* Scale the rows and find the islands. */
+bool tn_problem_finish(tn_problem *problem, tn_arena *arena);
+
+/* B velocity */
+static inline tn_spatial tn_group_twist(const tn_group *group, const double *velocity) {
+    tn_spatial twist = {0};
+    for (int k = 0; k < group->dof_count; k++)
+        tn_spatial_gain(&twist, velocity[group->dofs[k]], &group->basis[k]);
+    return twist;
+}
+/* E' impulses */
+static inline tn_spatial tn_group_wrench(const tn_problem *problem, const tn_group *group,
+                                         const double *impulses) {
+    tn_spatial wrench = {0};
+    for (int r = group->first_row; r < group->first_row + group->row_count; r++)
+        tn_spatial_gain(&wrench, impulses[r], &problem->rows[r].wrench);
+    return wrench;
+}
+
+/* These touch one island's entries of vectors of length nv. */
+/* momentum += J' impulses */
+void tn_island_push(const tn_problem *problem, const tn_island *island, const double *impulses,
+                    double *momentum);
+/* The momentum that is still to be applied: J' impulses - M (velocity - free_velocity). */
+void tn_island_imbalance(const tn_problem *problem, const tn_island *island, const tn_solution *solution,
+                         double *scratch, double *imbalance);
+/* velocity = free_velocity + M^-1 J' impulses */
+void tn_island_respond(const tn_problem *problem, const tn_island *island, const tn_solution *solution);
+void tn_island_copy(const tn_island *island, const tn_solution *to, const tn_solution *from);
+
+#endif

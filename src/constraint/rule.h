@@ -1,0 +1,76 @@
+/* Each block's force rule, and its derivative. Solvers and gradients see the laws only through these.
+ *
+ * With any positive weights a (one for the normal, one for all tangents), impulses f and slacks g obey the
+ * rule exactly when f = project(f - g / a). Taking a = R gives f = project((target - J w) / R). */
+#ifndef TN_CONSTRAINT_RULE_H
+#define TN_CONSTRAINT_RULE_H
+
+#include <tenon/sim.h>
+
+#include "constraint/problem.h"
+
+typedef struct {
+    tn_regime regime; /* A half-line that pushes counts as sticking. */
+    double normal;    /* The normal impulse on the cone's rim; not positive where the block is open. */
+    double tangent;   /* |x_t| */
+} tn_projection;
+
+/* |x_t| */
+static inline double tn_tangent_norm(const tn_block *block, const double *x) {
+    double square = 0;
+    for (int i = 1; i < block->row_count; i++) square += x[i] * x[i];
+    return sqrt(square);
+}
+
+/* On the rim f_n = (1 - k) x_n + k |x_t|. The convex cone takes the nearest point in the norm of the weights,
+ * k = a_t / (a_n + a_t); Coulomb's law leaves the normal alone, k = 0. NaN comes out as NaN. */
+static inline tn_projection tn_project(const tn_block *block, const double *x, double normal_weight,
+                                       double tangent_weight, double *impulses) {
+    if (block->rule == TN_HALF_LINE) {
+        impulses[0] = tn_max(0, x[0]);
+        return (tn_projection){x[0] > 0 ? TN_STICKING : TN_OPEN, x[0], 0};
+    }
+    const double tangent = tn_tangent_norm(block, x);
+    const double normal = block->rule == TN_COULOMB_CONE ? x[0]
+                                                         : (normal_weight * x[0] + tangent_weight * tangent) /
+                                                               (normal_weight + tangent_weight);
+    const tn_regime regime = normal <= 0 ? TN_OPEN : tangent <= x[0] ? TN_STICKING : TN_SLIDING;
+    const double shrink = regime == TN_OPEN ? 0 : regime == TN_STICKING ? 1 : normal / tangent;
+    impulses[0] = regime == TN_SLIDING ? normal : shrink * x[0];
+    for (int i = 1; i < block->row_count; i++) impulses[i] = shrink * x[i];
+    return (tn_projection){regime, normal, tangent};
+}
+
+/* The natural map at one block, weighted by the rows' scales. */
+typedef struct {
+    double shortfall[TN_MAX_BLOCK_ROWS]; /* target - J w */
+    double x[TN_MAX_BLOCK_ROWS];         /* f - g / a */
+    double impulses[TN_MAX_BLOCK_ROWS];  /* project(x) */
+    tn_projection projection;
+} tn_natural_map;
+
+/* `twist` is the group's, and `impulses` the whole problem's. */
+static inline void tn_natural_map_at(tn_natural_map *map, const tn_problem *problem, const tn_block *block,
+                                     const tn_spatial *twist, const double *impulses) {
+    const tn_row *rows = problem->rows + block->first_row;
+    const double *own = impulses + block->first_row;
+    int i = 0;
+    do {
+        map->shortfall[i] = rows[i].target - tn_spatial_dot(&rows[i].wrench, twist);
+        map->x[i] = own[i] + (map->shortfall[i] - rows[i].compliance * own[i]) / rows[i].scale;
+    } while (++i < block->row_count);
+    map->projection =
+        tn_project(block, map->x, rows[0].scale, rows[block->row_count - 1].scale, map->impulses);
+}
+
+/* One row of G = -d(impulses) / d(J w), over the columns of its block. */
+typedef struct {
+    double at[TN_MAX_BLOCK_ROWS];
+} tn_gain;
+
+/* G at the point that tn_project made of x under tangent_weight. At a kink that is the side it chose.
+ * `lean` is NULL for the exact derivative; see solver/primal.c for its other use. */
+void tn_block_gains(tn_gain *gains, const tn_block *block, const tn_row *rows, const double *x,
+                    tn_projection projection, double tangent_weight, const double *lean);
+
+#endif

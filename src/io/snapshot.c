@@ -1,0 +1,159 @@
+/* Snapshots: a state and a warm start as JSON, with every double kept exactly. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "io/file.h"
+#include "model/state.h"
+#include "step/step.h"
+
+static const char FORMAT[] = "tenon snapshot";
+enum { VERSION = 1, FINGERPRINT_SIZE = 17 };
+
+/* FNV-1a over the characters of a name, a separator and two small numbers. */
+static uint64_t hash_element(uint64_t hash, const char *name, int kind, int owner) {
+    const uint64_t prime = 0x100000001b3U;
+    for (; *name; name++) hash = (hash ^ (unsigned char)*name) * prime;
+    return (((hash * prime) ^ (uint64_t)kind) * prime ^ (uint64_t)owner) * prime;
+}
+
+/* Of the joints and geoms, and not of any parameter: a snapshot suits a refitted model too. */
+static char *fingerprint(char text[FINGERPRINT_SIZE], const tn_model *model) {
+    static const int SHAPE_CODES[] = {
+        [TN_PLANE] = 0, [TN_SPHERE] = 2, [TN_CAPSULE] = 3, [TN_BOX] = 6}; /* MuJoCo's */
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++)
+        hash = hash_element(hash, model->text + joint->name, (int)joint->type, joint->body);
+    for (const tn_geom *geom = model->geoms; geom < model->geoms + model->geom_count; geom++)
+        hash = hash_element(hash, model->text + geom->name, SHAPE_CODES[geom->type], geom->body);
+    snprintf(text, FINGERPRINT_SIZE, "%016" PRIx64, hash);
+    return text;
+}
+
+/* These return NULL if memory runs out; Jansson passes that on and releases the rest. */
+static json_t *append(json_t *array, json_t *item) {
+    if (json_array_append_new(array, item) == 0) return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *pack_numbers(const double *values, int count) {
+    json_t *array = json_array();
+    for (int i = 0; i < count; i++) array = append(array, json_real(values[i]));
+    return array;
+}
+
+static json_t *pack_cache(const tn_cache *cache) {
+    json_t *array = json_array();
+    for (int e = 0; e < cache->count; e++) {
+        const tn_cache_entry *entry = &cache->items[e];
+        array = append(array, json_pack("{s:[ii], s:[fff], s:o}", "geoms", entry->geom[0], entry->geom[1],
+                                        "anchor", entry->anchor.x, entry->anchor.y, entry->anchor.z,
+                                        "impulse", pack_numbers(entry->impulse.at, 6)));
+    }
+    return array;
+}
+
+static bool write_json(FILE *file, const void *content) {
+    return json_dumpf(content, file, JSON_INDENT(1)) == 0 && fputc('\n', file) != EOF;
+}
+
+tn_status tn_snapshot_save(const tn_sim *sim, const double *state, const char *path, tn_error *err) {
+    if (!sim || !path) return tn_fail(err, TN_BAD_INPUT, "the workspace or the path is NULL");
+    TN_TRY(tn_state_check(sim->model, state, NULL, err));
+    char text[FINGERPRINT_SIZE];
+    json_t *root =
+        json_pack("{s:s, s:i, s:s, s:o, s:o}", "format", FORMAT, "version", VERSION, "model",
+                  fingerprint(text, sim->model), "state", pack_numbers(state, tn_state_size(sim->model)),
+                  "contacts", pack_cache(&sim->cache));
+    if (!root) return tn_out_of_memory(err);
+    const tn_status status = tn_file_replace(path, write_json, root, err);
+    json_decref(root);
+    return status;
+}
+
+static tn_status unpack_numbers(const json_t *array, const char *name, double *values, int count,
+                                tn_error *err) {
+    bool fits = json_is_array(array) && json_array_size(array) == (size_t)count;
+    for (int i = 0; fits && i < count; i++) {
+        fits = json_is_number(json_array_get(array, i));
+        values[i] = json_number_value(json_array_get(array, i));
+    }
+    return fits ? TN_OK : tn_fail(err, TN_BAD_INPUT, "'%s' must be a list of %d numbers", name, count);
+}
+
+static tn_status unpack_cache(const json_t *array, const tn_model *model, tn_cache *cache, tn_error *err) {
+    if (!json_is_array(array)) return tn_fail(err, TN_BAD_INPUT, "'contacts' must be a list");
+    for (size_t e = 0; e < json_array_size(array); e++) {
+        tn_cache_entry entry;
+        json_t *impulse;
+        json_error_t problem;
+        if (json_unpack_ex(json_array_get(array, e), &problem, 0, "{s:[ii!], s:[FFF!], s:o}", "geoms",
+                           &entry.geom[0], &entry.geom[1], "anchor", &entry.anchor.x, &entry.anchor.y,
+                           &entry.anchor.z, "impulse", &impulse) != 0)
+            return tn_fail(err, TN_BAD_INPUT, "contact %zu: %s", e, problem.text);
+        TN_TRY(unpack_numbers(impulse, "impulse", entry.impulse.at, 6, err));
+        for (int side = 0; side < 2; side++)
+            if (entry.geom[side] < 0 || entry.geom[side] >= model->geom_count)
+                return tn_fail(err, TN_BAD_INPUT, "contact %zu: the model has no geom %d", e,
+                               entry.geom[side]);
+        if (!tn_list_push(cache, entry)) return tn_out_of_memory(err);
+    }
+    return TN_OK;
+}
+
+static tn_status unpack(const json_t *root, const tn_model *model, double *state, tn_cache *cache,
+                        tn_error *err) {
+    const char *format = json_string_value(json_object_get(root, "format"));
+    const char *owner = json_string_value(json_object_get(root, "model"));
+    const json_int_t version = json_integer_value(json_object_get(root, "version"));
+    char text[FINGERPRINT_SIZE];
+    if (!format || strcmp(format, FORMAT) != 0 || !owner)
+        return tn_fail(err, TN_BAD_INPUT, "this is not a Tenon snapshot");
+    if (version != VERSION)
+        return tn_fail(err, TN_BAD_INPUT,
+                       "the snapshot has format version %" JSON_INTEGER_FORMAT
+                       ", and this Tenon reads version %d",
+                       version, VERSION);
+    if (strcmp(owner, fingerprint(text, model)) != 0)
+        return tn_fail(err, TN_BAD_INPUT,
+                       "the snapshot belongs to another model: the joints or geoms differ");
+    TN_TRY(unpack_numbers(json_object_get(root, "state"), "state", state, tn_state_size(model), err));
+    TN_TRY(tn_state_check(model, state, NULL, err));
+    return unpack_cache(json_object_get(root, "contacts"), model, cache, err);
+}
+
+static tn_status read_json(const char *path, json_t **root, tn_error *err) {
+    char *bytes;
+    size_t size;
+    TN_TRY(tn_file_read(path, &bytes, &size, err));
+    const size_t mark = strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* Editors add a byte-order mark. */
+    json_error_t problem;
+    *root = json_loadb(bytes + mark, size - mark, JSON_REJECT_DUPLICATES, &problem);
+    free(bytes);
+    return *root ? TN_OK : tn_fail(err, TN_BAD_INPUT, "%s:%d: %s", path, problem.line, problem.text);
+}
+
+tn_status tn_snapshot_load(tn_sim *sim, double *state, const char *path, tn_error *err) {
+    if (!sim || !state || !path)
+        return tn_fail(err, TN_BAD_INPUT, "the workspace, the state or the path is NULL");
+    json_t *root;
+    TN_TRY(read_json(path, &root, err));
+    const size_t bytes = (size_t)tn_state_size(sim->model) * sizeof *state;
+    double *loaded = malloc(bytes + 1);
+    tn_cache cache = {0};
+    const tn_status status = loaded ? unpack(root, sim->model, loaded, &cache, err) : tn_out_of_memory(err);
+    if (status == TN_OK) {
+        memcpy(state, loaded, bytes);
+        free(sim->cache.items);
+        sim->cache = cache;
+    } else {
+        tn_error_prefix(err, "%s: ", path);
+        free(cache.items);
+    }
+    free(loaded);
+    json_decref(root);
+    return status;
+}

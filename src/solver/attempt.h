@@ -1,0 +1,38 @@
+/* What all methods share while they work on one island. */
+#ifndef TN_SOLVER_ATTEMPT_H
+#define TN_SOLVER_ATTEMPT_H
+
+#include "solver/kkt.h"
+#include "solver/linear.h"
+
+/* Arrays span the whole problem, so that islands take turns with them. */
+typedef struct {
+    const tn_problem *problem;
+    const tn_island *island;
+    tn_kkt kkt;
+    tn_solution solution; /* Its velocity always follows from its impulses. */
+    double residual;      /* Of that. */
+    double tolerance;
+    int iterations_left;
+    tn_report *report; /* Counts the work. */
+    tn_arena *arena;
+    /* Free for any method: */
+    tn_linear linear;
+    tn_solution trial;
+} tn_attempt;
+
+static inline bool tn_attempt_is_over(const tn_attempt *attempt) {
+    return attempt->residual <= attempt->tolerance || attempt->iterations_left <= 0;
+}
+
+/* Make the trial the solution if it is better. Returns its residual. */
+static inline double tn_attempt_offer_trial(tn_attempt *attempt) {
+    const double residual = tn_kkt_residual(&attempt->kkt, &attempt->trial);
+    if (residual < attempt->residual) {
+        tn_island_copy(attempt->island, &attempt->solution, &attempt->trial);
+        attempt->residual = residual;
+    }
+    return residual;
+}
+
+#endif

@@ -1,0 +1,135 @@
+#include "solver/kkt.h"
+
+#include <float.h>
+
+#include "dynamics/mass.h"
+
+/* Rounding errors grow with the velocities and impulses themselves, however small the violation is. So the
+ * reference is at least this part of their energies. */
+static const double ROUNDING_PART = 1e-4;
+
+/* The largest over blocks or dofs, in units of energy. */
+typedef struct {
+    double natural, momentum, impulse;
+    double primal, dual, complementarity;
+    double margin; /* The least. */
+} energies;
+
+bool tn_kkt_open(tn_kkt *kkt, const tn_problem *problem, tn_arena *arena) {
+    *kkt = (tn_kkt){.problem = problem, .scratch = tn_arena_array(arena, double, problem->model->nv)};
+    kkt->imbalance = tn_arena_array(arena, double, problem->model->nv);
+    return !arena->failed;
+}
+
+static double square(double x) {
+    return x * x;
+}
+
+/* How far x is from the nearest change of regime. */
+static double regime_distance(const tn_block *block, const tn_natural_map *map) {
+    const tn_projection *projection = &map->projection;
+    if (block->rule == TN_HALF_LINE || projection->regime == TN_OPEN) return fabs(projection->normal);
+    const double to_rim = fabs(projection->tangent - map->x[0]);
+    return projection->regime == TN_STICKING ? to_rim : tn_min(to_rim, projection->normal);
+}
+
+static void measure_conditions(energies *worst, const tn_block *block, const tn_row *rows,
+                               const double *impulses, const tn_natural_map *map) {
+    double slacks[TN_MAX_BLOCK_ROWS] = {0}, friction_work = 0;
+    for (int i = 0; i < block->row_count; i++) {
+        slacks[i] = rows[i].compliance * impulses[i] - map->shortfall[i];
+        if (i > 0) friction_work += impulses[i] * slacks[i];
+    }
+    const double slip = tn_tangent_norm(block, slacks);
+    /* Coulomb's law is the convex cone's with the slip added to the normal slack. */
+    const double opening = slacks[0] + (block->rule == TN_COULOMB_CONE ? slip : 0);
+    const double outside = tn_max(0, tn_tangent_norm(block, impulses) - impulses[0]);
+    worst->primal = tn_worse(worst->primal, rows[0].scale * square(outside));
+    worst->dual = tn_worse(worst->dual, square(tn_max(0, slip - opening)) / rows[0].scale);
+    worst->complementarity = tn_worse(worst->complementarity, fabs(impulses[0] * opening + friction_work));
+    worst->margin = tn_min(worst->margin, rows[0].scale * square(regime_distance(block, map)));
+}
+
+static inline energies measure(const tn_kkt *kkt, const tn_solution *solution, bool in_full) {
+    const tn_problem *problem = kkt->problem;
+    const tn_island *island = kkt->island;
+    energies worst = {.margin = INFINITY};
+    for (int g = 0; g < island->group_count; g++) {
+        const tn_group *group = &problem->groups[island->groups[g]];
+        const tn_spatial twist = tn_group_twist(group, solution->velocity);
+        for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
+            const tn_block *block = &problem->blocks[b];
+            const tn_row *rows = problem->rows + block->first_row;
+            const double *impulses = solution->impulses + block->first_row;
+            tn_natural_map map;
+            tn_natural_map_at(&map, problem, block, &twist, solution->impulses);
+            double error = 0, size = 0;
+            for (int i = 0; i < block->row_count; i++) {
+                error += rows[i].scale * square(impulses[i] - map.impulses[i]);
+                size += rows[i].scale * square(impulses[i]);
+            }
+            worst.natural = tn_worse(worst.natural, error);
+            worst.impulse = tn_max(worst.impulse, size);
+            if (in_full) measure_conditions(&worst, block, rows, impulses, &map);
+        }
+    }
+    tn_island_imbalance(problem, island, solution, kkt->scratch, kkt->imbalance);
+    for (int k = 0; k < island->dof_count; k++) {
+        const int dof = island->dofs[k];
+        const double inverse_mass = problem->factor[tn_mass_diagonal(&problem->model->dofs[dof])];
+        worst.momentum = tn_worse(worst.momentum, inverse_mass * square(kkt->imbalance[dof]));
+    }
+    return worst;
+}
+
+static double free_violation(const tn_problem *problem, const tn_group *group) {
+    const tn_spatial twist = tn_group_twist(group, problem->free_velocity);
+    double worst = 0;
+    for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
+        const tn_block *block = &problem->blocks[b];
+        const tn_row *rows = problem->rows + block->first_row;
+        double x[TN_MAX_BLOCK_ROWS] = {0}, impulses[TN_MAX_BLOCK_ROWS] = {0}, error = 0;
+        for (int i = 0; i < block->row_count; i++)
+            x[i] = (rows[i].target - tn_spatial_dot(&rows[i].wrench, &twist)) / rows[i].scale;
+        tn_project(block, x, rows[0].scale, rows[block->row_count - 1].scale, impulses);
+        for (int i = 0; i < block->row_count; i++) error += rows[i].scale * square(impulses[i]);
+        worst = tn_worse(worst, error);
+    }
+    return worst;
+}
+
+void tn_kkt_choose(tn_kkt *kkt, const tn_island *island) {
+    const tn_problem *problem = kkt->problem;
+    kkt->island = island;
+    kkt->violation = 0;
+    for (int g = 0; g < island->group_count; g++)
+        kkt->violation =
+            tn_worse(kkt->violation, free_violation(problem, &problem->groups[island->groups[g]]));
+    kkt->reference = tn_worse(kkt->violation, DBL_MIN);
+    for (int k = 0; k < island->dof_count; k++) {
+        const int dof = island->dofs[k];
+        const double mass = problem->mass[tn_mass_diagonal(&problem->model->dofs[dof])];
+        kkt->reference = tn_worse(kkt->reference, ROUNDING_PART * mass * square(problem->free_velocity[dof]));
+    }
+}
+
+static double reference_of(const tn_kkt *kkt, const energies *worst) {
+    const double reference = tn_worse(kkt->reference, ROUNDING_PART * worst->impulse);
+    return isfinite(reference) ? reference : NAN;
+}
+
+double tn_kkt_residual(const tn_kkt *kkt, const tn_solution *solution) {
+    const energies worst = measure(kkt, solution, false);
+    return sqrt(tn_worse(worst.natural, worst.momentum) / reference_of(kkt, &worst));
+}
+
+void tn_kkt_report(const tn_kkt *kkt, const tn_solution *solution, tn_report *report) {
+    const energies worst = measure(kkt, solution, true);
+    const double reference = reference_of(kkt, &worst);
+    report->residual = tn_worse(report->residual, sqrt(tn_worse(worst.natural, worst.momentum) / reference));
+    report->stationarity = tn_worse(report->stationarity, sqrt(worst.momentum / reference));
+    report->primal_feasibility = tn_worse(report->primal_feasibility, sqrt(worst.primal / reference));
+    report->dual_feasibility = tn_worse(report->dual_feasibility, sqrt(worst.dual / reference));
+    report->complementarity = tn_worse(report->complementarity, worst.complementarity / reference);
+    report->regime_margin = tn_min(sqrt(worst.margin / reference), report->regime_margin);
+}

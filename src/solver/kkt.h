@@ -1,0 +1,32 @@
+/* How well a candidate solves an island. This code knows the rules, and nothing of any solver.
+ *
+ * Errors are measured as energies, which puts forces and torques, heavy bodies and light ones on one footing:
+ * an impulse f on a row of scale a counts as a f^2, and a slack g as g^2 / a. Each figure is the square root
+ * of the worst block's or dof's energy over the island's reference energy. Any NaN makes the residual NaN. */
+#ifndef TN_SOLVER_KKT_H
+#define TN_SOLVER_KKT_H
+
+#include "constraint/rule.h"
+
+typedef struct {
+    const tn_problem *problem;
+    const tn_island *island;
+    double *scratch, *imbalance; /* [nv] */
+    double violation;            /* The error of applying no impulse at all. */
+    double reference;            /* That, or a small part of the free motion's energy if larger. */
+} tn_kkt;
+
+/* The greater of two figures, or NaN if either is. */
+static inline double tn_worse(double a, double b) {
+    return a > b || isnan(a) ? a : b;
+}
+
+/* Take the work arrays for a problem; false if memory runs out. Then choose an island. */
+bool tn_kkt_open(tn_kkt *kkt, const tn_problem *problem, tn_arena *arena);
+void tn_kkt_choose(tn_kkt *kkt, const tn_island *island);
+/* The worse of the natural map's error and the momentum balance's. */
+double tn_kkt_residual(const tn_kkt *kkt, const tn_solution *solution);
+/* Worsen the report's residuals and regime margin by this island's. */
+void tn_kkt_report(const tn_kkt *kkt, const tn_solution *solution, tn_report *report);
+
+#endif

@@ -1,0 +1,46 @@
+/* The problem with every rule linearised: impulses = predicted - G J (change of velocity). */
+#ifndef TN_SOLVER_LINEAR_H
+#define TN_SOLVER_LINEAR_H
+
+#include "constraint/rule.h"
+
+/* One entry for each row of the problem, or for each block. */
+typedef struct {
+    tn_gain *gains;
+    double *predicted;
+    tn_regime *regimes;
+} tn_linear;
+
+/* H = M + J'GJ of one island, factored. */
+typedef struct {
+    const tn_island *island;
+    double *matrix;
+    int *indices;
+    double *vector;
+    bool symmetric;
+} tn_hessian;
+
+/* These return false if memory runs out. */
+bool tn_linear_open(tn_linear *linear, const tn_problem *problem, tn_arena *arena);
+bool tn_hessian_open(tn_hessian *hessian, const tn_island *island, tn_arena *arena);
+
+/* Linearise a group's rules where the natural map sends its impulses and twist. At a solution this is the
+ * exact derivative; elsewhere it gives Alart and Curnier's Newton step. */
+void tn_linearise_group(const tn_linear *linear, const tn_problem *problem, const tn_group *group,
+                        const tn_spatial *twist, const double *impulses);
+void tn_linearise_island(const tn_linear *linear, const tn_problem *problem, const tn_island *island,
+                         const tn_solution *solution);
+/* The columns of K = E'GE. False, and zero, if every block is open. */
+bool tn_group_stiffness(tn_spatial stiffness[6], const tn_linear *linear, const tn_problem *problem,
+                        const tn_group *group);
+/* Write the group's impulses after its twist changes. */
+void tn_group_predict(double *impulses, const tn_linear *linear, const tn_problem *problem,
+                      const tn_group *group, const tn_spatial *change);
+
+/* Factor H, or H' if `transposed`. False if it is singular. */
+bool tn_hessian_factor(tn_hessian *hessian, const tn_linear *linear, const tn_problem *problem,
+                       bool transposed);
+/* Solve in place for the island's entries of x[nv]. */
+void tn_hessian_solve(const tn_hessian *hessian, double *x);
+
+#endif

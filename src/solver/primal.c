@@ -1,0 +1,181 @@
+/* Newton's method on r(w) = M (w - free_velocity) - J' project((target - J w) / R), with a line search.
+ *
+ * A sliding contact's exact G has no stiffness along the slip, so steps overshoot where the slip should stop.
+ * As in Chan, Golub and Mulet's method, each cone keeps a `lean`: an estimate of f_t / f_n in the unit disc,
+ * which stands in for the slip direction in G and tends to it. The residual stays exact. */
+#include "dynamics/mass.h"
+#include "solver/newton.h"
+
+typedef struct {
+    tn_newton *newton;
+    const tn_problem *problem;
+    const tn_island *island;
+    double *shortfalls; /* target - J w */
+    double *rates;      /* J step */
+    double *leans;
+} primal;
+
+typedef struct {
+    double value, slope;
+} line_point;
+
+/* The rule at `distance` along the step. */
+static tn_projection rule_along(const primal *state, const tn_block *block, double distance, double *x,
+                                double *impulses) {
+    const tn_row *rows = state->problem->rows + block->first_row;
+    for (int i = 0, r = block->first_row; i < block->row_count; i++, r++)
+        x[i] = (state->shortfalls[r] - distance * state->rates[r]) / rows[i].compliance;
+    return tn_project(block, x, rows[0].compliance, rows[block->row_count - 1].compliance, impulses);
+}
+
+static void set_lean(double *lean, const tn_block *block, const double *friction, double normal) {
+    const double length = tn_max(normal, tn_tangent_norm(block, friction));
+    for (int i = 1; i < block->row_count; i++) lean[i] = normal > 0 ? friction[i] / length : 0;
+}
+
+/* Without `coupled`, Coulomb friction ignores changes of the normal impulse, and H is positive definite. */
+static void linearise_block(const primal *state, int index, const tn_spatial *twist, bool coupled) {
+    const tn_linear *linear = &state->newton->attempt->linear;
+    const tn_block *block = &state->problem->blocks[index];
+    const tn_row *rows = state->problem->rows + block->first_row;
+    tn_gain *gains = linear->gains + block->first_row;
+    double x[TN_MAX_BLOCK_ROWS] = {0};
+    for (int i = 0; i < block->row_count; i++) {
+        state->shortfalls[block->first_row + i] = rows[i].target - tn_spatial_dot(&rows[i].wrench, twist);
+        state->rates[block->first_row + i] = 0;
+    }
+    const tn_projection projection = rule_along(state, block, 0, x, linear->predicted + block->first_row);
+    linear->regimes[index] = projection.regime;
+    tn_block_gains(gains, block, rows, x, projection, rows[block->row_count - 1].compliance,
+                   state->leans + block->first_row);
+    if (!coupled && block->rule == TN_COULOMB_CONE)
+        for (int i = 1; i < block->row_count; i++) gains[i].at[0] = 0;
+}
+
+static bool find_step(const primal *state, bool coupled) {
+    for (int g = 0; g < state->island->group_count; g++) {
+        const tn_group *group = &state->problem->groups[state->island->groups[g]];
+        const tn_spatial twist = tn_group_twist(group, state->newton->iterate.velocity);
+        for (int b = 0; b < group->block_count; b++)
+            linearise_block(state, group->first_block + b, &twist, coupled);
+    }
+    if (!tn_newton_step(state->newton, state->problem)) return false;
+    for (int g = 0; g < state->island->group_count; g++) {
+        const tn_group *group = &state->problem->groups[state->island->groups[g]];
+        const tn_spatial change = tn_group_twist(group, state->newton->step);
+        for (int r = group->first_row; r < group->first_row + group->row_count; r++)
+            state->rates[r] = tn_spatial_dot(&state->problem->rows[r].wrench, &change);
+    }
+    return true;
+}
+
+/* The part of step . r that M gives: linear in the distance along the step. */
+static line_point inertial_line(const primal *state) {
+    const tn_newton *newton = state->newton;
+    const tn_problem *problem = state->problem;
+    for (int t = 0; t < state->island->tree_count; t++)
+        tn_mass_multiply(problem->model, &problem->model->trees[state->island->trees[t]], problem->mass,
+                         newton->step, newton->scratch);
+    line_point line = {0, 0};
+    for (int k = 0; k < state->island->dof_count; k++) {
+        const int dof = state->island->dofs[k];
+        line.value += newton->scratch[dof] * (newton->iterate.velocity[dof] - problem->free_velocity[dof]);
+        line.slope += newton->scratch[dof] * newton->step[dof];
+    }
+    return line;
+}
+
+/* step . r(w + distance step), and its slope. */
+static line_point along_line(const primal *state, line_point inertial, double distance) {
+    line_point sum = {inertial.value + distance * inertial.slope, inertial.slope};
+    for (int g = 0; g < state->island->group_count; g++) {
+        const tn_group *group = &state->problem->groups[state->island->groups[g]];
+        for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
+            const tn_block *block = &state->problem->blocks[b];
+            const tn_row *rows = state->problem->rows + block->first_row;
+            const double *rates = state->rates + block->first_row;
+            double x[TN_MAX_BLOCK_ROWS] = {0}, impulses[TN_MAX_BLOCK_ROWS];
+            const tn_projection projection = rule_along(state, block, distance, x, impulses);
+            if (projection.regime == TN_OPEN) continue;
+            tn_gain gains[TN_MAX_BLOCK_ROWS];
+            tn_block_gains(gains, block, rows, x, projection, rows[block->row_count - 1].compliance, NULL);
+            for (int i = 0; i < block->row_count; i++) {
+                sum.value -= rates[i] * impulses[i];
+                for (int j = 0; j < block->row_count; j++) sum.slope += rates[i] * gains[i].at[j] * rates[j];
+            }
+        }
+    }
+    return sum;
+}
+
+/* The root of step . r, by Newton's method within a bracket. 0 if the step does not descend. */
+static double search_line(const primal *state) {
+    enum { MAX_EVALUATIONS = 50 };
+    const line_point inertial = inertial_line(state);
+    const double at_start = along_line(state, inertial, 0).value;
+    if (!(at_start < 0)) return 0;
+    double low = 0, high = INFINITY, distance = 1;
+    for (int k = 0; k < MAX_EVALUATIONS; k++) {
+        const line_point here = along_line(state, inertial, distance);
+        if (fabs(here.value) <= -1e-6 * at_start) break;
+        *(here.value < 0 ? &low : &high) = distance;
+        const double guess = distance - here.value / here.slope;
+        distance = guess > low && guess < high ? guess : isfinite(high) ? (low + high) / 2 : 2 * low;
+    }
+    return distance;
+}
+
+/* lean = (f_t - G_tt J_t step) / f_n for a Coulomb cone, and the whole linearised f_t / f_n for a convex one.
+ */
+static void update_lean(const primal *state, const tn_block *block) {
+    const tn_attempt *attempt = state->newton->attempt;
+    const int first = block->first_row;
+    const bool coulomb = block->rule == TN_COULOMB_CONE;
+    double friction[TN_MAX_BLOCK_ROWS];
+    for (int i = 1; i < block->row_count; i++)
+        friction[i] = attempt->trial.impulses[first + i] +
+                      (coulomb ? attempt->linear.gains[first + i].at[0] * state->rates[first] : 0);
+    set_lean(state->leans + first, block, friction,
+             (coulomb ? attempt->linear.predicted : attempt->trial.impulses)[first]);
+}
+
+static void start_lean(const primal *state, const tn_block *block) {
+    const double *impulses = state->newton->iterate.impulses + block->first_row;
+    set_lean(state->leans + block->first_row, block, impulses, impulses[0]);
+}
+
+static void for_each_cone(const primal *state, void (*visit)(const primal *, const tn_block *)) {
+    for (int g = 0; g < state->island->group_count; g++) {
+        const tn_group *group = &state->problem->groups[state->island->groups[g]];
+        for (int b = group->first_block; b < group->first_block + group->block_count; b++)
+            if (state->problem->blocks[b].row_count > 1) visit(state, &state->problem->blocks[b]);
+    }
+}
+
+/* How far to go along a new step: 0 if there is none, or if the attempt is over. */
+static double descend(const primal *state, bool coupled) {
+    tn_attempt *attempt = state->newton->attempt;
+    if (tn_attempt_is_over(attempt) || !find_step(state, coupled)) return 0;
+    tn_attempt_offer_trial(attempt);
+    return tn_attempt_is_over(attempt) ? 0 : search_line(state);
+}
+
+void tn_newton_line_searched(tn_newton *newton, int max_iterations) {
+    tn_attempt *attempt = newton->attempt;
+    const primal state = {newton,
+                          attempt->problem,
+                          attempt->island,
+                          newton->row_scratch[0],
+                          newton->row_scratch[1],
+                          newton->row_scratch[2]};
+    tn_island_copy(state.island, &newton->iterate, &attempt->solution);
+    for_each_cone(&state, start_lean);
+    for (int iteration = 0; iteration < max_iterations; iteration++) {
+        double distance = descend(&state, true);
+        if (distance == 0 && !newton->hessian.symmetric) distance = descend(&state, false);
+        if (distance == 0) return;
+        for_each_cone(&state, update_lean);
+        for (int k = 0; k < state.island->dof_count; k++)
+            newton->iterate.velocity[state.island->dofs[k]] += distance * newton->step[state.island->dofs[k]];
+    }
+}

@@ -1,0 +1,114 @@
+/* The public face of a workspace. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "model/state.h"
+#include "step/signal.h"
+#include "step/step.h"
+
+static const tn_options DEFAULT_OPTIONS = {.size = sizeof(tn_options),
+                                           .solver = TN_SOLVER_AUTO,
+                                           .warm_start = TN_WARM_START_CACHE,
+                                           .tolerance = 1e-8,
+                                           .cache_cell = 0.002,
+                                           .max_iterations = 10000};
+
+void tn_options_default(tn_options *options, size_t size) {
+    options->size = size;
+    tn_sized_copy(options, &DEFAULT_OPTIONS);
+}
+
+static tn_status check_options(const tn_options *options, tn_error *err) {
+    if ((unsigned)options->solver > TN_SOLVER_NEWTON)
+        return tn_fail(err, TN_BAD_INPUT, "options.solver is %d, which names no solver",
+                       (int)options->solver);
+    if ((unsigned)options->warm_start > TN_WARM_START_NONE)
+        return tn_fail(err, TN_BAD_INPUT, "options.warm_start is %d, which names no warm start",
+                       (int)options->warm_start);
+    if (!(options->tolerance > 0 && isfinite(options->tolerance)))
+        return tn_fail(err, TN_BAD_INPUT, "the tolerance is %g; give a finite number above 0",
+                       options->tolerance);
+    if (!(options->cache_cell > 0 && isfinite(options->cache_cell)))
+        return tn_fail(err, TN_BAD_INPUT, "the cache cell is %g; give a finite length above 0 m",
+                       options->cache_cell);
+    if (options->max_iterations < 0)
+        return tn_fail(err, TN_BAD_INPUT, "the iteration cap is %d; give 0 or more", options->max_iterations);
+    return TN_OK;
+}
+
+tn_status tn_sim_create(const tn_model *model, const tn_options *options, tn_sim **sim, tn_error *err) {
+    if (!model || !sim) return tn_fail(err, TN_BAD_INPUT, "the model or the place for the workspace is NULL");
+    *sim = NULL;
+    tn_options chosen = DEFAULT_OPTIONS;
+    if (options) {
+        TN_TRY(tn_sized_check(options, "options", err));
+        tn_sized_copy(&chosen, options);
+    }
+    TN_TRY(check_options(&chosen, err));
+    *sim = calloc(1, sizeof **sim);
+    if (!*sim) return tn_out_of_memory(err);
+    (*sim)->model = model;
+    (*sim)->options = chosen;
+    return TN_OK;
+}
+
+void tn_sim_free(tn_sim *sim) {
+    if (!sim) return;
+    free(sim->cache.items);
+    tn_arena_free(&sim->arena);
+    tn_contact_set_free(&sim->found);
+    free(sim);
+}
+
+void tn_sim_reset(tn_sim *sim) {
+    sim->cache.count = 0;
+}
+
+tn_status tn_step(tn_sim *sim, double *state, const double *ctrl, tn_report *report, tn_error *err) {
+    if (!sim) return tn_fail(err, TN_BAD_INPUT, "the workspace is NULL");
+    if (report) TN_TRY(tn_sized_check(report, "report", err));
+    TN_TRY(tn_state_check(sim->model, state, ctrl, err));
+    tn_report whole;
+    const tn_status status = tn_step_run(sim, state, ctrl, &whole, err);
+    if (status != TN_OK && status != TN_NOT_CONVERGED) {
+        sim->step.contacts.touch_count = 0;
+        return status;
+    }
+    memcpy(state, sim->step.next_state, (size_t)tn_state_size(sim->model) * sizeof *state);
+    if (report) tn_sized_copy(report, &whole);
+    return status;
+}
+
+tn_status tn_sim_contact(const tn_sim *sim, int index, tn_contact *contact, tn_error *err) {
+    if (!sim) return tn_fail(err, TN_BAD_INPUT, "the workspace is NULL");
+    TN_TRY(tn_sized_check(contact, "contact", err));
+    const tn_step_data *step = &sim->step;
+    if (index < 0 || index >= step->contacts.touch_count)
+        return tn_fail(err, TN_BAD_INPUT, "there is no contact %d; the last step had %d", index,
+                       step->contacts.touch_count);
+    const tn_touch *touch = &step->contacts.touches[index];
+    const tn_spatial impulse = tn_touch_impulse(touch, step->solution.impulses);
+    tn_contact whole = {.size = sizeof whole,
+                        .geom = {touch->patch->manifold->geom[0], touch->patch->manifold->geom[1]},
+                        .distance = touch->point->distance,
+                        .regime = tn_touch_regime(touch, &step->problem, &step->solution)};
+    tn_vec3_store(whole.point, touch->point->pos);
+    tn_vec3_store(whole.normal, touch->point->normal);
+    tn_vec3_store(whole.force, tn_scale(1 / sim->model->timestep, impulse.linear));
+    tn_vec3_store(whole.torque, tn_scale(1 / sim->model->timestep, impulse.angular));
+    tn_sized_copy(contact, &whole);
+    return TN_OK;
+}
+
+tn_status tn_sim_signal(tn_sim *sim, const double *state, const double *ctrl, const char *signal,
+                        double *value, tn_error *err) {
+    if (!sim || !value) return tn_fail(err, TN_BAD_INPUT, "the workspace or the place for the value is NULL");
+    int index;
+    TN_TRY(tn_model_find(sim->model, TN_SIGNAL, signal, &index, err));
+    TN_TRY(tn_state_check(sim->model, state, ctrl, err));
+    const tn_signal_set one = {sim->model, &index, 1};
+    sim->arena.failed = false;
+    return tn_signals_read(&one, state, ctrl, value, &sim->arena) ? TN_OK : tn_out_of_memory(err);
+}

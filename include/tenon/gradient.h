@@ -11,7 +11,7 @@ typedef struct tn_tape tn_tape;
 typedef struct {
     size_t size;
     int steps;
-    const double *start;    /* A state. */
+    const double *start;    /* A state, or NULL for the reference pose, which then follows the parameters. */
     const double *controls; /* [steps][nu], or NULL for zeros. The last row holds at the final state. */
     int signal_count;
     const char *const *signals;

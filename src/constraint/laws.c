@@ -23,16 +23,14 @@ void tn_mujoco_rows(tn_row *rows, const tn_model *model, const tn_touch *touch) 
 void tn_coulomb_rows(tn_row *rows, const tn_model *model, const tn_touch *touch) {
     const tn_patch *patch = touch->patch;
     const tn_interface *interface = &patch->interface;
-    const double gap = touch->point->distance;
-    const double lag = model->timestep + interface->dissipation * tn_max(0, -gap);
-    rows[0].target = -gap / lag;
+    const double lag = tn_coulomb_lag(model, touch);
+    rows[0].target = -touch->point->distance / lag;
     rows[0].compliance = 1 / (model->timestep * touch->point->share * interface->stiffness * lag);
     double mu_squared = 0;
     for (int i = 1; i < interface->condim; i++)
         mu_squared += interface->friction[i - 1] * interface->friction[i - 1] / 2;
-    const double weight = patch->inverse_weight[0] + TN_CREEP_LEVER * patch->inverse_weight[1];
     for (int i = 1; i < interface->condim; i++) {
         rows[i].target = 0;
-        rows[i].compliance = TN_CREEP * weight * mu_squared;
+        rows[i].compliance = TN_CREEP * tn_creep_weight(patch) * mu_squared;
     }
 }

@@ -10,6 +10,14 @@
 /* A squared lever, in m^2, that gives a wheel pinned at its centre a positive inverse weight too. */
 #define TN_CREEP_LEVER 1e-5
 
+static inline double tn_creep_weight(const tn_patch *patch) {
+    return patch->inverse_weight[0] + TN_CREEP_LEVER * patch->inverse_weight[1];
+}
+/* The time over which the coulomb law closes a gap: h + d max(0, -gap). */
+static inline double tn_coulomb_lag(const tn_model *model, const tn_touch *touch) {
+    return model->timestep + touch->patch->interface.dissipation * tn_max(0, -touch->point->distance);
+}
+
 /* Each fills the rows of one point, whose wrenches are set. */
 void tn_mujoco_rows(tn_row *rows, const tn_model *model, const tn_touch *touch);
 void tn_coulomb_rows(tn_row *rows, const tn_model *model, const tn_touch *touch);

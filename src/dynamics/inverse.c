@@ -47,8 +47,10 @@ bool tn_inverse_dynamics(tn_motion *motion, const tn_kinematics *kinematics, tn_
         if (model->bodies[parent].tree >= 0)
             tn_spatial_gain(&motion->wrenches[parent], 1, &motion->wrenches[b]);
     }
-    for (int i = 0; i < model->nv; i++)
+    for (int i = 0; i < model->nv; i++) {
         motion->forces[i] =
             tn_spatial_dot(&kinematics->dof_twists[i], &motion->wrenches[model->dofs[i].body]);
+        if (motion->qacc) motion->forces[i] += model->joints[model->dofs[i].joint].armature * motion->qacc[i];
+    }
     return true;
 }

@@ -21,6 +21,12 @@ void tn_reference_qpos(const tn_model *model, double *qpos) {
     }
 }
 
+const tn_joint *tn_joint_of_qpos(const tn_model *model, int index) {
+    const tn_joint *joint = model->joints + model->joint_count - 1;
+    while (joint->first_qpos > index) joint--;
+    return joint;
+}
+
 void tn_qpos_move(const tn_model *model, double *qpos, double scale, const double *direction) {
     for (int j = 0; j < model->joint_count; j++) {
         const tn_joint *joint = &model->joints[j];

@@ -5,6 +5,8 @@
 #include "model/model.h"
 
 void tn_reference_qpos(const tn_model *model, double *qpos);
+/* The joint that an entry of qpos belongs to. */
+const tn_joint *tn_joint_of_qpos(const tn_model *model, int index);
 /* Move qpos along scale * direction[nv], leaving unit quaternions. */
 void tn_qpos_move(const tn_model *model, double *qpos, double scale, const double *direction);
 /* Refuse entries that are not finite, and quaternions far from unit length. ctrl may be NULL. */

@@ -1,0 +1,13 @@
+/* The adjoint of contact rows. */
+#ifndef TN_ADJOINT_CONSTRAINT_CONTACT_H
+#define TN_ADJOINT_CONSTRAINT_CONTACT_H
+
+#include "adjoint/constraint/problem.h"
+#include "adjoint/dynamics/kinematics.h"
+#include "constraint/contact.h"
+
+/* Pull the rows' adjoints back to the geoms' poses, the dofs' twists, qvel and the model. Uses them up. */
+void tn_add_contacts_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, const tn_problem_bar *problem_bar,
+                         const tn_contact_rows *contacts, const double *qvel);
+
+#endif

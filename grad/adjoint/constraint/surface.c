@@ -1,0 +1,71 @@
+#include "adjoint/constraint/surface.h"
+
+#include "adjoint/math/scalar.h"
+
+/* value = part a + (1 - part) b. Returns part_bar. */
+static tn_bar share_out(const tn_model_bar *model_bar, tn_bar value_bar, double part, const double *a,
+                        const double *b) {
+    *tn_field_bar(model_bar, a) += part * value_bar;
+    *tn_field_bar(model_bar, b) += (1 - part) * value_bar;
+    return (*a - *b) * value_bar;
+}
+
+/* part = a / (a + b) */
+static void part_vjp(const tn_model_bar *model_bar, tn_bar part_bar, const double *a, const double *b) {
+    const tn_bar scaled = part_bar / ((*a + *b) * (*a + *b));
+    *tn_field_bar(model_bar, a) += *b * scaled;
+    *tn_field_bar(model_bar, b) -= *a * scaled;
+}
+
+static void softness_vjp(const tn_model_bar *model_bar, const tn_softness_bar *bar, const tn_surface *a,
+                         const tn_surface *b) {
+    const double weight = tn_surface_weight(a, b);
+    tn_bar weight_bar = {0};
+    for (int k = 0; k < 2; k++) {
+        const double *of_a = &a->softness.solref[k], *of_b = &b->softness.solref[k];
+        if (tn_solrefs_average(a, b))
+            weight_bar += share_out(model_bar, bar->solref[k], weight, of_a, of_b);
+        else
+            share_out(model_bar, bar->solref[k], tn_max_slope(*of_b, *of_a), of_a, of_b);
+    }
+    for (int k = 0; k < 5; k++)
+        weight_bar +=
+            share_out(model_bar, bar->solimp[k], weight, &a->softness.solimp[k], &b->softness.solimp[k]);
+    if (weight > 0 && weight < 1 && a->solmix >= TN_TINY)
+        part_vjp(model_bar, weight_bar, &a->solmix, &b->solmix);
+}
+
+/* With p = k_b / (k_a + k_b):  k = p k_a,  d = p d_a + (1 - p) d_b. */
+static void series_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar, const tn_surface *a,
+                       const tn_surface *b) {
+    const double part = b->stiffness / (a->stiffness + b->stiffness);
+    const tn_bar part_bar = share_out(model_bar, bar->dissipation, part, &a->dissipation, &b->dissipation) +
+                            a->stiffness * bar->stiffness;
+    *tn_field_bar(model_bar, &a->stiffness) += part * bar->stiffness;
+    part_vjp(model_bar, part_bar, &b->stiffness, &a->stiffness);
+}
+
+void tn_interface_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
+                      const tn_interface *interface, const tn_surface *a, const tn_surface *b) {
+    const bool coulomb = model_bar->model->law == TN_LAW_COULOMB;
+    *tn_field_bar(model_bar, &a->margin) += bar->margin;
+    *tn_field_bar(model_bar, &b->margin) += bar->margin;
+    /* A leading surface acts as if blended with itself, except that its springs are not in series. */
+    const tn_surface *leader = tn_leading_surface(a, b);
+    if (leader) a = b = leader;
+    for (int axis = 0; axis < interface->condim - 1; axis++) {
+        const double *of_a = &a->friction[tn_friction_kind(axis)],
+                     *of_b = &b->friction[tn_friction_kind(axis)];
+        /* The coulomb law's floor only stands in for zero, so a fit can start there. */
+        if (coulomb || tn_max(*of_a, *of_b) == interface->friction[axis])
+            share_out(model_bar, bar->friction[axis], tn_max_slope(*of_a, *of_b), of_a, of_b);
+    }
+    if (!coulomb) {
+        softness_vjp(model_bar, &bar->softness, a, b);
+    } else if (leader) {
+        *tn_field_bar(model_bar, &leader->stiffness) += bar->stiffness;
+        *tn_field_bar(model_bar, &leader->dissipation) += bar->dissipation;
+    } else {
+        series_vjp(model_bar, bar, a, b);
+    }
+}

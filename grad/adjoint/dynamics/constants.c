@@ -1,0 +1,154 @@
+/* An inverse weight is a mean of terms j' M^-1 j. With x = M^-1 j, each changes by 2 dj' x - x' dM x. Trees
+ * are independent, so one pass takes a term from each of them. */
+#include "adjoint/dynamics/constants.h"
+
+#include "adjoint/dynamics/inverse.h"
+#include "adjoint/model/state.h"
+#include "base/error.h"
+#include "dynamics/mass.h"
+
+typedef struct {
+    const tn_model *model;
+    const tn_model_bar *model_bar;
+    tn_arena *scratch;
+    tn_reference_pose reference;
+    tn_kinematics_bar bar;
+    double *response;   /* x */
+    tn_bar *forces_bar; /* Of M x. */
+    bool pending;       /* Whether any tree has a term in this pass. */
+} weight_pass;
+
+static bool is_zero(tn_bar value) {
+    for (int lane = 0; lane < TN_LANES; lane++)
+        if (value[lane] != 0) return false;
+    return true;
+}
+
+/* pass->response holds j on this tree, and receives x. */
+static void add_term(weight_pass *pass, const tn_tree *tree, tn_bar term_bar) {
+    tn_mass_solve(pass->model, tree, pass->reference.factor, pass->response);
+    for (int i = tree->first_dof; i < tree->first_dof + tree->dof_count; i++)
+        pass->forces_bar[i] = -pass->response[i] * term_bar;
+    pass->pending = true;
+}
+
+static bool finish_pass(weight_pass *pass) {
+    if (!pass->pending) return true;
+    const tn_arena_mark mark = pass->scratch->top;
+    tn_motion motion = {.qacc = pass->response};
+    if (!tn_inverse_dynamics(&motion, &pass->reference.kinematics, pass->scratch) ||
+        !tn_inverse_dynamics_vjp(&pass->bar, NULL, NULL, pass->forces_bar, &motion, pass->scratch))
+        return false;
+    tn_arena_release(pass->scratch, mark);
+    for (int i = 0; i < pass->model->nv; i++) {
+        pass->response[i] = 0;
+        pass->forces_bar[i] = (tn_bar){0};
+    }
+    pass->pending = false;
+    return true;
+}
+
+/* j is one of the six components of the twist of the body's centre of mass. */
+static void add_body_term(weight_pass *pass, int index, int component) {
+    const tn_model *model = pass->model;
+    const tn_kinematics *kinematics = &pass->reference.kinematics;
+    const tn_body *body = &model->bodies[index];
+    const tn_bar term_bar = *tn_field_bar(pass->model_bar, &body->inverse_weight[component / 3]) / 3;
+    if (is_zero(term_bar)) return;
+    if (tn_is_plain_slider(model, index)) {
+        if (component < 3)
+            *tn_field_bar(pass->model_bar, &body->mass) -= term_bar / (body->mass * body->mass);
+        return;
+    }
+    for (int i = body->last_dof; i >= 0; i = model->dofs[i].parent)
+        pass->response[i] = tn_centre_twist(kinematics, index, i).at[component];
+    add_term(pass, &model->trees[body->tree], term_bar);
+    const tn_vec3 arm = tn_sub(kinematics->inertials[index].pos, tn_tree_origin(kinematics, body->tree));
+    for (int i = body->last_dof; i >= 0; i = model->dofs[i].parent) {
+        tn_spatial_bar twist_bar = {0};
+        twist_bar.at[component] = 2 * pass->response[i] * term_bar;
+        tn_bar_gain(&pass->bar.dof_twists[i].angular, twist_bar.angular);
+        tn_bar_gain(
+            &pass->bar.inertials[index].pos,
+            tn_velocity_at_vjp(&pass->bar.dof_twists[i], twist_bar.linear, &kinematics->dof_twists[i], arm));
+    }
+}
+
+/* j picks out the dof, whose term is shared by all weights of its group. */
+static void add_dof_term(weight_pass *pass, int dof) {
+    const tn_model *model = pass->model;
+    const int count = tn_dof_group_size(model, dof);
+    const int first = dof - (dof - model->joints[model->dofs[dof].joint].first_dof) % count;
+    tn_bar term_bar = {0};
+    for (int i = first; i < first + count; i++)
+        term_bar += *tn_field_bar(pass->model_bar, &model->dofs[i].inverse_weight) / count;
+    if (is_zero(term_bar)) return;
+    pass->response[dof] = 1;
+    add_term(pass, &model->trees[model->dofs[dof].tree], term_bar);
+}
+
+static bool add_all_terms(weight_pass *pass) {
+    const tn_model *model = pass->model;
+    bool any_left = true;
+    for (int term = 0; any_left; term++) {
+        any_left = false;
+        for (const tn_tree *tree = model->trees; tree < model->trees + model->tree_count; tree++) {
+            const int dof = term - 6 * tree->body_count;
+            if (dof >= tree->dof_count) continue;
+            any_left = true;
+            if (dof < 0)
+                add_body_term(pass, tree->first_body + term / 6, term % 6);
+            else
+                add_dof_term(pass, tree->first_dof + dof);
+        }
+        if (!finish_pass(pass)) return false;
+    }
+    return true;
+}
+
+static tn_status weights_vjp(const tn_model_bar *model_bar, tn_arena *scratch, tn_error *err) {
+    const tn_model *model = model_bar->model;
+    weight_pass pass = {.model = model, .model_bar = model_bar, .scratch = scratch};
+    TN_TRY(tn_reference_pose_compute(&pass.reference, model, scratch, err));
+    pass.response = tn_arena_zeros(scratch, double, model->nv);
+    pass.forces_bar = tn_arena_zeros(scratch, tn_bar, model->nv);
+    tn_bar *qpos_bar = tn_arena_zeros(scratch, tn_bar, model->nv);
+    if (!tn_kinematics_bar_open(&pass.bar, &pass.reference.kinematics, model_bar, scratch) ||
+        !add_all_terms(&pass))
+        return tn_out_of_memory(err);
+    tn_kinematics_vjp(&pass.bar, qpos_bar);
+    tn_reference_qpos_vjp(model_bar, qpos_bar);
+    return TN_OK;
+}
+
+/* A change dq of a quaternion of any length turns its frame by 2 vec(conjugate(unit) dq) / |q|. */
+static void placement_vjp(const tn_model_bar *model_bar, const tn_placement *placement) {
+    const tn_quat unit = placement->unit_quat;
+    const tn_vec3_bar turn_bar = tn_bar_scale(
+        2 / tn_quat_norm(placement->quat), tn_bar_load(tn_field_bar(model_bar, &placement->unit_quat.v.x)));
+    *tn_field_bar(model_bar, &placement->quat.w) -= tn_bar_dot(unit.v, turn_bar);
+    tn_field_gain(model_bar, &placement->quat.v,
+                  tn_bar_add(tn_bar_scale(unit.w, turn_bar), tn_bar_cross(unit.v, turn_bar)));
+}
+
+static void geometry_vjp(const tn_model_bar *model_bar) {
+    const tn_model *model = model_bar->model;
+    for (int b = 0; b < model->body_count; b++) {
+        placement_vjp(model_bar, &model->bodies[b].frame);
+        placement_vjp(model_bar, &model->bodies[b].inertial);
+    }
+    for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        if (tn_joint_has_quaternion(joint->type)) continue;
+        const tn_vec3_bar unit_bar = tn_bar_load(tn_field_bar(model_bar, &joint->unit_axis.x));
+        tn_field_gain(model_bar, &joint->axis, tn_unit_vjp(unit_bar, joint->unit_axis, tn_norm(joint->axis)));
+    }
+    for (int g = 0; g < model->geom_count; g++) placement_vjp(model_bar, &model->geoms[g].frame);
+}
+
+tn_status tn_model_derive_vjp(const tn_model_bar *model_bar, tn_arena *scratch, tn_error *err) {
+    const tn_arena_mark mark = scratch->top;
+    TN_TRY(weights_vjp(model_bar, scratch, err));
+    tn_arena_release(scratch, mark);
+    geometry_vjp(model_bar);
+    return TN_OK;
+}

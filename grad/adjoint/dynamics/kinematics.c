@@ -1,0 +1,157 @@
+#include "adjoint/dynamics/kinematics.h"
+
+#include "adjoint/model/state.h"
+
+bool tn_kinematics_bar_open(tn_kinematics_bar *bar, const tn_kinematics *kinematics,
+                            const tn_model_bar *model_bar, tn_arena *arena) {
+    const tn_model *model = kinematics->model;
+    *bar = (tn_kinematics_bar){.kinematics = kinematics, .model_bar = model_bar};
+    bar->bodies = tn_arena_zeros(arena, tn_pose_bar, model->body_count);
+    bar->geoms = tn_arena_zeros(arena, tn_pose_bar, model->geom_count);
+    bar->inertials = tn_arena_zeros(arena, tn_pose_bar, model->body_count);
+    bar->dof_twists = tn_arena_zeros(arena, tn_spatial_bar, model->nv);
+    return !arena->failed;
+}
+
+/* For twists x and y, x . I y = m x(c) . y(c) + sum_k I_k (a_k . x_w)(a_k . y_w), where x(c) is the velocity
+ * of the centre of mass and a_k are the principal axes. */
+tn_spatial_bar tn_body_momentum_vjp(const tn_kinematics_bar *bar, int index,
+                                    const tn_spatial_bar *momentum_bar, const tn_spatial *twist) {
+    const tn_body *body = &bar->kinematics->model->bodies[index];
+    const tn_pose *inertial = &bar->kinematics->inertials[index];
+    tn_pose_bar *inertial_bar = &bar->inertials[index];
+    const tn_vec3 arm = tn_sub(inertial->pos, tn_tree_origin(bar->kinematics, body->tree));
+    const tn_vec3 velocity = tn_velocity_at(twist, arm);
+    const tn_vec3_bar linear_bar = tn_bar_sub(momentum_bar->linear, tn_bar_cross(arm, momentum_bar->angular));
+    *tn_field_bar(bar->model_bar, &body->mass) += tn_bar_dot(velocity, linear_bar);
+
+    tn_spatial_bar twist_bar = {0};
+    tn_bar_gain(&inertial_bar->pos,
+                tn_velocity_at_vjp(&twist_bar, tn_bar_scale(body->mass, linear_bar), twist, arm));
+    tn_bar_gain(&inertial_bar->pos, tn_bar_cross(tn_scale(body->mass, velocity), momentum_bar->angular));
+
+    tn_vec3 spin_momentum = {0, 0, 0};
+    tn_vec3_bar spin_bar = {0};
+    for (int k = 0; k < 3; k++) {
+        const tn_vec3 axis = inertial->rot.axis[k];
+        const double spin = tn_dot(axis, twist->angular);
+        const tn_bar along_bar = tn_bar_dot(axis, momentum_bar->angular);
+        *tn_field_bar(bar->model_bar, &body->inertia[k]) += spin * along_bar;
+        spin_momentum = tn_add_scaled(spin_momentum, body->inertia[k] * spin, axis);
+        tn_bar_gain(&spin_bar, tn_bar_along(body->inertia[k] * along_bar, axis));
+    }
+    tn_bar_gain(&twist_bar.angular, spin_bar);
+    tn_bar_gain(&inertial_bar->turn, tn_bar_sub(tn_bar_cross(spin_momentum, momentum_bar->angular),
+                                                tn_bar_cross(twist->angular, spin_bar)));
+    return twist_bar;
+}
+
+/* The child's pose is the parent's times the placement. */
+static void place_vjp(const tn_kinematics_bar *bar, int parent, const tn_placement *placement,
+                      const tn_pose_bar *child_bar) {
+    const tn_mat3 *rot = &bar->kinematics->bodies[parent].rot;
+    tn_pose_bar *parent_bar = &bar->bodies[parent];
+    tn_field_gain(bar->model_bar, &placement->pos, tn_bar_apply_transposed(rot, child_bar->pos));
+    tn_placement_turn_gain(
+        bar->model_bar, placement,
+        tn_bar_apply_transposed(&placement->rot, tn_bar_apply_transposed(rot, child_bar->turn)));
+    tn_bar_gain(&parent_bar->pos, child_bar->pos);
+    tn_bar_gain(&parent_bar->turn,
+                tn_bar_add(child_bar->turn, tn_bar_cross(tn_apply(rot, placement->pos), child_bar->pos)));
+}
+
+/* S = (arm x axis, axis), where the arm leads to the joint's anchor. Returns axis_bar. */
+static tn_vec3_bar turning_twist_vjp(const tn_kinematics_bar *bar, int dof, tn_vec3_bar *anchor_bar) {
+    const tn_kinematics *kinematics = bar->kinematics;
+    const tn_dof *own = &kinematics->model->dofs[dof];
+    const tn_vec3 arm = tn_sub(kinematics->joints[own->joint].pos, tn_tree_origin(kinematics, own->tree));
+    tn_vec3_bar axis_bar = bar->dof_twists[dof].angular;
+    tn_cross_vjp(anchor_bar, &axis_bar, bar->dof_twists[dof].linear, arm,
+                 kinematics->dof_twists[dof].angular);
+    return axis_bar;
+}
+
+/* The three dofs of a ball or a free joint turn about the body's own axes. */
+static void body_axes_vjp(const tn_kinematics_bar *bar, int first_dof, tn_pose_bar *pose_bar,
+                          tn_vec3_bar *anchor_bar) {
+    for (int dof = first_dof; dof < first_dof + 3; dof++)
+        tn_fixed_direction_vjp(pose_bar, turning_twist_vjp(bar, dof, anchor_bar),
+                               bar->kinematics->dof_twists[dof].angular);
+}
+
+/* A hinge's or slide's coordinate, and its axis, which is fixed in the pose before the joint. `shift_bar` is
+ * for an axis that moves within that pose, beyond what it does to the dof's twist. */
+static void scalar_joint_vjp(const tn_kinematics_bar *bar, int index, tn_bar coordinate_bar,
+                             tn_vec3_bar axis_bar, tn_vec3_bar shift_bar, tn_pose_bar *pose_bar,
+                             tn_bar *qpos_bar) {
+    const tn_joint *joint = &bar->kinematics->model->joints[index];
+    const tn_mat3 *before = &bar->kinematics->joints[index].rot;
+    qpos_bar[joint->first_dof] += coordinate_bar;
+    *tn_field_bar(bar->model_bar, &joint->reference) -= coordinate_bar;
+    tn_field_gain(bar->model_bar, &joint->unit_axis,
+                  tn_bar_apply_transposed(before, tn_bar_add(axis_bar, shift_bar)));
+    tn_fixed_direction_vjp(pose_bar, axis_bar, tn_apply(before, joint->unit_axis));
+}
+
+/* Take pose_bar from after a joint, where the body's axes are `after`, to before it. A hinge's axis a, moved
+ * by da, turns the body by sin(q) da + (1 - cos(q)) a x da. */
+static void joint_vjp(const tn_kinematics_bar *bar, int index, const tn_mat3 *after, tn_pose_bar *pose_bar,
+                      tn_bar *qpos_bar) {
+    const tn_joint *joint = &bar->kinematics->model->joints[index];
+    const tn_mat3 *before = &bar->kinematics->joints[index].rot;
+    const tn_spatial *twist = &bar->kinematics->dof_twists[joint->first_dof];
+    const double q = bar->kinematics->qpos[joint->first_qpos] - joint->reference;
+    if (joint->type == TN_JOINT_SLIDE) {
+        const tn_vec3_bar axis_bar =
+            tn_bar_add(bar->dof_twists[joint->first_dof].linear, tn_bar_scale(q, pose_bar->pos));
+        scalar_joint_vjp(bar, index, tn_bar_dot(twist->linear, pose_bar->pos), axis_bar, (tn_vec3_bar){0},
+                         pose_bar, qpos_bar);
+        return;
+    }
+    /* Move to the anchor, turn there, and move back. */
+    tn_field_gain(bar->model_bar, &joint->pos,
+                  tn_bar_scale(-1, tn_bar_apply_transposed(after, pose_bar->pos)));
+    tn_bar_lose(&pose_bar->turn, tn_bar_cross(tn_apply(after, joint->pos), pose_bar->pos));
+    if (joint->type == TN_JOINT_BALL) {
+        body_axes_vjp(bar, joint->first_dof, pose_bar, &pose_bar->pos);
+        tn_bar_gain_array(qpos_bar + joint->first_dof, tn_bar_apply_transposed(after, pose_bar->turn));
+    } else {
+        const tn_vec3_bar shift_bar =
+            tn_bar_add(tn_bar_scale(sin(q), pose_bar->turn),
+                       tn_bar_scale(cos(q) - 1, tn_bar_cross(twist->angular, pose_bar->turn)));
+        const tn_vec3_bar axis_bar = turning_twist_vjp(bar, joint->first_dof, &pose_bar->pos);
+        scalar_joint_vjp(bar, index, tn_bar_dot(twist->angular, pose_bar->turn), axis_bar, shift_bar,
+                         pose_bar, qpos_bar);
+    }
+    tn_field_gain(bar->model_bar, &joint->pos, tn_bar_apply_transposed(before, pose_bar->pos));
+    tn_bar_gain(&pose_bar->turn, tn_bar_cross(tn_apply(before, joint->pos), pose_bar->pos));
+}
+
+static void body_vjp(const tn_kinematics_bar *bar, int index, tn_bar *qpos_bar) {
+    const tn_kinematics *kinematics = bar->kinematics;
+    const tn_body *body = &kinematics->model->bodies[index];
+    const tn_joint *joints = kinematics->model->joints + body->first_joint;
+    tn_pose_bar *pose_bar = &bar->bodies[index];
+    const tn_mat3 *after = &kinematics->bodies[index].rot;
+    if (body->joint_count && joints->type == TN_JOINT_FREE) {
+        body_axes_vjp(bar, joints->first_dof + 3, pose_bar, &pose_bar->pos);
+        tn_bar_gain_array(qpos_bar + joints->first_dof, pose_bar->pos);
+        tn_bar_gain_array(qpos_bar + joints->first_dof + 3, tn_bar_apply_transposed(after, pose_bar->turn));
+        return;
+    }
+    for (int j = body->first_joint + body->joint_count - 1; j >= body->first_joint; j--) {
+        joint_vjp(bar, j, after, pose_bar, qpos_bar);
+        after = &kinematics->joints[j].rot;
+    }
+    place_vjp(bar, body->parent, &body->frame, pose_bar);
+}
+
+void tn_kinematics_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar) {
+    const tn_model *model = bar->kinematics->model;
+    for (int g = 0; g < model->geom_count; g++)
+        place_vjp(bar, model->geoms[g].body, &model->geoms[g].frame, &bar->geoms[g]);
+    for (int b = model->body_count - 1; b > 0; b--) {
+        place_vjp(bar, b, &model->bodies[b].inertial, &bar->inertials[b]);
+        body_vjp(bar, b, qpos_bar);
+    }
+}

@@ -1,0 +1,62 @@
+/* Adjoints of twists and wrenches. A twist's adjoint is a wrench, and a wrench's a twist. */
+#ifndef TN_ADJOINT_MATH_SPATIAL_H
+#define TN_ADJOINT_MATH_SPATIAL_H
+
+#include "adjoint/math/vec3.h"
+#include "math/spatial.h"
+
+typedef union {
+    struct {
+        tn_vec3_bar linear, angular;
+    };
+    tn_bar at[6];
+} tn_spatial_bar;
+
+static inline tn_spatial_bar tn_spatial_bar_of(tn_vec3_bar linear, tn_vec3_bar angular) {
+    return (tn_spatial_bar){.linear = linear, .angular = angular};
+}
+/* sum += s a, where either factor is the adjoint. */
+static inline void tn_spatial_bar_gain(tn_spatial_bar *sum, double s, const tn_spatial_bar *a) {
+    for (int k = 0; k < 6; k++) sum->at[k] += s * a->at[k];
+}
+static inline void tn_spatial_bar_gain_along(tn_spatial_bar *sum, tn_bar s, const tn_spatial *a) {
+    for (int k = 0; k < 6; k++) sum->at[k] += s * a->at[k];
+}
+static inline tn_bar tn_spatial_bar_dot(const tn_spatial *a, const tn_spatial_bar *b) {
+    return tn_bar_dot(a->linear, b->linear) + tn_bar_dot(a->angular, b->angular);
+}
+
+/* velocity = linear + angular x arm. Returns arm_bar. */
+static inline tn_vec3_bar tn_velocity_at_vjp(tn_spatial_bar *twist_bar, tn_vec3_bar velocity_bar,
+                                             const tn_spatial *twist, tn_vec3 arm) {
+    tn_vec3_bar arm_bar = {0};
+    tn_bar_gain(&twist_bar->linear, velocity_bar);
+    tn_cross_vjp(&twist_bar->angular, &arm_bar, velocity_bar, twist->angular, arm);
+    return arm_bar;
+}
+
+/* rate = carrier x twist */
+static inline void tn_twist_rate_vjp(tn_spatial_bar *carrier_bar, tn_spatial_bar *twist_bar,
+                                     const tn_spatial_bar *rate_bar, const tn_spatial *carrier,
+                                     const tn_spatial *twist) {
+    tn_cross_vjp(&carrier_bar->angular, &twist_bar->linear, rate_bar->linear, carrier->angular,
+                 twist->linear);
+    tn_cross_vjp(&carrier_bar->linear, &twist_bar->angular, rate_bar->linear, carrier->linear,
+                 twist->angular);
+    tn_cross_vjp(&carrier_bar->angular, &twist_bar->angular, rate_bar->angular, carrier->angular,
+                 twist->angular);
+}
+
+/* rate = carrier x* wrench */
+static inline void tn_wrench_rate_vjp(tn_spatial_bar *carrier_bar, tn_spatial_bar *wrench_bar,
+                                      const tn_spatial_bar *rate_bar, const tn_spatial *carrier,
+                                      const tn_spatial *wrench) {
+    tn_cross_vjp(&carrier_bar->angular, &wrench_bar->linear, rate_bar->linear, carrier->angular,
+                 wrench->linear);
+    tn_cross_vjp(&carrier_bar->angular, &wrench_bar->angular, rate_bar->angular, carrier->angular,
+                 wrench->angular);
+    tn_cross_vjp(&carrier_bar->linear, &wrench_bar->linear, rate_bar->angular, carrier->linear,
+                 wrench->linear);
+}
+
+#endif

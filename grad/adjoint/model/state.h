@@ -1,0 +1,19 @@
+/* Adjoints of positions are tangents: nv entries, with rotations about the body's own axes. */
+#ifndef TN_ADJOINT_MODEL_STATE_H
+#define TN_ADJOINT_MODEL_STATE_H
+
+#include "adjoint/model/model.h"
+
+/* Until tn_model_derive_vjp, the shadow of a placement's unit_quat.v holds the adjoint of a turn about its
+ * own axes. */
+static inline void tn_placement_turn_gain(const tn_model_bar *model_bar, const tn_placement *placement,
+                                          tn_vec3_bar turn_bar) {
+    tn_field_gain(model_bar, &placement->unit_quat.v, turn_bar);
+}
+
+void tn_reference_qpos_vjp(const tn_model_bar *model_bar, const tn_bar *qpos_bar);
+/* Take qpos_bar from after the move to before it, and write the adjoint of scale * direction. */
+void tn_qpos_move_vjp(const tn_model *model, tn_bar *qpos_bar, tn_bar *move_bar, double scale,
+                      const double *direction);
+
+#endif

@@ -1,0 +1,102 @@
+#include "adjoint/solver/solve.h"
+
+#include "adjoint/dynamics/mass.h"
+#include "base/error.h"
+
+static bool mark_loaded(const tn_solve_adjoint *adjoint, const tn_island *island) {
+    bool any = false;
+    for (int g = 0; g < island->group_count; g++) {
+        const tn_group *group = &adjoint->problem->groups[island->groups[g]];
+        for (int b = group->first_block; b < group->first_block + group->block_count; b++)
+            if (adjoint->linear.regimes[b] != TN_OPEN) any = adjoint->loaded[island->groups[g]] = true;
+    }
+    return any;
+}
+
+tn_status tn_solve_adjoint_prepare(tn_solve_adjoint *adjoint, const tn_problem *problem,
+                                   const tn_solution *solution, tn_arena *arena, tn_error *err) {
+    *adjoint = (tn_solve_adjoint){.problem = problem, .solution = solution};
+    adjoint->loaded = tn_arena_zeros(arena, bool, problem->group_count);
+    adjoint->hessians = tn_arena_zeros(arena, tn_hessian, problem->island_count);
+    if (!tn_linear_open(&adjoint->linear, problem, arena)) return tn_out_of_memory(err);
+    for (int i = 0; i < problem->island_count; i++) {
+        const tn_island *island = &problem->islands[i];
+        tn_linearise_island(&adjoint->linear, problem, island, solution);
+        if (!mark_loaded(adjoint, island)) continue;
+        if (!tn_hessian_open(&adjoint->hessians[i], island, arena)) return tn_out_of_memory(err);
+        if (!tn_hessian_factor(&adjoint->hessians[i], &adjoint->linear, problem, true))
+            return tn_fail(err, TN_NOT_FINITE,
+                           "the contact problem is singular at its solution, so the step has no derivative");
+    }
+    return TN_OK;
+}
+
+static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, double *scratch) {
+    const tn_problem *problem = adjoint->problem;
+    const tn_model *model = problem->model;
+    for (int i = 0; i < problem->island_count; i++) {
+        const tn_island *island = &problem->islands[i];
+        const tn_hessian *hessian = &adjoint->hessians[i];
+        for (int t = 0; !hessian->matrix && t < island->tree_count; t++)
+            tn_mass_solve_lanes(model, &model->trees[island->trees[t]], problem->factor, x, scratch);
+        for (int lane = 0; hessian->matrix && lane < TN_LANES; lane++) {
+            for (int k = 0; k < island->dof_count; k++) scratch[island->dofs[k]] = x[island->dofs[k]][lane];
+            tn_hessian_solve(hessian, scratch);
+            for (int k = 0; k < island->dof_count; k++) x[island->dofs[k]][lane] = scratch[island->dofs[k]];
+        }
+    }
+    for (const tn_tree *tree = model->trees; tree < model->trees + model->tree_count; tree++)
+        if (problem->place_in_island[tree->first_dof] < 0)
+            tn_mass_solve_lanes(model, tree, problem->factor, x, scratch);
+}
+
+/* The rules see only the slack g = J w + R f - target, so df = G (d target - dJ w - dR f). */
+static void group_vjp(const tn_problem_bar *problem_bar, int index, const tn_bar *z,
+                      const tn_solve_adjoint *adjoint) {
+    const tn_problem *problem = adjoint->problem;
+    const tn_group *group = &problem->groups[index];
+    const double *impulses = adjoint->solution->impulses;
+    const tn_spatial twist = tn_group_twist(group, adjoint->solution->velocity);
+    const tn_spatial wrench = tn_group_wrench(problem, group, impulses);
+    tn_spatial_bar wrench_bar = {0}, twist_bar = {0};
+    for (int k = 0; k < group->dof_count; k++) {
+        tn_spatial_bar_gain_along(&wrench_bar, z[group->dofs[k]], &group->basis[k]);
+        tn_spatial_bar_gain_along(&problem_bar->bases[index][k], z[group->dofs[k]], &wrench);
+    }
+    for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
+        const int first = problem->blocks[b].first_row, count = problem->blocks[b].row_count;
+        for (int r = first; r < first + count; r++) problem_bar->rows[r] = (tn_row_bar){0};
+        if (adjoint->linear.regimes[b] == TN_OPEN) continue;
+        for (int r = first; r < first + count; r++) {
+            const tn_bar impulse_bar = tn_spatial_bar_dot(&problem->rows[r].wrench, &wrench_bar);
+            for (int j = 0; j < count; j++)
+                problem_bar->rows[first + j].target += adjoint->linear.gains[r].at[j] * impulse_bar;
+        }
+        for (int r = first; r < first + count; r++) {
+            tn_row_bar *row_bar = &problem_bar->rows[r];
+            row_bar->compliance = -impulses[r] * row_bar->target;
+            tn_spatial_bar_gain(&row_bar->wrench, impulses[r], &wrench_bar);
+            tn_spatial_bar_gain_along(&row_bar->wrench, -row_bar->target, &twist);
+            tn_spatial_bar_gain_along(&twist_bar, -row_bar->target, &problem->rows[r].wrench);
+        }
+    }
+    tn_group_twist_vjp(problem_bar->bases[index], NULL, &twist_bar, group, adjoint->solution->velocity);
+}
+
+bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_solve_adjoint *adjoint,
+                  tn_arena *arena) {
+    const tn_problem *problem = adjoint->problem;
+    *problem_bar = (tn_problem_bar){.problem = problem, .regimes = adjoint->linear.regimes};
+    problem_bar->bases = tn_arena_zeros(arena, tn_spatial_bar *, problem->group_count);
+    problem_bar->rows = tn_arena_array(arena, tn_row_bar, problem->row_count);
+    double *scratch = tn_arena_array(arena, double, problem->model->nv);
+    if (arena->failed) return false;
+    solve_transposed(adjoint, velocity_bar, scratch);
+    for (int g = 0; g < problem->group_count; g++) {
+        if (!adjoint->loaded[g]) continue;
+        problem_bar->bases[g] = tn_arena_zeros(arena, tn_spatial_bar, problem->groups[g].dof_count);
+        if (arena->failed) return false;
+        group_vjp(problem_bar, g, velocity_bar, adjoint);
+    }
+    return true;
+}

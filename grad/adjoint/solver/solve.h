@@ -1,0 +1,28 @@
+/* The implicit derivative of a converged solve. It depends on the solution, not on how that was found.
+ *
+ * The solution satisfies r = M (w - free_velocity) - J' f = 0. Solve H' z = w_bar, with H = dr/dw; every
+ * other adjoint is then the derivative of -z' r at fixed w. Each block stays in the regime that the report
+ * gave it. */
+#ifndef TN_ADJOINT_SOLVER_SOLVE_H
+#define TN_ADJOINT_SOLVER_SOLVE_H
+
+#include "adjoint/constraint/problem.h"
+#include "solver/linear.h"
+
+/* What any number of reverse passes through one solve share. */
+typedef struct {
+    const tn_problem *problem;
+    const tn_solution *solution;
+    tn_linear linear;
+    bool *loaded;         /* For each group: whether any block is not open. */
+    tn_hessian *hessians; /* H' of each island; without a matrix where nothing is loaded. */
+} tn_solve_adjoint;
+
+tn_status tn_solve_adjoint_prepare(tn_solve_adjoint *adjoint, const tn_problem *problem,
+                                   const tn_solution *solution, tn_arena *arena, tn_error *err);
+/* Turn velocity_bar[nv] into z, and set the rows' adjoints. The terms in M and free_velocity are the
+ * caller's. False if memory runs out. */
+bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_solve_adjoint *adjoint,
+                  tn_arena *arena);
+
+#endif

@@ -1,0 +1,25 @@
+/* The adjoint of one converged step. */
+#ifndef TN_ADJOINT_STEP_STEP_H
+#define TN_ADJOINT_STEP_STEP_H
+
+#include "adjoint/dynamics/inverse.h"
+#include "adjoint/solver/solve.h"
+#include "step/step.h"
+
+/* What any number of reverse passes through a step share. It lasts as long as sim->step does. */
+typedef struct {
+    tn_sim *sim;
+    tn_solve_adjoint solve;
+    tn_motion motion;         /* At the acceleration (w - v) / h. */
+    tn_motion damping_motion; /* M (w - v+), where damping takes a second solve. */
+    double *applied;
+} tn_step_adjoint;
+
+/* For sim->step, which holds its solution and next_state. */
+tn_status tn_step_adjoint_prepare(tn_step_adjoint *adjoint, tn_sim *sim, tn_error *err);
+/* Take the tangent state_bar from after the step to before it, and add to ctrl_bar[nu] and the model's
+ * adjoint. False if memory runs out. */
+bool tn_step_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_bar,
+                 const tn_step_adjoint *adjoint);
+
+#endif

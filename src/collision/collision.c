@@ -11,6 +11,12 @@ static void (*const SEARCHES[TN_SHAPE_COUNT][TN_SHAPE_COUNT])(tn_pair *pair) = {
     [TN_PLANE][TN_SPHERE] = tn_search_plane_sphere,
     [TN_PLANE][TN_CAPSULE] = tn_search_plane_capsule,
     [TN_PLANE][TN_BOX] = tn_search_plane_box,
+    [TN_SPHERE][TN_SPHERE] = tn_search_sphere_sphere,
+    [TN_SPHERE][TN_CAPSULE] = tn_search_sphere_capsule,
+    [TN_SPHERE][TN_BOX] = tn_search_sphere_box,
+    [TN_CAPSULE][TN_CAPSULE] = tn_search_capsule_capsule,
+    [TN_CAPSULE][TN_BOX] = tn_search_capsule_box,
+    [TN_BOX][TN_BOX] = tn_search_box_box,
 };
 
 static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, int first, int second) {
@@ -24,7 +30,6 @@ static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, 
     pair.view = (tn_view){.type = TN_VIEW_NONE};
     pair.unit_view = (tn_vec3){0, 0, 0};
     pair.count = 0;
-    if (!SEARCHES[geoms[first].type][geoms[second].type]) return true;
     SEARCHES[geoms[first].type][geoms[second].type](&pair);
     tn_pair_finish(&pair);
     if (pair.count == 0) return true;

@@ -23,7 +23,7 @@ void tn_pair_add(tn_pair *pair, const tn_point_source *source) {
     point->distance = tn_dot(witness.normal, tn_sub(b, a)) - r0 - r1;
     point->share = share;
     point->source = *source;
-    point->source.on_kink |= witness.length < TN_KINK_WIDTH;
+    point->source.on_kink |= witness.length < TN_KINK_WIDTH || share < 2 * LEAST_SHARE;
 }
 
 static void drop_farthest(tn_pair *pair) {

@@ -33,6 +33,12 @@ static inline tn_point_source tn_vertex_source(tn_pairing pairing, int side, tn_
     return source;
 }
 
+/* Two lines, where the second lies `gap` beyond the first along first x second. */
+static inline tn_point_source tn_lines_source(tn_feature first, tn_feature second, double gap) {
+    return (tn_point_source){.feature = {first, gap < 0 ? tn_reversed(second) : second},
+                             .pairing = TN_LINE_LINE};
+}
+
 static inline bool tn_is_marginal(double margin) {
     return fabs(margin) < TN_KINK_WIDTH;
 }
@@ -40,5 +46,11 @@ static inline bool tn_is_marginal(double margin) {
 void tn_search_plane_sphere(tn_pair *pair);
 void tn_search_plane_capsule(tn_pair *pair);
 void tn_search_plane_box(tn_pair *pair);
+void tn_search_sphere_sphere(tn_pair *pair);
+void tn_search_sphere_capsule(tn_pair *pair);
+void tn_search_sphere_box(tn_pair *pair);
+void tn_search_capsule_capsule(tn_pair *pair);
+void tn_search_capsule_box(tn_pair *pair);
+void tn_search_box_box(tn_pair *pair);
 
 #endif

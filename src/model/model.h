@@ -111,6 +111,7 @@ typedef struct {
 typedef struct {
     int name;
     int first_value; /* Where its state and then its controls start in tn_model.key_values. */
+    int qpos_given;  /* Later entries of its qpos follow the reference pose. */
 } tn_key;
 
 typedef enum {
@@ -131,7 +132,19 @@ typedef struct {
     int slot;    /* The value lies this many doubles from the start of the model. */
     int field;   /* Its row in the table of model/parameters.c. */
     int element; /* Which body, joint, geom or actuator it belongs to. */
+    int component;
 } tn_parameter;
+
+typedef struct {
+    int name; /* Its text. */
+} tn_notice;
+
+/* A cell of the hash table of names; empty if name is 0. */
+typedef struct {
+    int name;
+    tn_kind kind;
+    int index;
+} tn_name_cell;
 
 struct tn_model {
     size_t bytes;      /* Of the whole block, which starts with this struct. */
@@ -147,7 +160,10 @@ struct tn_model {
     int nq, nv, na, nu;
     int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
     int mass_entries; /* Nonzeros in the mass matrix's lower triangle. */
+    int key_value_count, notice_count, name_cell_count, text_size;
+    int document; /* The MJCF that the model was read from, as an offset into text. */
 
+    /* Each array has a row in the table of model/block.c. */
     tn_body *bodies; /* Depth first. */
     tn_joint *joints;
     tn_dof *dofs;
@@ -158,6 +174,8 @@ struct tn_model {
     double *key_values;
     tn_signal *signals;
     tn_parameter *parameters;
+    tn_notice *notices;
+    tn_name_cell *name_cells;
     char *text;
 };
 
@@ -176,6 +194,9 @@ static inline int tn_joint_scalar_count(tn_joint_type type) {
 }
 static inline bool tn_joint_has_quaternion(tn_joint_type type) {
     return type == TN_JOINT_FREE || type == TN_JOINT_BALL;
+}
+static inline int tn_joint_qpos_count(tn_joint_type type) {
+    return tn_joint_dof_count(type) + tn_joint_has_quaternion(type);
 }
 static inline int tn_slot_of(const tn_model *model, const double *field) {
     return (int)(((const char *)field - (const char *)model) / (ptrdiff_t)sizeof(double));

@@ -2,7 +2,9 @@
 #ifndef TN_MODEL_PARAMETERS_H
 #define TN_MODEL_PARAMETERS_H
 
+#include "base/arena.h"
 #include "model/model.h"
+#include "model/names.h"
 
 /* The values that a parameter may take. */
 typedef enum { TN_ANY_REAL, TN_NOT_NEGATIVE, TN_POSITIVE } tn_domain;
@@ -11,5 +13,18 @@ tn_domain tn_parameter_domain(const tn_model *model, int parameter);
 double tn_parameter_value(const tn_model *model, int parameter);
 /* Check a value and store it. Derived constants are stale until tn_model_derive runs. */
 tn_status tn_parameter_store(tn_model *model, int parameter, double value, tn_error *err);
+
+/* Stands for a tn_kind where the owner of a parameter is the model itself. */
+enum { TN_OPTIONS = -1 };
+
+/* Check one element's parameters, each against its domain and all against each other. */
+tn_status tn_parameters_check(const tn_model *model, int kind, int element, tn_error *err);
+/* List and name the parameters of a model that is not packed yet; false if memory runs out. */
+bool tn_parameters_list(tn_namer *namer, tn_arena *arena);
+/* Fill in their slots, once it is. */
+void tn_parameters_locate(tn_model *model);
+
+/* How many entries of a geom's size matter. */
+int tn_shape_size_count(tn_shape_type type);
 
 #endif

@@ -1,0 +1,37 @@
+/* MJCF documents as libxml2 trees, with their includes inlined. */
+#ifndef TN_IO_MJCF_DOCUMENT_H
+#define TN_IO_MJCF_DOCUMENT_H
+
+#include <libxml/tree.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "model/draft.h"
+
+/* Read a file, or text whose includes are relative to the working directory. The draft keeps the names of
+ * the files. Release the document with xmlFreeDoc, also on failure. */
+tn_status tn_mjcf_open_file(const char *path, tn_draft *draft, xmlDoc **document, tn_error *err);
+tn_status tn_mjcf_open_text(const char *text, tn_draft *draft, xmlDoc **document, tn_error *err);
+/* The document as UTF-8 text, which lasts as long as the draft; NULL if memory runs out. */
+const char *tn_mjcf_text(xmlDoc *document, tn_draft *draft);
+
+tn_origin tn_mjcf_origin(const xmlNode *node);
+/* An attribute's value; NULL if the element has none of that name. */
+const char *tn_mjcf_get(const xmlNode *node, const char *name);
+
+static inline const char *tn_mjcf_value(const xmlAttr *attribute) {
+    return attribute->children ? (const char *)attribute->children->content : "";
+}
+static inline const char *tn_mjcf_tag(const xmlNode *node) {
+    return (const char *)node->name;
+}
+static inline bool tn_mjcf_is(const xmlNode *node, const char *tag) {
+    return strcmp(tn_mjcf_tag(node), tag) == 0;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `child` is declared */
+#define TN_EACH_CHILD(child, parent)                                                                         \
+    for (xmlNode *child = xmlFirstElementChild(parent); child; child = xmlNextElementSibling(child))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,61 @@
+#include "io/mjcf/pose.h"
+
+#include "model/orientation.h"
+
+const char *const tn_orientation_attributes[] = {"quat", "axisangle", "xyaxes", "zaxis", "euler"};
+
+tn_status tn_mjcf_pose_choose_form(tn_mjcf_pose *pose, const xmlNode *node, tn_error *err) {
+    const char *given = NULL;
+    for (tn_orientation_form form = TN_BY_QUAT; form <= TN_BY_EULER; form++) {
+        const char *name = tn_orientation_attributes[form];
+        if (!tn_mjcf_get(node, name)) continue;
+        if (given)
+            return tn_fail_at(err, tn_mjcf_origin(node), "<%s> has both %s and %s; give one orientation",
+                              tn_mjcf_tag(node), given, name);
+        given = name;
+        if (form != TN_BY_QUAT) pose->form = form;
+    }
+    return TN_OK;
+}
+
+/* NaN for a vector without a direction, so that the rotation made from it is refused. */
+static tn_vec3 direction(tn_vec3 a) {
+    return tn_can_normalise(tn_norm(a)) ? tn_unit(a) : (tn_vec3){NAN, NAN, NAN};
+}
+
+static tn_quat from_xy_axes(tn_vec3 x_given, tn_vec3 y_given) {
+    const tn_vec3 x = direction(x_given), y = direction(tn_add_scaled(y_given, -tn_dot(x, y_given), x));
+    return tn_quat_from_matrix(&(tn_mat3){{x, y, tn_cross(x, y)}});
+}
+
+static tn_quat rotation_of(const tn_mjcf_pose *pose, const tn_mjcf_angles *angles) {
+    const tn_vec3 first = tn_vec3_load(pose->numbers);
+    const double unit = tn_mjcf_angle_unit(angles);
+    switch (pose->form) {
+    case TN_BY_AXIS_ANGLE: return tn_quat_about(direction(first), unit * pose->numbers[3]);
+    case TN_BY_XY_AXES: return from_xy_axes(first, tn_vec3_load(pose->numbers + 3));
+    case TN_BY_Z_AXIS: return tn_quat_from_z_axis(direction(first));
+    case TN_BY_EULER: return tn_quat_from_euler(angles->euler_sequence, tn_scale(unit, first));
+    default: return pose->quat;
+    }
+}
+
+tn_status tn_mjcf_pose_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *angles, const xmlNode *node,
+                               tn_placement *placement, tn_error *err) {
+    *placement = (tn_placement){.pos = pose->pos, .quat = rotation_of(pose, angles)};
+    if (tn_can_normalise(tn_quat_norm(placement->quat))) return TN_OK;
+    return tn_fail_at(err, tn_mjcf_origin(node), "<%s> %s describes no rotation", tn_mjcf_tag(node),
+                      tn_orientation_attributes[pose->form]);
+}
+
+tn_placement tn_placement_leave(const tn_placement *frame, tn_placement inner) {
+    if (!frame) return inner;
+    return (tn_placement){.pos = tn_add(frame->pos, tn_apply(&frame->rot, inner.pos)),
+                          .quat = tn_quat_product(frame->unit_quat, inner.quat)};
+}
+
+tn_placement tn_placement_enter(const tn_placement *frame, tn_placement outer) {
+    if (!frame) return outer;
+    return (tn_placement){.pos = tn_apply_transposed(&frame->rot, tn_sub(outer.pos, frame->pos)),
+                          .quat = tn_quat_product(tn_quat_conjugate(frame->unit_quat), outer.quat)};
+}

@@ -1,0 +1,87 @@
+/* The top level of a document, and its default classes. */
+#include "io/mjcf/reader.h"
+
+static tn_status add_class(tn_mjcf_reader *reader, const char *name, const tn_mjcf_class *parent,
+                           tn_mjcf_class **added) {
+    *added = tn_arena_array(&reader->draft.arena, tn_mjcf_class, 1);
+    if (reader->draft.arena.failed || xmlHashAddEntry(reader->classes, BAD_CAST name, *added) != 0)
+        return tn_out_of_memory(reader->err);
+    **added = *parent;
+    return TN_OK;
+}
+
+static tn_mjcf_handler read_default;
+
+/* Nested classes come last, so that they inherit everything of this one. */
+static const tn_mjcf_child DEFAULT_CHILDREN[] = {
+    {"joint", tn_mjcf_read_default_joint},
+    {"geom", tn_mjcf_read_default_geom},
+    {"motor " TN_OTHER_ACTUATORS, tn_mjcf_read_default_actuator},
+    {"mesh material site camera light pair equality tendon", NULL},
+    {"default", read_default},
+    {0},
+};
+
+static tn_status read_default(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    TN_TRY(tn_mjcf_read_branch(reader, node, &(tn_schema){.passed_over = "class"}, node));
+    const char *name = tn_mjcf_get(node, "class");
+    const tn_origin origin = tn_mjcf_origin(node);
+    if (!tn_mjcf_is(node->parent, "default")) {
+        if (name && *name && strcmp(name, "main") != 0)
+            return tn_fail_at(reader->err, origin, "the outermost default class is 'main', not '%s'", name);
+    } else {
+        if (!name || !*name) return tn_fail_at(reader->err, origin, "a nested <default> needs a class name");
+        if (xmlHashLookup(reader->classes, BAD_CAST name))
+            return tn_fail_at(reader->err, origin, "another default class already has the name '%s'", name);
+        TN_TRY(add_class(reader, name, scope.defaults, &scope.defaults));
+    }
+    return tn_mjcf_read_children_by_row(reader, node, DEFAULT_CHILDREN, scope);
+}
+
+/* A section that may be there as long as it is empty. */
+static tn_status refuse_contents(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    (void)scope;
+    return tn_mjcf_read_leaf(reader, node, &(tn_schema){.passed_over = ""}, node, NULL);
+}
+
+static tn_status note_sensors(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    (void)scope;
+    const unsigned long count = xmlChildElementCount(node);
+    if (count == 0) return TN_OK;
+    tn_error notice;
+    tn_error_write(&notice, "sensors are not computed; passed over %lu", count);
+    tn_origin_prefix(&notice, tn_mjcf_origin(node));
+    const char *text = tn_draft_keep(&reader->draft, notice.message);
+    return text && tn_list_push(&reader->draft.notices, text) ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+/* In the order of reading, which is not the document's. Each may occur several times. */
+static const tn_mjcf_child SECTIONS[] = {
+    {"compiler", tn_mjcf_read_compiler},
+    {"option", tn_mjcf_read_option},
+    {"default", read_default},
+    {"worldbody", tn_mjcf_read_world},
+    {"contact tendon equality deformable extension", refuse_contents},
+    {"actuator", tn_mjcf_read_actuators},
+    {"sensor", note_sensors},
+    {"keyframe", tn_mjcf_read_keyframes},
+    {"custom", tn_mjcf_read_custom},
+    {"asset size statistic visual", NULL},
+    {0},
+};
+
+tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
+    const tn_mjcf_limit unset = {.limited = TN_AUTO};
+    const tn_mjcf_class built_in = {
+        .joint = {.draft = tn_draft_default_joint(), .position = unset, .actuator_force = unset},
+        .geom = {.draft = tn_draft_default_geom(), .pose.quat = tn_quat_identity(), .fromto = {NAN}},
+        .actuator = {.draft = tn_draft_default_actuator(), .ctrl = unset, .force = unset},
+    };
+    xmlNode *root = xmlDocGetRootElement(reader->document);
+    tn_mjcf_scope scope = {0};
+    reader->classes = xmlHashCreate(0);
+    reader->custom_names = xmlHashCreate(0);
+    TN_TRY(add_class(reader, "main", &built_in, &scope.defaults));
+    TN_TRY(tn_mjcf_read_branch(reader, root, &(tn_schema){.passed_over = "model"}, root));
+    return tn_mjcf_read_children_by_row(reader, root, SECTIONS, scope);
+}

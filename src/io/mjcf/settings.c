@@ -1,0 +1,135 @@
+/* <compiler>, <option>, <custom> and <keyframe>. */
+#include "io/mjcf/reader.h"
+
+#define RECORD tn_mjcf_reader
+static const tn_attribute COMPILER_ROWS[] = {
+    TN_KEYWORD("angle", angles.in_degrees, "radian degree"),
+    TN_TEXT("eulerseq", angles.euler_sequence),
+    TN_KEYWORD("autolimits", auto_limits, "false true"),
+    TN_KEYWORD("inertiafromgeom", draft.inertia_rules.source, TN_CHOICES),
+    TN_INTEGERS("inertiagrouprange", inertia_groups, 2),
+    TN_NUMBER("boundmass", draft.inertia_rules.least_mass),
+    TN_NUMBER("boundinertia", draft.inertia_rules.least_inertia),
+    TN_KEYWORD("balanceinertia", draft.inertia_rules.balance, "false true"),
+    TN_NUMBER("settotalmass", draft.inertia_rules.total_mass),
+    TN_ONLY("coordinate", "local | global"),
+    TN_ONLY("fusestatic", "false | true"),
+    TN_ONLY("alignfree", "false | true"),
+};
+TN_SCHEMA(COMPILER, COMPILER_ROWS,
+          "assetdir meshdir texturedir strippath discardvisual fitaabb saveinertial usethread conflict");
+
+static const tn_attribute OPTION_ROWS[] = {
+    TN_NUMBER("timestep", draft.options.timestep),
+    TN_NUMBERS("gravity", draft.options.gravity, 3, 3),
+    TN_NUMBER("impratio", draft.options.impratio),
+    TN_KEYWORD("cone", draft.options.cone, "pyramidal elliptic"),
+    TN_ONLY("integrator", "Euler | RK4 implicit implicitfast"),
+    TN_ONLY_ZERO("density"),
+    TN_ONLY_ZERO("viscosity"),
+    TN_ONLY_ZERO("noslip_iterations"),
+    TN_REFUSED("actuatorgroupdisable"),
+};
+/* Passed over: the tuning of MuJoCo's own solvers, and what acts only with something that is refused. */
+TN_SCHEMA(OPTION, OPTION_ROWS,
+          "solver iterations tolerance ls_iterations ls_tolerance noslip_tolerance jacobian ccd_iterations "
+          "ccd_tolerance sdf_iterations sdf_initpoints sleep_tolerance magnetic wind o_margin o_solref "
+          "o_solimp o_friction");
+
+#define ENABLED(name) TN_ONLY(name, "enable | disable")
+#define DISABLED(name) TN_ONLY(name, "disable | enable")
+static const tn_attribute FLAG_ROWS[] = {
+    ENABLED("constraint"), ENABLED("contact"),      ENABLED("equality"),  ENABLED("frictionloss"),
+    ENABLED("limit"),      ENABLED("spring"),       ENABLED("damper"),    ENABLED("gravity"),
+    ENABLED("clampctrl"),  ENABLED("filterparent"), ENABLED("actuation"), ENABLED("refsafe"),
+    ENABLED("eulerdamp"),  DISABLED("override"),    DISABLED("sleep"),    DISABLED("diagexact"),
+};
+TN_SCHEMA(FLAG, FLAG_ROWS,
+          "warmstart midphase island autoreset energy fwdinv invdiscrete sensor nativeccd multiccd");
+
+static const tn_attribute LAW_ROWS[] = {
+    TN_KEYWORD("data", draft.options.law, "mujoco coulomb"),
+};
+TN_SCHEMA(LAW, LAW_ROWS, "name");
+#undef RECORD
+
+#define RECORD tn_draft_setting
+static const tn_attribute SETTING_ROWS[] = {
+    TN_NUMBER("data", value),
+};
+TN_SCHEMA(SETTING, SETTING_ROWS, "name size");
+#undef RECORD
+
+#define RECORD tn_draft_key
+static const tn_attribute KEY_ROWS[] = {
+    TN_NUMBER_LIST("qpos", given[TN_QPOS]),
+    TN_NUMBER_LIST("qvel", given[TN_QVEL]),
+    TN_NUMBER_LIST("act", given[TN_ACT]),
+    TN_NUMBER_LIST("ctrl", given[TN_CTRL]),
+    TN_REFUSED("mpos"),
+    TN_REFUSED("mquat"),
+};
+TN_SCHEMA(KEY, KEY_ROWS, "name time");
+#undef RECORD
+
+tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_mjcf_child CHILDREN[] = {{"lengthrange", NULL}, {0}};
+    TN_TRY(tn_mjcf_read_branch(reader, node, &COMPILER, reader));
+    const char *sequence = reader->angles.euler_sequence;
+    if (strlen(sequence) != 3 || strspn(sequence, "xyzXYZ") != 3)
+        return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                          "<compiler> eulerseq is '%s'; give three of the letters x, y, z, X, Y and Z",
+                          sequence);
+    return tn_mjcf_read_children(reader, node, CHILDREN, scope);
+}
+
+static tn_status read_flag(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    (void)scope;
+    return tn_mjcf_read_leaf(reader, node, &FLAG, reader, NULL);
+}
+
+tn_status tn_mjcf_read_option(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_mjcf_child CHILDREN[] = {{"flag", read_flag}, {0}};
+    if (tn_mjcf_get(node, "timestep") || tn_mjcf_get(node, "impratio"))
+        reader->draft.options_origin = tn_mjcf_origin(node);
+    TN_TRY(tn_mjcf_read_branch(reader, node, &OPTION, reader));
+    return tn_mjcf_read_children(reader, node, CHILDREN, scope);
+}
+
+static tn_status read_custom_entry(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    if (!tn_mjcf_is_our_entry(node)) return TN_OK;
+    const char *name = tn_mjcf_get(node, "name");
+    const bool is_law = strcmp(name, TN_CUSTOM_LAW) == 0;
+    if (!tn_mjcf_is(node, is_law ? "text" : "numeric") || !tn_mjcf_get(node, "data"))
+        return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                          "'%s' is neither <text name=\"" TN_CUSTOM_LAW "\" data=\"LAW\"/> nor <numeric "
+                          "name=\"" TN_CUSTOM_PREFIX "PARAMETER\" data=\"VALUE\"/>",
+                          name);
+    if (xmlHashLookup(reader->custom_names, BAD_CAST name))
+        return tn_fail_at(reader->err, tn_mjcf_origin(node), "another custom entry already has the name '%s'",
+                          name);
+    if (xmlHashAddEntry(reader->custom_names, BAD_CAST name, node) != 0) return tn_out_of_memory(reader->err);
+    if (is_law) return tn_mjcf_read_leaf(reader, node, &LAW, reader, NULL);
+    tn_draft_setting setting = {0};
+    TN_TRY(tn_mjcf_describe(reader, node, scope, &setting.item));
+    TN_TRY(tn_mjcf_read_leaf(reader, node, &SETTING, &setting, NULL));
+    setting.item.name = name + strlen(TN_CUSTOM_PREFIX);
+    return tn_list_push(&reader->draft.settings, setting) ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+tn_status tn_mjcf_read_custom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_mjcf_child CHILDREN[] = {{"numeric text tuple", read_custom_entry}, {0}};
+    return tn_mjcf_read_children(reader, node, CHILDREN, scope);
+}
+
+static tn_status read_key(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    tn_draft_key key = {0};
+    TN_TRY(tn_mjcf_describe(reader, node, scope, &key.item));
+    TN_TRY(tn_mjcf_read_leaf(reader, node, &KEY, &key, NULL));
+    return tn_list_push(&reader->draft.keys, key) ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+tn_status tn_mjcf_read_keyframes(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_mjcf_child CHILDREN[] = {{"key", read_key}, {0}};
+    return tn_mjcf_read_children(reader, node, CHILDREN, scope);
+}

@@ -1,0 +1,103 @@
+#include "model/block.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/list.h"
+
+typedef struct {
+    size_t pointer, count; /* Offsets into tn_model. */
+    size_t item_size;
+    int kind;       /* The tn_kind that it lists, or UNNAMED. */
+    bool has_slots; /* It holds parameters or derived constants; such arrays come first. */
+} array_layout;
+
+enum { UNNAMED = -1 };
+
+#define ARRAY(pointer, count, type) offsetof(tn_model, pointer), offsetof(tn_model, count), sizeof(type)
+
+static const array_layout ARRAYS[] = {
+    {ARRAY(bodies, body_count, tn_body), TN_BODY, true},
+    {ARRAY(joints, joint_count, tn_joint), TN_JOINT, true},
+    {ARRAY(dofs, nv, tn_dof), UNNAMED, true},
+    {ARRAY(geoms, geom_count, tn_geom), TN_GEOM, true},
+    {ARRAY(actuators, nu, tn_actuator), TN_ACTUATOR, true},
+    {ARRAY(trees, tree_count, tn_tree), UNNAMED, false},
+    {ARRAY(keys, key_count, tn_key), TN_KEY, false},
+    {ARRAY(key_values, key_value_count, double), UNNAMED, false},
+    {ARRAY(signals, signal_count, tn_signal), TN_SIGNAL, false},
+    {ARRAY(parameters, parameter_count, tn_parameter), TN_PARAMETER, false},
+    {ARRAY(notices, notice_count, tn_notice), TN_NOTICE, false},
+    {ARRAY(name_cells, name_cell_count, tn_name_cell), UNNAMED, false},
+    {ARRAY(text, text_size, char), UNNAMED, false},
+};
+
+static int array_count(const tn_model *model, const array_layout *array) {
+    return *(const int *)((const char *)model + array->count);
+}
+
+static char *array_start(const tn_model *model, const array_layout *array) {
+    char *start;
+    memcpy(&start, (const char *)model + array->pointer, sizeof start);
+    return start;
+}
+
+static size_t array_bytes(const tn_model *model, const array_layout *array) {
+    return (size_t)array_count(model, array) * array->item_size;
+}
+
+static size_t whole_doubles(size_t bytes) {
+    return (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+}
+
+tn_status tn_model_pack(const tn_model *loose, tn_model **packed, tn_error *err) {
+    size_t bytes = sizeof *loose;
+    for (int i = 0; i < TN_COUNT_OF(ARRAYS); i++) bytes += whole_doubles(array_bytes(loose, &ARRAYS[i]));
+    tn_model *model = *packed = calloc(1, bytes);
+    if (!model) return tn_out_of_memory(err);
+    *model = *loose;
+    model->bytes = bytes;
+    char *next = (char *)(model + 1);
+    for (int i = 0; i < TN_COUNT_OF(ARRAYS); i++) {
+        const size_t size = array_bytes(loose, &ARRAYS[i]);
+        if (size > 0) memcpy(next, array_start(loose, &ARRAYS[i]), size);
+        memcpy((char *)model + ARRAYS[i].pointer, &next, sizeof next);
+        next += whole_doubles(size);
+        if (ARRAYS[i].has_slots) model->slot_count = tn_slot_of(model, (const double *)next);
+    }
+    return TN_OK;
+}
+
+tn_status tn_model_copy(const tn_model *model, tn_model **copy, tn_error *err) {
+    if (!model || !copy) return tn_fail(err, TN_BAD_INPUT, "the model or the place for its copy is NULL");
+    return tn_model_pack(model, copy, err);
+}
+
+void tn_model_free(tn_model *model) {
+    free(model);
+}
+
+static const array_layout *array_of(tn_kind kind) {
+    for (int i = 0; i < TN_COUNT_OF(ARRAYS); i++)
+        if (ARRAYS[i].kind != UNNAMED && ARRAYS[i].kind == (int)kind) return &ARRAYS[i];
+    return NULL;
+}
+
+int tn_model_count(const tn_model *model, tn_kind kind) {
+    if (!model) return 0;
+    switch (kind) {
+    case TN_QPOS: return model->nq;
+    case TN_QVEL: return model->nv;
+    case TN_ACT: return model->na;
+    case TN_CTRL: return model->nu;
+    default: return array_of(kind) ? array_count(model, array_of(kind)) : 0;
+    }
+}
+
+void *tn_model_element(const tn_model *model, tn_kind kind, int index) {
+    const array_layout *array = array_of(kind);
+    if (array) return array_start(model, array) + (size_t)index * array->item_size;
+    for (tn_kind earlier = TN_QPOS; earlier < kind; earlier++) index += tn_model_count(model, earlier);
+    return &model->signals[index];
+}

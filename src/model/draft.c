@@ -1,0 +1,75 @@
+#include "model/draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "model/names.h"
+
+tn_status tn_draft_start(tn_draft *draft, tn_error *err) {
+    *draft = (tn_draft){.options = {.timestep = 0.002, .gravity = {0, 0, -9.81}, .impratio = 1},
+                        .inertia_rules = {.source = TN_FROM_GEOMS_UNLESS_GIVEN}};
+    tn_draft_body world = tn_draft_default_body();
+    world.item.name = "world";
+    return tn_list_push(&draft->bodies, world) ? TN_OK : tn_out_of_memory(err);
+}
+
+void tn_draft_free(tn_draft *draft) {
+    free(draft->bodies.items);
+    free(draft->joints.items);
+    free(draft->geoms.items);
+    free(draft->actuators.items);
+    free(draft->keys.items);
+    free(draft->settings.items);
+    free(draft->notices.items);
+    tn_arena_free(&draft->arena);
+}
+
+tn_draft_body tn_draft_default_body(void) {
+    return (tn_draft_body){.body = {.frame.quat = tn_quat_identity(), .inertial.quat = tn_quat_identity()}};
+}
+
+tn_draft_joint tn_draft_default_joint(void) {
+    return (tn_draft_joint){.joint = {.type = TN_JOINT_HINGE, .axis = {0, 0, 1}}};
+}
+
+tn_draft_geom tn_draft_default_geom(void) {
+    const tn_surface surface = {
+        .friction = {1, 0.005, 0.0001},
+        .softness = {.solref = {0.02, 1}, .solimp = {0.9, 0.95, 0.001, 0.5, 2}},
+        .solmix = 1,
+        .stiffness = 1e6,
+        .dissipation = 1,
+        .condim = 3,
+    };
+    const tn_geom geom = {.type = TN_SPHERE,
+                          .contype = 1,
+                          .conaffinity = 1,
+                          .frame.quat = tn_quat_identity(),
+                          .surface = surface};
+    return (tn_draft_geom){.geom = geom, .density = 1000, .mass = NAN};
+}
+
+tn_draft_actuator tn_draft_default_actuator(void) {
+    return (tn_draft_actuator){.actuator = {.gear = {1}}};
+}
+
+const char *tn_draft_keep(tn_draft *draft, const char *text) {
+    const size_t size = strlen(text) + 1;
+    char *copy = tn_arena_take(&draft->arena, size);
+    return draft->arena.failed ? NULL : memcpy(copy, text, size);
+}
+
+void tn_origin_prefix(tn_error *err, tn_origin origin) {
+    if (origin.file) tn_error_prefix(err, "%s:%d: ", origin.file, origin.line);
+}
+
+tn_status tn_draft_blame(tn_status status, const tn_draft_item *item, tn_kind kind, tn_error *err) {
+    if (status != TN_BAD_INPUT) return status;
+    if (item->name && *item->name)
+        tn_error_prefix(err, "%s '%s': ", tn_kind_word(kind), item->name);
+    else
+        tn_error_prefix(err, "%s: ", tn_kind_word(kind));
+    tn_origin_prefix(err, item->origin);
+    return status;
+}

@@ -1,0 +1,152 @@
+#include "model/inertia.h"
+
+#include <gsl/gsl_eigen.h>
+
+#include "base/error.h"
+#include "model/orientation.h"
+
+/* Differences this small, relative to an inertia's trace, are rounding. */
+static const double ROUNDING = 1e-14;
+/* MuJoCo leaves lighter geoms out of a body's inertia. */
+static const double NEGLIGIBLE_MASS = 1e-14;
+
+/* A shape's volume, and its moments per unit mass about its own axes. */
+typedef struct {
+    double volume;
+    tn_vec3 gyration;
+} solid;
+
+static solid capsule_solid(double r, double half_length) {
+    const double h = half_length, shaft = M_PI * r * r * 2 * h, caps = 4 * M_PI * r * r * r / 3;
+    const double volume = shaft + caps;
+    /* A cap's centre of mass lies 3 r / 8 beyond the end of the shaft. */
+    const double across = shaft * (r * r / 4 + h * h / 3) + caps * (0.4 * r * r + h * h + 0.75 * h * r);
+    const double along = (0.5 * shaft + 0.4 * caps) * r * r;
+    return (solid){volume, tn_scale(1 / volume, (tn_vec3){across, across, along})};
+}
+
+static solid solid_of(const tn_geom *geom) {
+    const double a = geom->size[0], b = geom->size[1], c = geom->size[2];
+    switch (geom->type) {
+    case TN_SPHERE: return capsule_solid(a, 0);
+    case TN_CAPSULE: return capsule_solid(a, b);
+    case TN_BOX:
+        return (solid){8 * a * b * c, {(b * b + c * c) / 3, (a * a + c * c) / 3, (a * a + b * b) / 3}};
+    default: return (solid){0};
+    }
+}
+
+static double geom_mass(const tn_draft_geom *geom) {
+    const double volume = solid_of(&geom->geom).volume;
+    const double mass = isnan(geom->mass) ? geom->density * volume : geom->mass;
+    return volume > 0 && mass > NEGLIGIBLE_MASS ? mass : 0;
+}
+
+/* tensor += weight a a' */
+static void add_outer_product(tn_mat3 *tensor, double weight, tn_vec3 a) {
+    for (int k = 0; k < 3; k++)
+        tensor->axis[k] = tn_add_scaled(tensor->axis[k], weight * tn_component(a, k), a);
+}
+
+/* tensor += m (R diag(gyration) R' + |d|^2 I - d d'), with d the geom's offset from the centre. */
+static void add_geom_inertia(tn_mat3 *tensor, const tn_draft_geom *geom, tn_vec3 centre) {
+    const double mass = geom_mass(geom);
+    const tn_vec3 gyration = solid_of(&geom->geom).gyration, offset = tn_sub(geom->geom.frame.pos, centre);
+    const tn_mat3 rotation = tn_quat_matrix(tn_quat_unit(geom->geom.frame.quat));
+    for (int k = 0; k < 3; k++)
+        add_outer_product(tensor, mass * (tn_component(gyration, k) + tn_dot(offset, offset)),
+                          rotation.axis[k]);
+    add_outer_product(tensor, -mass, offset);
+}
+
+void tn_inertia_from_geoms(tn_body *body, const tn_draft_geom *const *geoms, int count) {
+    const tn_draft_geom *last_heavy = NULL;
+    int heavy_count = 0;
+    double mass = 0;
+    tn_vec3 moment = {0};
+    for (int g = 0; g < count; g++) {
+        const double share = geom_mass(geoms[g]);
+        if (share == 0) continue;
+        last_heavy = geoms[g];
+        heavy_count++;
+        mass += share;
+        moment = tn_add_scaled(moment, share, geoms[g]->geom.frame.pos);
+    }
+    if (!last_heavy) return;
+    body->mass = mass;
+    if (heavy_count == 1) {
+        body->inertial = last_heavy->geom.frame;
+        tn_vec3_store(body->inertia, tn_scale(mass, solid_of(&last_heavy->geom).gyration));
+        return;
+    }
+    tn_mat3 tensor = {0};
+    body->inertial.pos = tn_scale(1 / mass, moment);
+    for (int g = 0; g < count; g++) add_geom_inertia(&tensor, geoms[g], body->inertial.pos);
+    body->inertial.quat = tn_principal_axes(&tensor, body->inertia);
+}
+
+/* Jacobi's method starts from the given axes and turns them least, so a diagonal tensor keeps its own. */
+tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]) {
+    const double noise = ROUNDING * fabs(tensor->axis[0].x + tensor->axis[1].y + tensor->axis[2].z);
+    double entries[9], vectors[9];
+    for (int i = 0; i < 9; i++) {
+        const double entry = tn_component(tensor->axis[i / 3], i % 3);
+        entries[i] = i / 3 != i % 3 && fabs(entry) <= noise ? 0 : entry;
+    }
+    gsl_matrix_view matrix = gsl_matrix_view_array(entries, 3, 3),
+                    basis = gsl_matrix_view_array(vectors, 3, 3);
+    gsl_vector_view values = gsl_vector_view_array(moments, 3);
+    unsigned sweeps;
+    /* It reports success only once the rest underflows to 0; six sweeps already reach rounding. */
+    (void)gsl_eigen_jacobi(&matrix.matrix, &values.vector, &basis.matrix, 20, &sweeps);
+
+    tn_mat3 axes;
+    for (int k = 0; k < 3; k++) axes.axis[k] = (tn_vec3){vectors[k], vectors[3 + k], vectors[6 + k]};
+    for (int pass = 0; pass < 3; pass++) {
+        const int k = pass % 2;
+        const double moment = moments[k];
+        if (moment + noise >= moments[k + 1]) continue;
+        /* A quarter turn about the third axis swaps two and keeps the frame right-handed. */
+        const tn_vec3 axis = axes.axis[k];
+        axes.axis[k] = axes.axis[k + 1];
+        axes.axis[k + 1] = tn_scale(-1, axis);
+        moments[k] = moments[k + 1];
+        moments[k + 1] = moment;
+    }
+    return tn_quat_from_matrix(&axes);
+}
+
+double tn_inertia_excess(const double moments[3], int *largest) {
+    int k = moments[1] > moments[0];
+    if (moments[2] > moments[k]) k = 2;
+    *largest = k;
+    return moments[k] - (moments[(k + 1) % 3] + moments[(k + 2) % 3]);
+}
+
+tn_status tn_inertia_apply_rules(tn_body *body, const tn_inertia_rules *rules, tn_error *err) {
+    double *moments = body->inertia;
+    if (rules->least_mass > 0) body->mass = tn_max(rules->least_mass, body->mass);
+    for (int k = 0; rules->least_inertia > 0 && k < 3; k++)
+        moments[k] = tn_max(rules->least_inertia, moments[k]);
+    const double trace = moments[0] + moments[1] + moments[2];
+    int largest;
+    const bool negative = tn_min(moments[0], tn_min(moments[1], moments[2])) < 0;
+    if (!negative && !(tn_inertia_excess(moments, &largest) > ROUNDING * trace)) return TN_OK;
+    if (negative || !rules->balance)
+        return tn_fail(
+            err, TN_BAD_INPUT,
+            "no real body has the principal inertia %g %g %g: no moment may be negative, or exceed "
+            "the sum of the other two",
+            moments[0], moments[1], moments[2]);
+    for (int k = 0; k < 3; k++) moments[k] = trace / 3;
+    return TN_OK;
+}
+
+void tn_inertia_scale_to_total(tn_model *model, double total_mass) {
+    double sum = 0;
+    for (int b = 0; b < model->body_count; b++) sum += model->bodies[b].mass;
+    for (int b = 0; sum > 0 && b < model->body_count; b++) {
+        model->bodies[b].mass *= total_mass / sum;
+        for (int k = 0; k < 3; k++) model->bodies[b].inertia[k] *= total_mass / sum;
+    }
+}

@@ -1,0 +1,32 @@
+#include "model/model.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "model/state.h"
+
+tn_law tn_model_law(const tn_model *model) {
+    return model ? model->law : TN_LAW_MUJOCO;
+}
+
+tn_status tn_model_set_law(tn_model *model, tn_law law, tn_error *err) {
+    if (!model) return tn_fail(err, TN_BAD_INPUT, "the model is NULL");
+    if (law != TN_LAW_MUJOCO && law != TN_LAW_COULOMB)
+        return tn_fail(err, TN_BAD_INPUT, "the law is %d; give TN_LAW_MUJOCO or TN_LAW_COULOMB", (int)law);
+    model->law = law;
+    model->revision++;
+    return TN_OK;
+}
+
+tn_status tn_model_start(const tn_model *model, const char *key, double *state, double *ctrl, tn_error *err) {
+    if (!model || !state) return tn_fail(err, TN_BAD_INPUT, "the model or the state is NULL");
+    int index = -1;
+    if (key) TN_TRY(tn_model_find(model, TN_KEY, key, &index, err));
+    const int size = tn_state_size(model);
+    const double *values = key ? model->key_values + model->keys[index].first_value : NULL;
+    tn_reference_qpos(model, state);
+    if (values) memcpy(state, values, (size_t)model->keys[index].qpos_given * sizeof *state);
+    for (int i = model->nq; i < size; i++) state[i] = values ? values[i] : 0;
+    for (int i = 0; ctrl && i < model->nu; i++) ctrl[i] = values ? values[size + i] : 0;
+    return TN_OK;
+}

@@ -1,0 +1,42 @@
+#include "model/signals.h"
+
+static int append(tn_model *model, tn_signal_type type, int index, int component) {
+    model->signals[model->signal_count] = (tn_signal){.type = type, .index = index, .component = component};
+    return model->signal_count++;
+}
+
+static void list_entries(tn_namer *namer) {
+    tn_model *model = namer->model;
+    for (tn_kind kind = TN_QPOS; kind <= TN_CTRL; kind++)
+        for (int i = 0; i < tn_model_count(model, kind); i++) {
+            const int signal = kind == TN_CTRL ? append(model, TN_SIGNAL_CTRL, i, 0)
+                                               : append(model, TN_SIGNAL_STATE, model->signal_count, 0);
+            (void)tn_namer_give(namer, TN_SIGNAL, signal, tn_kind_word(kind), i);
+        }
+}
+
+/* Other names for `count` entries of the state, numbered if there are several. */
+static void list_aliases(tn_namer *namer, int joint, const char *suffix, int first, int count) {
+    for (int k = 0; k < count; k++)
+        tn_namer_give_dotted(namer, TN_SIGNAL, append(namer->model, TN_SIGNAL_STATE, first + k, 0), TN_JOINT,
+                             joint, suffix, count > 1 ? k : -1);
+}
+
+bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
+    static const char *const AXES[] = {"x", "y", "z"};
+    tn_model *model = namer->model;
+    const int count = tn_state_size(model) + model->nu + model->nq + model->nv + 3 * (model->body_count - 1);
+    model->signals = tn_arena_array(arena, tn_signal, count);
+    if (arena->failed) return false;
+    list_entries(namer);
+    for (int j = 0; j < model->joint_count; j++) {
+        const tn_joint *joint = &model->joints[j];
+        list_aliases(namer, j, "pos", joint->first_qpos, tn_joint_qpos_count(joint->type));
+        list_aliases(namer, j, "vel", model->nq + joint->first_dof, tn_joint_dof_count(joint->type));
+    }
+    for (int b = 1; b < model->body_count; b++)
+        for (int k = 0; k < 3; k++)
+            tn_namer_give_dotted(namer, TN_SIGNAL, append(model, TN_SIGNAL_BODY_POSITION, b, k), TN_BODY, b,
+                                 AXES[k], -1);
+    return !namer->failed;
+}

@@ -1,0 +1,33 @@
+/* Changing a document in place, keeping its comments and indentation. */
+#ifndef TN_IO_MJCF_EDIT_H
+#define TN_IO_MJCF_EDIT_H
+
+#include "io/mjcf/reader.h"
+
+enum { TN_MOST_NUMBERS = 6 }; /* In one attribute that is written. */
+
+/* Make many changes, then test `failed` once. A NULL node, from an earlier failure, is passed over. */
+typedef struct {
+    tn_mjcf_reader reader;  /* It has read the document. */
+    const tn_model *stated; /* What the document says without its tenon: parameters. */
+    const tn_model *wanted;
+    bool failed; /* Memory ran out. */
+} tn_mjcf_editor;
+
+void tn_mjcf_set(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const char *text);
+void tn_mjcf_set_numbers(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const double *values,
+                         int count);
+void tn_mjcf_unset(xmlNode *node, const char *attribute);
+/* Add a child after the others, on a line of its own if its parent has one. */
+xmlNode *tn_mjcf_append(tn_mjcf_editor *editor, xmlNode *parent, const char *tag);
+/* The last child with this tag; a new one, ahead of the others, if there is none. */
+xmlNode *tn_mjcf_child_or_new(tn_mjcf_editor *editor, xmlNode *parent, const char *tag);
+
+static inline xmlNode *tn_mjcf_root(const tn_mjcf_editor *editor) {
+    return xmlDocGetRootElement(editor->reader.document);
+}
+
+/* patch.c: rewrite each attribute whose value is not the wanted one. */
+void tn_mjcf_patch_attributes(tn_mjcf_editor *editor);
+
+#endif

@@ -1,0 +1,148 @@
+/* Saving a model by editing the document that it was read from. Each pass reads what the last one wrote, and
+ * changes only what does not yet give the model's values. */
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "io/file.h"
+#include "io/mjcf/edit.h"
+#include "model/compile.h"
+#include "model/inertia.h"
+#include "model/parameters.h"
+
+/* MJCF refuses a moment above the sum of the others, so such a one is lowered here and kept under <custom>.
+ */
+static tn_body with_physical_inertia(tn_body body) {
+    int k;
+    if (tn_inertia_excess(body.inertia, &k) > 0)
+        body.inertia[k] = body.inertia[(k + 1) % 3] + body.inertia[(k + 2) % 3];
+    return body;
+}
+
+enum { MASS = 0, MOMENTS = 1, CENTRE = 4, AXES = 7, INERTIAL_NUMBERS = 11 };
+
+static void inertial_numbers(const tn_body *given, double numbers[INERTIAL_NUMBERS]) {
+    const tn_body body = with_physical_inertia(*given);
+    numbers[MASS] = body.mass;
+    memcpy(numbers + MOMENTS, body.inertia, sizeof body.inertia);
+    tn_vec3_store(numbers + CENTRE, body.inertial.pos);
+    tn_quat_store(numbers + AXES, body.inertial.quat);
+}
+
+static bool inertia_differs(const tn_mjcf_editor *editor, int body) {
+    double stated[INERTIAL_NUMBERS], wanted[INERTIAL_NUMBERS];
+    inertial_numbers(&editor->stated->bodies[body], stated);
+    inertial_numbers(&editor->wanted->bodies[body], wanted);
+    for (int i = 0; i < INERTIAL_NUMBERS; i++)
+        if (stated[i] != wanted[i]) return true;
+    return false;
+}
+
+static void spell_out_inertia(tn_mjcf_editor *editor, const tn_draft_item *body) {
+    double numbers[INERTIAL_NUMBERS];
+    inertial_numbers(&editor->wanted->bodies[body->index], numbers);
+    xmlNode *node = tn_mjcf_child_or_new(editor, ((const tn_mjcf_source *)body->source)->node, "inertial");
+    tn_mjcf_unset(node, "fullinertia");
+    for (tn_orientation_form form = TN_BY_QUAT; form <= TN_BY_EULER; form++)
+        tn_mjcf_unset(node, tn_orientation_attributes[form]);
+    tn_mjcf_set_numbers(editor, node, "pos", numbers + CENTRE, 3);
+    tn_mjcf_set_numbers(editor, node, "mass", numbers + MASS, 1);
+    tn_mjcf_set_numbers(editor, node, "diaginertia", numbers + MOMENTS, 3);
+    const double *quat = numbers + AXES;
+    if (quat[0] != 1 || quat[1] != 0 || quat[2] != 0 || quat[3] != 0)
+        tn_mjcf_set_numbers(editor, node, "quat", quat, 4);
+}
+
+static void spell_out_changed_inertias(tn_mjcf_editor *editor) {
+    const tn_draft *draft = &editor->reader.draft;
+    for (int b = 1; b < draft->bodies.count; b++)
+        if (inertia_differs(editor, draft->bodies.items[b].item.index))
+            spell_out_inertia(editor, &draft->bodies.items[b].item);
+}
+
+/* What still differs was undone by a rule of <compiler>. Without the rules, every body needs its own. */
+static void drop_inertia_rules(tn_mjcf_editor *editor) {
+    static const char *const RULES[] = {"settotalmass", "boundmass", "boundinertia", "inertiafromgeom"};
+    const tn_draft *draft = &editor->reader.draft;
+    bool undone = false;
+    for (int b = 1; b < draft->bodies.count; b++) undone |= inertia_differs(editor, b);
+    if (!undone) return;
+    TN_EACH_CHILD(section, tn_mjcf_root(editor)) {
+        for (int i = 0; tn_mjcf_is(section, "compiler") && i < TN_COUNT_OF(RULES); i++)
+            tn_mjcf_unset(section, RULES[i]);
+    }
+    for (int b = 1; b < draft->bodies.count; b++) spell_out_inertia(editor, &draft->bodies.items[b].item);
+}
+
+/* The entry "tenon:NAME" of <custom>. If there is none, a new one if it is `needed`, or else NULL. */
+static xmlNode *custom_entry(tn_mjcf_editor *editor, const char *tag, const char *name, bool needed) {
+    xmlChar *full_name = xmlStrncatNew(BAD_CAST TN_CUSTOM_PREFIX, BAD_CAST name, -1);
+    if (!full_name) editor->failed = true;
+    xmlNode *entry = xmlHashLookup(editor->reader.custom_names, full_name);
+    if (!entry && needed) {
+        entry = tn_mjcf_append(editor, tn_mjcf_child_or_new(editor, tn_mjcf_root(editor), "custom"), tag);
+        tn_mjcf_set(editor, entry, "name", (const char *)full_name);
+    }
+    xmlFree(full_name);
+    return entry;
+}
+
+/* Whatever MJCF has no attribute for, or cannot state to the last bit. */
+static void write_custom_entries(tn_mjcf_editor *editor) {
+    const tn_model *wanted = editor->wanted;
+    tn_mjcf_set(editor, custom_entry(editor, "text", "law", wanted->law != editor->stated->law), "data",
+                wanted->law == TN_LAW_COULOMB ? "coulomb" : "mujoco");
+    for (int p = 0; p < wanted->parameter_count; p++) {
+        const double value = tn_parameter_value(wanted, p);
+        xmlNode *entry = custom_entry(editor, "numeric", tn_model_name(wanted, TN_PARAMETER, p),
+                                      value != tn_parameter_value(editor->stated, p));
+        const char *given = entry ? tn_mjcf_get(entry, "data") : NULL;
+        double old;
+        if (!given || !tn_number_parse(given, &old, NULL) || old != value)
+            tn_mjcf_set_numbers(editor, entry, "data", &value, 1);
+    }
+}
+
+typedef void editing_pass(tn_mjcf_editor *editor);
+
+static tn_status read_stated(tn_mjcf_reader *reader, const char *text, tn_model **stated, tn_error *err) {
+    TN_TRY(tn_mjcf_reader_start(reader, err));
+    TN_TRY(tn_mjcf_open_text(text, &reader->draft, &reader->document, err));
+    TN_TRY(tn_mjcf_read(reader));
+    reader->draft.settings.count = 0;
+    return tn_draft_compile(&reader->draft, stated, err);
+}
+
+/* Replace *text, which is the caller's to free, with its edited form. */
+static tn_status run_pass(editing_pass *pass, const tn_model *model, char **text, tn_error *err) {
+    tn_mjcf_editor editor = {.wanted = model};
+    tn_model *stated = NULL;
+    tn_status status = read_stated(&editor.reader, *text, &stated, err);
+    if (status == TN_OK) {
+        editor.stated = stated;
+        pass(&editor);
+        const char *edited = tn_mjcf_text(editor.reader.document, &editor.reader.draft);
+        free(*text);
+        *text = edited && !editor.failed ? strdup(edited) : NULL;
+        if (!*text) status = tn_out_of_memory(err);
+    }
+    tn_model_free(stated);
+    tn_mjcf_reader_free(&editor.reader);
+    return status;
+}
+
+static bool write_text(FILE *file, const void *text) {
+    return fputs(text, file) != EOF;
+}
+
+tn_status tn_model_save(const tn_model *model, const char *path, tn_error *err) {
+    static editing_pass *const PASSES[] = {tn_mjcf_patch_attributes, spell_out_changed_inertias,
+                                           drop_inertia_rules, write_custom_entries};
+    if (!model || !path) return tn_fail(err, TN_BAD_INPUT, "the model or the path is NULL");
+    char *text = strdup(model->text + model->document);
+    tn_status status = text ? TN_OK : tn_out_of_memory(err);
+    for (int i = 0; status == TN_OK && i < TN_COUNT_OF(PASSES); i++)
+        status = run_pass(PASSES[i], model, &text, err);
+    if (status == TN_OK) status = tn_file_replace(path, write_text, text, err);
+    free(text);
+    return status;
+}

@@ -85,16 +85,14 @@ static tn_status store(const parser *p, const flag *chosen, const char *text, tn
 static tn_status read_flag(const parser *p, const char *word, const char *value, tn_error *err) {
     const size_t dashes = strspn(word, "-");
     const char *name = new_text("%.*s", (int)strcspn(word + dashes, "="), word + dashes);
-    suggestion best = {.typed = name};
+    const char *names = "";
     for (const flag_group *group = p->groups; group->title; group++) {
         for (const flag *known = group->flags; known->name; known++) {
             if (dashes == 2 && strcmp(name, known->name) == 0) return store(p, known, value, err);
-            suggestion_offer(&best, known->name);
+            names = new_text("%s --%s", names, known->name);
         }
     }
-    const char *advice = best.nearest ? new_text("did you mean --%s?", best.nearest)
-                                      : new_text("see tenon %s --help", p->command);
-    return refuse(err, "%s has no option %.*s%s; %s", p->command, (int)dashes, word, name, advice);
+    return refuse(err, "%s has no option %.*s%s; it has%s", p->command, (int)dashes, word, name, names);
 }
 
 static struct option *getopt_table(const flag_group *groups) {

@@ -2,7 +2,7 @@
 #ifndef TN_CLI_COMMAND_H
 #define TN_CLI_COMMAND_H
 
-#include "session.h"
+#include "invocation.h"
 
 typedef struct {
     const char *name;
@@ -12,7 +12,7 @@ typedef struct {
     bool takes_data; /* One or more files follow the model. */
     const flag_group *flags;
     /* Does the work and prints the result. The status decides the exit status. */
-    tn_status (*run)(session *s, tn_error *err);
+    tn_status (*run)(invocation *call, tn_error *err);
 } command;
 
 extern const command INFO_COMMAND, SIMULATE_COMMAND, GRADIENT_COMMAND, IDENTIFY_COMMAND;

@@ -13,7 +13,7 @@ static const double LARGEST_SHARE = 1e-4;
 static const double NEARLY_ZERO = 1e-8;
 
 typedef struct {
-    session *s;
+    invocation *call;
     const plan *planned;
     tn_tape *tight_tape;
     double *values;                     /* [steps + 1] */
@@ -23,59 +23,59 @@ typedef struct {
 /* The final value with quantity `which` moved by `amount`; NaN if that cannot be had. */
 typedef double (*nudged_value)(prober *p, int which, double amount);
 
-slopes new_slopes(const session *s) {
-    return (slopes){.start = new_array(double, 2 * s->nv + s->na),
-                    .ctrl_sums = new_array(double, s->nu),
-                    .parameters = new_array(double, s->args.parameters.count)};
+slopes new_slopes(const invocation *call) {
+    return (slopes){.start = new_array(double, 2 * call->nv + call->na),
+                    .ctrl_sums = new_array(double, call->nu),
+                    .parameters = new_array(double, call->args.parameters.count)};
 }
 
-tn_rollout signal_rollout(const session *s, const plan *planned) {
+tn_rollout signal_rollout(const invocation *call, const plan *planned) {
     return (tn_rollout){.size = sizeof(tn_rollout),
                         .steps = planned->steps,
                         .start = planned->starts_at_reference ? NULL : planned->start,
                         .controls = planned->controls,
                         .signal_count = 1,
-                        .signals = &s->args.signal};
+                        .signals = &call->args.signal};
 }
 
 static double final_value(prober *p, const tn_rollout *rollout) {
     const bool recorded = tn_tape_record(p->tight_tape, rollout, p->values, NULL) == TN_OK ||
-                          tn_tape_record(p->s->tape, rollout, p->values, NULL) == TN_OK;
+                          tn_tape_record(p->call->tape, rollout, p->values, NULL) == TN_OK;
     return recorded ? p->values[rollout->steps] : NAN;
 }
 
 static double with_start_nudged(prober *p, int which, double amount) {
-    memcpy(p->start, p->planned->start, (size_t)state_size(p->s) * sizeof *p->start);
+    memcpy(p->start, p->planned->start, (size_t)state_size(p->call) * sizeof *p->start);
     p->tangent[which] = amount;
-    tn_state_move(p->s->model, p->start, p->tangent);
+    tn_state_move(p->call->model, p->start, p->tangent);
     p->tangent[which] = 0;
-    tn_rollout rollout = signal_rollout(p->s, p->planned);
+    tn_rollout rollout = signal_rollout(p->call, p->planned);
     rollout.start = p->start;
     return final_value(p, &rollout);
 }
 
 static double with_control_nudged(prober *p, int which, double amount) {
-    const size_t nu = (size_t)p->s->nu, count = (size_t)p->planned->steps * nu;
+    const size_t nu = (size_t)p->call->nu, count = (size_t)p->planned->steps * nu;
     memcpy(p->controls, p->planned->controls, count * sizeof *p->controls);
     for (size_t i = (size_t)which; i < count; i += nu) p->controls[i] += amount;
-    tn_rollout rollout = signal_rollout(p->s, p->planned);
+    tn_rollout rollout = signal_rollout(p->call, p->planned);
     rollout.controls = p->controls;
     return final_value(p, &rollout);
 }
 
 static double parameter_value(const prober *p, int which) {
     double value = NAN;
-    tn_model_get(p->s->model, p->s->args.parameters.items[which], &value, NULL);
+    tn_model_get(p->call->model, p->call->args.parameters.items[which], &value, NULL);
     return value;
 }
 
 static double with_parameter_nudged(prober *p, int which, double amount) {
-    const char *name = p->s->args.parameters.items[which];
+    const char *name = p->call->args.parameters.items[which];
     const double original = parameter_value(p, which);
-    if (tn_model_set(p->s->model, name, original + amount, NULL) != TN_OK) return NAN;
-    const tn_rollout rollout = signal_rollout(p->s, p->planned);
+    if (tn_model_set(p->call->model, name, original + amount, NULL) != TN_OK) return NAN;
+    const tn_rollout rollout = signal_rollout(p->call, p->planned);
     const double value = final_value(p, &rollout);
-    tn_model_set(p->s->model, name, original, NULL);
+    tn_model_set(p->call->model, name, original, NULL);
     return value;
 }
 
@@ -92,22 +92,22 @@ static double slope(prober *p, nudged_value value_at, int which, double nudge) {
     return (above - below) / (2 * nudge);
 }
 
-tn_status take_differences(session *s, const plan *planned, slopes *found, tn_error *err) {
-    const int tangent_size = 2 * s->nv + s->na;
-    prober p = {.s = s,
+tn_status take_differences(invocation *call, const plan *planned, slopes *found, tn_error *err) {
+    const int tangent_size = 2 * call->nv + call->na;
+    prober p = {.call = call,
                 .planned = planned,
                 .values = new_array(double, planned->steps + 1),
-                .start = new_array(double, state_size(s)),
+                .start = new_array(double, state_size(call)),
                 .tangent = new_array(double, tangent_size),
-                .controls = new_array(double, (size_t)planned->steps *(size_t)s->nu)};
-    tn_options tight = s->args.options;
+                .controls = new_array(double, (size_t)planned->steps *(size_t)call->nu)};
+    tn_options tight = call->args.options;
     tight.tolerance = fmin(tight.tolerance, TIGHT_TOLERANCE);
-    TRY(tn_tape_create(s->model, &tight, &p.tight_tape, err));
+    TRY(tn_tape_create(call->model, &tight, &p.tight_tape, err));
 
-    *found = new_slopes(s);
+    *found = new_slopes(call);
     for (int i = 0; i < tangent_size; i++) found->start[i] = slope(&p, with_start_nudged, i, NUDGE);
-    for (int i = 0; i < s->nu; i++) found->ctrl_sums[i] = slope(&p, with_control_nudged, i, NUDGE);
-    for (int i = 0; i < s->args.parameters.count; i++)
+    for (int i = 0; i < call->nu; i++) found->ctrl_sums[i] = slope(&p, with_control_nudged, i, NUDGE);
+    for (int i = 0; i < call->args.parameters.count; i++)
         found->parameters[i] = slope(&p, with_parameter_nudged, i, parameter_nudge(parameter_value(&p, i)));
     tn_tape_free(p.tight_tape);
     return TN_OK;

@@ -11,10 +11,10 @@ typedef struct {
     double *parameters; /* In the order of args.parameters. */
 } slopes;
 
-slopes new_slopes(const session *s);
+slopes new_slopes(const invocation *call);
 /* The rollout of args.signal. It points into both arguments. */
-tn_rollout signal_rollout(const session *s, const plan *planned);
+tn_rollout signal_rollout(const invocation *call, const plan *planned);
 /* Leaves the model as it was. A slope is NaN where the rollouts on both sides failed. */
-tn_status take_differences(session *s, const plan *planned, slopes *found, tn_error *err);
+tn_status take_differences(invocation *call, const plan *planned, slopes *found, tn_error *err);
 
 #endif

@@ -18,28 +18,28 @@ typedef struct {
     int kink_steps;
 } differentiation;
 
-static tn_status differentiate(session *s, const int *parameters, differentiation *run, tn_error *err) {
+static tn_status differentiate(invocation *call, const int *parameters, differentiation *run, tn_error *err) {
     const int steps = run->planned.steps;
     run->values = new_array(double, steps + 1);
-    run->controls = new_array(double, (size_t)steps *(size_t)s->nu);
-    run->exact = new_slopes(s);
-    TRY(tn_tape_create(s->model, &s->args.options, &s->tape, err));
-    const tn_rollout rollout = signal_rollout(s, &run->planned);
-    TRY(blame("no gradient", tn_tape_record(s->tape, &rollout, run->values, err), err));
+    run->controls = new_array(double, (size_t)steps *(size_t)call->nu);
+    run->exact = new_slopes(call);
+    TRY(tn_tape_create(call->model, &call->args.options, &call->tape, err));
+    const tn_rollout rollout = signal_rollout(call, &run->planned);
+    TRY(blame("no gradient", tn_tape_record(call->tape, &rollout, run->values, err), err));
 
     double *values_bar = new_array(double, steps + 1);
     values_bar[steps] = 1;
     tn_gradient gradient = {.size = sizeof gradient,
                             .start = run->exact.start,
                             .controls = run->controls,
-                            .parameters = new_array(double, tn_model_count(s->model, TN_PARAMETER))};
-    TRY(blame("no gradient", tn_tape_reverse(s->tape, values_bar, &gradient, err), err));
+                            .parameters = new_array(double, tn_model_count(call->model, TN_PARAMETER))};
+    TRY(blame("no gradient", tn_tape_reverse(call->tape, values_bar, &gradient, err), err));
 
-    for (int i = 0; i < s->args.parameters.count; i++)
+    for (int i = 0; i < call->args.parameters.count; i++)
         run->exact.parameters[i] = gradient.parameters[parameters[i]];
     const double *next = run->controls;
     for (int step = 0; step < steps; step++)
-        for (int i = 0; i < s->nu; i++) run->exact.ctrl_sums[i] += *next++;
+        for (int i = 0; i < call->nu; i++) run->exact.ctrl_sums[i] += *next++;
     run->kink_steps = gradient.kink_steps;
     if (gradient.kink_steps > 0)
         say("notice: %d of %d steps sat on a kink, first step %d, and were differentiated on one side of it",
@@ -47,37 +47,37 @@ static tn_status differentiate(session *s, const int *parameters, differentiatio
     return TN_OK;
 }
 
-static tn_status plot_gradient(const session *s, const differentiation *run, tn_error *err) {
-    const double *times = plan_times(s, &run->planned);
+static tn_status plot_gradient(const invocation *call, const differentiation *run, tn_error *err) {
+    const double *times = plan_times(call, &run->planned);
     const int steps = run->planned.steps;
-    const char **control_names = new_array(const char *, s->nu);
-    for (int i = 0; i < s->nu; i++) control_names[i] = tn_model_name(s->model, TN_CTRL, i);
+    const char **control_names = new_array(const char *, call->nu);
+    for (int i = 0; i < call->nu; i++) control_names[i] = tn_model_name(call->model, TN_CTRL, i);
     const tn_trajectory signal = {.rows = steps + 1, .columns = 1, .times = times, .values = run->values};
     const tn_trajectory controls = {
-        .rows = steps, .columns = s->nu, .names = control_names, .times = times, .values = run->controls};
-    panel panels[] = {{.y_label = s->args.signal, .curves = {{.table = &signal}}, .curve_count = 1},
+        .rows = steps, .columns = call->nu, .names = control_names, .times = times, .values = run->controls};
+    panel panels[] = {{.y_label = call->args.signal, .curves = {{.table = &signal}}, .curve_count = 1},
                       {.y_label = "d final / d control"}};
-    panel_add_columns(&panels[1], &controls, 0, s->nu);
-    const figure drawing = {.rows = s->nu > 0 && steps > 0 ? 2 : 1, .columns = 1, .panels = panels};
-    return plot_save(&drawing, s->args.plot, err);
+    panel_add_columns(&panels[1], &controls, 0, call->nu);
+    const figure drawing = {.rows = call->nu > 0 && steps > 0 ? 2 : 1, .columns = 1, .panels = panels};
+    return plot_save(&drawing, call->args.plot, err);
 }
 
-static json_t *json_slopes(const session *s, const slopes *of, const char *ctrl_key, json_t *ctrl) {
-    json_t *object = json_pack("{so so so}", "qpos", json_numbers(of->start, s->nv), "qvel",
-                               json_numbers(of->start + s->nv, s->nv), ctrl_key, ctrl);
-    for (int i = 0; i < s->args.parameters.count; i++)
-        json_object_set_new(object, s->args.parameters.items[i], json_number(of->parameters[i]));
+static json_t *json_slopes(const invocation *call, const slopes *of, const char *ctrl_key, json_t *ctrl) {
+    json_t *object = json_pack("{so so so}", "qpos", json_numbers(of->start, call->nv), "qvel",
+                               json_numbers(of->start + call->nv, call->nv), ctrl_key, ctrl);
+    for (int i = 0; i < call->args.parameters.count; i++)
+        json_object_set_new(object, call->args.parameters.items[i], json_number(of->parameters[i]));
     return object;
 }
 
-static json_t *json_result(const session *s, const differentiation *run) {
+static json_t *json_result(const invocation *call, const differentiation *run) {
     const int steps = run->planned.steps;
-    json_t *gradient = json_slopes(s, &run->exact, "ctrl", json_rows(run->controls, steps, s->nu));
+    json_t *gradient = json_slopes(call, &run->exact, "ctrl", json_rows(run->controls, steps, call->nu));
     json_t *result = json_pack("{so so si}", "value", json_number(run->values[steps]), "gradient", gradient,
                                "kink_steps", run->kink_steps);
-    if (s->args.check) {
-        json_t *sums = json_numbers(run->differences.ctrl_sums, s->nu);
-        json_object_set_new(result, "differences", json_slopes(s, &run->differences, "ctrl_sum", sums));
+    if (call->args.check) {
+        json_t *sums = json_numbers(run->differences.ctrl_sums, call->nu);
+        json_object_set_new(result, "differences", json_slopes(call, &run->differences, "ctrl_sum", sums));
     }
     return result;
 }
@@ -89,38 +89,38 @@ static void print_slope(const char *label, const double *exact, const double *di
     putchar('\n');
 }
 
-static void print_table(const session *s, const differentiation *run) {
+static void print_table(const invocation *call, const differentiation *run) {
     const slopes *exact = &run->exact, *differences = &run->differences;
     const int steps = run->planned.steps;
-    printf("%s = %.10g after %d steps (%g s)\n\n", s->args.signal, run->values[steps], steps,
-           steps * s->timestep);
+    printf("%s = %.10g after %d steps (%g s)\n\n", call->args.signal, run->values[steps], steps,
+           steps * call->timestep);
     printf("%-32s %17s", "with respect to", "derivative");
-    if (s->args.check) printf(" %17s %9s", "by differences", "gap");
+    if (call->args.check) printf(" %17s %9s", "by differences", "gap");
     putchar('\n');
-    for (int i = 0; i < s->args.parameters.count; i++)
-        print_slope(s->args.parameters.items[i], exact->parameters, differences->parameters, i);
-    for (int i = 0; i < s->nv; i++)
+    for (int i = 0; i < call->args.parameters.count; i++)
+        print_slope(call->args.parameters.items[i], exact->parameters, differences->parameters, i);
+    for (int i = 0; i < call->nv; i++)
         print_slope(new_text("starting position %d", i), exact->start, differences->start, i);
-    for (int i = 0; i < s->nv; i++)
-        print_slope(new_text("starting qvel.%d", i), exact->start, differences->start, s->nv + i);
-    for (int i = 0; i < s->nu; i++)
+    for (int i = 0; i < call->nv; i++)
+        print_slope(new_text("starting qvel.%d", i), exact->start, differences->start, call->nv + i);
+    for (int i = 0; i < call->nu; i++)
         print_slope(new_text("ctrl.%d, at every step", i), exact->ctrl_sums, differences->ctrl_sums, i);
 }
 
-static tn_status run_gradient(session *s, tn_error *err) {
-    if (!s->args.signal) return refuse(err, "name the signal to differentiate, as in --of qpos.0");
+static tn_status run_gradient(invocation *call, tn_error *err) {
+    if (!call->args.signal) return refuse(err, "name the signal to differentiate, as in --of qpos.0");
     int signal = 0, *parameters = NULL;
-    TRY(blame("--of", tn_model_find(s->model, TN_SIGNAL, s->args.signal, &signal, err), err));
-    TRY(session_find_parameters(s, "--wrt", &parameters, err));
+    TRY(blame("--of", tn_model_find(call->model, TN_SIGNAL, call->args.signal, &signal, err), err));
+    TRY(invocation_find_parameters(call, "--wrt", &parameters, err));
     differentiation run = {0};
-    TRY(plan_rollout(s, &run.planned, err));
-    TRY(differentiate(s, parameters, &run, err));
-    if (s->args.check) TRY(take_differences(s, &run.planned, &run.differences, err));
-    if (s->args.plot) TRY(plot_gradient(s, &run, err));
-    if (s->args.json)
-        print_json(json_result(s, &run));
+    TRY(plan_rollout(call, &run.planned, err));
+    TRY(differentiate(call, parameters, &run, err));
+    if (call->args.check) TRY(take_differences(call, &run.planned, &run.differences, err));
+    if (call->args.plot) TRY(plot_gradient(call, &run, err));
+    if (call->args.json)
+        print_json(json_result(call, &run));
     else
-        print_table(s, &run);
+        print_table(call, &run);
     return TN_OK;
 }
 

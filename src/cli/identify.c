@@ -35,18 +35,19 @@ static int show_progress(const tn_fit *fit, void *user) {
     return interrupted;
 }
 
-static tn_status prepare_request(session *s, tn_fit_request *request, tn_error *err) {
-    arguments *args = &s->args;
+static tn_status prepare_request(invocation *call, tn_fit_request *request, tn_error *err) {
+    arguments *args = &call->args;
     if (args->parameters.count == 0)
         return refuse(err, "name a parameter to fit, as in --fit geom.box.friction; tenon info lists them");
     /* In "--out toss_*.csv", the first recording would be lost. */
     if (args->out && has_extension(args->out, "csv"))
         return refuse(err, "--out %s: the fitted model is MJCF, not CSV; name an .xml file", args->out);
     int *indices = NULL;
-    TRY(session_find_parameters(s, "--fit", &indices, err));
+    TRY(invocation_find_parameters(call, "--fit", &indices, err));
     const int count = args->operands.count - 1;
     const tn_trajectory **recordings = new_array(const tn_trajectory *, count);
-    for (int i = 0; i < count; i++) TRY(session_read(s, args->operands.items[i + 1], &recordings[i], err));
+    for (int i = 0; i < count; i++)
+        TRY(invocation_read(call, args->operands.items[i + 1], &recordings[i], err));
     *request = (tn_fit_request){.size = sizeof *request,
                                 .parameter_count = args->parameters.count,
                                 .parameters = args->parameters.items,
@@ -82,24 +83,24 @@ static void print_fit(const word_list *names, const tn_fit *fit) {
     for (int i = 0; i < fit->warning_count; i++) printf("%swarning: %s\n", i ? "" : "\n", fit->warnings[i]);
 }
 
-static tn_status run_identify(session *s, tn_error *err) {
-    const arguments *args = &s->args;
+static tn_status run_identify(invocation *call, tn_error *err) {
+    const arguments *args = &call->args;
     tn_fit_request request = {0};
-    TRY(prepare_request(s, &request, err));
+    TRY(prepare_request(call, &request, err));
     catch_one_interrupt();
-    const tn_status outcome = tn_identify(s->model, &args->options, &request, &s->fit, err);
-    if (!s->fit) return outcome;
+    const tn_status outcome = tn_identify(call->model, &args->options, &request, &call->fit, err);
+    if (!call->fit) return outcome;
 
     /* Printed first, so that a long fit is not lost to a full disk. */
     if (args->json)
-        print_json(json_fit(&args->parameters, s->fit));
+        print_json(json_fit(&args->parameters, call->fit));
     else
-        print_fit(&args->parameters, s->fit);
-    if (args->out) TRY(tn_model_save(s->model, args->out, err));
-    if (args->plot) TRY(plot_fit(&request, s->fit, args->plot, err));
+        print_fit(&args->parameters, call->fit);
+    if (args->out) TRY(tn_model_save(call->model, args->out, err));
+    if (args->plot) TRY(plot_fit(&request, call->fit, args->plot, err));
     if (outcome == TN_OK) return TN_OK;
     return fail(err, outcome, "the fit did not converge: %s%s",
-                interrupted ? "it was interrupted" : s->fit->stop_reason,
+                interrupted ? "it was interrupted" : call->fit->stop_reason,
                 args->out ? new_text("; its best values are in %s", args->out) : "");
 }
 

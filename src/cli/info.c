@@ -23,16 +23,16 @@ static json_t *json_names(const tn_model *model, tn_kind kind) {
     return names;
 }
 
-static json_t *describe(const session *s) {
+static json_t *describe(const invocation *call) {
     json_t *bodies = json_array();
-    for (int body = 0; body < tn_model_count(s->model, TN_BODY); body++)
-        json_array_append_new(bodies,
-                              json_pack("{so sf}", "name", json_text(tn_model_name(s->model, TN_BODY, body)),
-                                        "mass", body_mass(s->model, body)));
-    return json_pack("{si si si si sf ss so so so}", "nq", s->nq, "nv", s->nv, "nu", s->nu, "na", s->na,
-                     "timestep", s->timestep, "law", LAW_NAMES[tn_model_law(s->model)], "bodies", bodies,
-                     "parameters", json_names(s->model, TN_PARAMETER), "signals",
-                     json_names(s->model, TN_SIGNAL));
+    for (int body = 0; body < tn_model_count(call->model, TN_BODY); body++)
+        json_array_append_new(bodies, json_pack("{so sf}", "name",
+                                                json_text(tn_model_name(call->model, TN_BODY, body)), "mass",
+                                                body_mass(call->model, body)));
+    return json_pack("{si si si si sf ss so so so}", "nq", call->nq, "nv", call->nv, "nu", call->nu, "na",
+                     call->na, "timestep", call->timestep, "law", LAW_NAMES[tn_model_law(call->model)],
+                     "bodies", bodies, "parameters", json_names(call->model, TN_PARAMETER), "signals",
+                     json_names(call->model, TN_SIGNAL));
 }
 
 static void print_names(const tn_model *model, const char *label, tn_kind kind) {
@@ -46,10 +46,10 @@ static void print_names(const tn_model *model, const char *label, tn_kind kind) 
     putchar('\n');
 }
 
-static tn_status print_description(const session *s, tn_error *err) {
-    const tn_model *model = s->model;
-    printf("%-*s nq %d, nv %d, nu %d, na %d\n", LABEL_WIDTH, "sizes", s->nq, s->nv, s->nu, s->na);
-    printf("%-*s %g s\n", LABEL_WIDTH, "time step", s->timestep);
+static tn_status print_description(const invocation *call, tn_error *err) {
+    const tn_model *model = call->model;
+    printf("%-*s nq %d, nv %d, nu %d, na %d\n", LABEL_WIDTH, "sizes", call->nq, call->nv, call->nu, call->na);
+    printf("%-*s %g s\n", LABEL_WIDTH, "time step", call->timestep);
     printf("%-*s %s\n", LABEL_WIDTH, "contact law", LAW_NAMES[tn_model_law(model)]);
     print_names(model, "joints", TN_JOINT);
     print_names(model, "geoms", TN_GEOM);
@@ -69,9 +69,9 @@ static tn_status print_description(const session *s, tn_error *err) {
     return TN_OK;
 }
 
-static tn_status run_info(session *s, tn_error *err) {
-    if (!s->args.json) return print_description(s, err);
-    print_json(describe(s));
+static tn_status run_info(invocation *call, tn_error *err) {
+    if (!call->args.json) return print_description(call, err);
+    print_json(describe(call));
     return TN_OK;
 }
 

@@ -33,16 +33,13 @@ static void print_help(const command *chosen) {
 }
 
 static tn_status find_command(const char *name, const command **chosen, tn_error *err) {
-    suggestion best = {.typed = name};
+    const char *names = "";
     for (const command *const *known = COMMANDS; *known; known++) {
         *chosen = *known;
         if (strcmp(name, (*known)->name) == 0) return TN_OK;
-        suggestion_offer(&best, (*known)->name);
+        names = new_text("%s%s, ", names, (*known)->name);
     }
-    suggestion_offer(&best, "--help");
-    suggestion_offer(&best, "--version");
-    if (best.nearest) return refuse(err, "there is no command \"%s\"; did you mean %s?", name, best.nearest);
-    return refuse(err, "there is no command \"%s\"; see tenon --help", name);
+    return refuse(err, "there is no command \"%s\"; give %s--help or --version", name, names);
 }
 
 static tn_status check_operands(const command *chosen, const word_list *operands, tn_error *err) {
@@ -55,7 +52,7 @@ static tn_status check_operands(const command *chosen, const word_list *operands
 }
 
 /* words[0] names the command. */
-static tn_status run(session *s, int count, char **words, tn_error *err) {
+static tn_status run(invocation *call, int count, char **words, tn_error *err) {
     if (strcmp(words[0], "--version") == 0) {
         puts("tenon " TN_VERSION);
         return TN_OK;
@@ -66,14 +63,14 @@ static tn_status run(session *s, int count, char **words, tn_error *err) {
     }
     const command *chosen = NULL;
     TRY(find_command(words[0], &chosen, err));
-    TRY(parse_arguments(count, words, chosen->flags, &s->args, err));
-    if (s->args.help) {
+    TRY(parse_arguments(count, words, chosen->flags, &call->args, err));
+    if (call->args.help) {
         print_help(chosen);
         return TN_OK;
     }
-    TRY(check_operands(chosen, &s->args.operands, err));
-    TRY(session_open(s, err));
-    return chosen->run(s, err);
+    TRY(check_operands(chosen, &call->args.operands, err));
+    TRY(invocation_open(call, err));
+    return chosen->run(call, err);
 }
 
 int main(int argc, char **argv) {
@@ -82,12 +79,12 @@ int main(int argc, char **argv) {
         return EXIT_BAD_INPUT;
     }
     json_set_alloc_funcs(allocate_or_exit, free);
-    session s = {0};
+    invocation call = {0};
     tn_error err = {{0}};
-    tn_status status = run(&s, argc - 1, argv + 1, &err);
+    tn_status status = run(&call, argc - 1, argv + 1, &err);
     if (fflush(stdout) != 0 || ferror(stdout)) status = cannot_write("standard output", &err);
     if (status != TN_OK) say("%s", err.message);
-    session_close(&s);
+    invocation_close(&call);
     free_lasting_memory();
     if (status == TN_OK) return EXIT_SUCCESS;
     return status == TN_NOT_CONVERGED || status == TN_NOT_FINITE ? EXIT_NOT_CONVERGED : EXIT_BAD_INPUT;

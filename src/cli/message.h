@@ -22,13 +22,4 @@ tn_status blame(const char *context, tn_status status, tn_error *err);
 /* One line on standard error. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Finds the known word that a mistyped one most resembles. Set `typed`, and zero the rest. */
-typedef struct {
-    const char *typed;
-    const char *nearest; /* NULL while no word is close. */
-    int distance;
-} suggestion;
-
-void suggestion_offer(suggestion *best, const char *known);
-
 #endif

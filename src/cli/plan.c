@@ -21,14 +21,15 @@ const flag PLAN_FLAGS[] = {
 };
 
 /* `schedule` is the file of controls, or NULL. */
-static tn_status choose_steps(const session *s, const tn_trajectory *schedule, int *steps, tn_error *err) {
-    *steps = s->args.steps;
+static tn_status choose_steps(const invocation *call, const tn_trajectory *schedule, int *steps,
+                              tn_error *err) {
+    *steps = call->args.steps;
     if (*steps != NOT_GIVEN)
-        return s->args.duration > 0 ? refuse(err, "give --steps or --duration, not both") : TN_OK;
-    double duration = s->args.duration;
+        return call->args.duration > 0 ? refuse(err, "give --steps or --duration, not both") : TN_OK;
+    double duration = call->args.duration;
     if (duration == 0 && schedule) duration = schedule->times[schedule->rows - 1] - schedule->times[0];
     if (duration == 0) duration = DEFAULT_DURATION;
-    const double count = fmax(1, round(duration / s->timestep));
+    const double count = fmax(1, round(duration / call->timestep));
     if (count > MAX_STEPS)
         return refuse(err, "%g s is %g steps; the limit is %d", duration, count, MAX_STEPS);
     *steps = (int)count;
@@ -43,48 +44,48 @@ static bool has_columns(const tn_model *model, const tn_trajectory *trajectory, 
 }
 
 /* Fills the first row of controls too, since a keyframe has its own. */
-static tn_status choose_start(session *s, plan *planned, tn_error *err) {
-    const arguments *args = &s->args;
+static tn_status choose_start(invocation *call, plan *planned, tn_error *err) {
+    const arguments *args = &call->args;
     if (args->start && args->key) return refuse(err, "give --start or --key, not both");
     if (args->resume && (args->start || args->key))
         return refuse(err, "--resume sets the start; leave out %s", args->start ? "--start" : "--key");
     planned->starts_at_reference = !args->start && !args->key && !args->resume && !args->separate;
-    planned->start = new_array(double, state_size(s));
-    TRY(blame("--key", tn_model_start(s->model, args->key, planned->start, planned->controls, err), err));
+    planned->start = new_array(double, state_size(call));
+    TRY(blame("--key", tn_model_start(call->model, args->key, planned->start, planned->controls, err), err));
     if (args->start) {
         const tn_trajectory *recording = NULL;
-        TRY(session_read(s, args->start, &recording, err));
-        TRY(tn_trajectory_start(s->model, recording, planned->start, err));
+        TRY(invocation_read(call, args->start, &recording, err));
+        TRY(tn_trajectory_start(call->model, recording, planned->start, err));
     }
-    if (args->resume) TRY(tn_snapshot_load(s->sim, planned->start, args->resume, err));
-    return args->separate ? blame("--separate", tn_separate(s->sim, planned->start, err), err) : TN_OK;
+    if (args->resume) TRY(tn_snapshot_load(call->sim, planned->start, args->resume, err));
+    return args->separate ? blame("--separate", tn_separate(call->sim, planned->start, err), err) : TN_OK;
 }
 
-tn_status plan_rollout(session *s, plan *planned, tn_error *err) {
+tn_status plan_rollout(invocation *call, plan *planned, tn_error *err) {
     const tn_trajectory *schedule = NULL;
-    if (s->args.controls) {
-        TRY(session_read(s, s->args.controls, &schedule, err));
-        if (s->nu > 0 && !has_columns(s->model, schedule, TN_CTRL))
-            return refuse(err, "%s: no column is a control, such as ctrl.0", s->args.controls);
+    if (call->args.controls) {
+        TRY(invocation_read(call, call->args.controls, &schedule, err));
+        if (call->nu > 0 && !has_columns(call->model, schedule, TN_CTRL))
+            return refuse(err, "%s: no column is a control, such as ctrl.0", call->args.controls);
     }
-    TRY(choose_steps(s, schedule, &planned->steps, err));
-    const size_t nu = (size_t)s->nu;
+    TRY(choose_steps(call, schedule, &planned->steps, err));
+    const size_t nu = (size_t)call->nu;
     planned->controls = new_array(double, (planned->steps + 1) * nu);
-    TRY(choose_start(s, planned, err));
+    TRY(choose_start(call, planned, err));
     for (int step = 1; step < planned->steps; step++)
         memcpy(planned->controls + step * nu, planned->controls, nu * sizeof(double));
     if (!schedule) return TN_OK;
     const int rows = planned->steps > 0 ? planned->steps : 1;
-    return tn_trajectory_controls(s->model, schedule, rows, planned->controls, err);
+    return tn_trajectory_controls(call->model, schedule, rows, planned->controls, err);
 }
 
-const double *plan_controls(const session *s, const plan *planned, int step) {
+const double *plan_controls(const invocation *call, const plan *planned, int step) {
     const int row = step == planned->steps && step > 0 ? step - 1 : step;
-    return planned->controls + (size_t)row * (size_t)s->nu;
+    return planned->controls + (size_t)row * (size_t)call->nu;
 }
 
-const double *plan_times(const session *s, const plan *planned) {
+const double *plan_times(const invocation *call, const plan *planned) {
     double *times = new_array(double, planned->steps + 1);
-    for (int step = 0; step <= planned->steps; step++) times[step] = step * s->timestep;
+    for (int step = 0; step <= planned->steps; step++) times[step] = step * call->timestep;
     return times;
 }

@@ -2,7 +2,7 @@
 #ifndef TN_CLI_PLAN_H
 #define TN_CLI_PLAN_H
 
-#include "session.h"
+#include "invocation.h"
 
 extern const flag PLAN_FLAGS[];
 
@@ -13,11 +13,11 @@ typedef struct {
     double *controls;         /* [steps][nu], and one row even without steps. */
 } plan;
 
-/* A resumed run also gets its warm start, in s->sim. */
-tn_status plan_rollout(session *s, plan *planned, tn_error *err);
+/* A resumed run also gets its warm start, in call->sim. */
+tn_status plan_rollout(invocation *call, plan *planned, tn_error *err);
 /* The controls of a step. After the last step, its controls hold on. */
-const double *plan_controls(const session *s, const plan *planned, int step);
+const double *plan_controls(const invocation *call, const plan *planned, int step);
 /* The times of the start and of each step's end: [steps + 1]. */
-const double *plan_times(const session *s, const plan *planned);
+const double *plan_times(const invocation *call, const plan *planned);
 
 #endif

@@ -28,26 +28,26 @@ typedef struct {
     double *trajectory_values, *log_values;
 } simulation;
 
-static const char *const *trajectory_names(const session *s) {
+static const char *const *trajectory_names(const invocation *call) {
     const tn_kind kinds[] = {TN_QPOS, TN_QVEL, TN_ACT, TN_CTRL};
-    const char **names = new_array(const char *, state_size(s) + s->nu), **next = names;
+    const char **names = new_array(const char *, state_size(call) + call->nu), **next = names;
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
-        for (int i = 0; i < tn_model_count(s->model, kinds[k]); i++)
-            *next++ = tn_model_name(s->model, kinds[k], i);
+        for (int i = 0; i < tn_model_count(call->model, kinds[k]); i++)
+            *next++ = tn_model_name(call->model, kinds[k], i);
     return names;
 }
 
-static void prepare_tables(const session *s, simulation *run) {
-    const arguments *args = &s->args;
+static void prepare_tables(const invocation *call, simulation *run) {
+    const arguments *args = &call->args;
     if (!args->out && !args->log && !args->plot) return;
     const size_t rows = (size_t)run->planned.steps + 1;
-    const int columns = state_size(s) + s->nu;
+    const int columns = state_size(call) + call->nu;
     if (args->out || args->plot) run->trajectory_values = new_array(double, rows *(size_t)columns);
     if (args->log || args->plot) run->log_values = new_array(double, rows *(size_t)LOG_COLUMNS);
     run->trajectory = (tn_trajectory){.size = sizeof(tn_trajectory),
                                       .columns = columns,
-                                      .names = trajectory_names(s),
-                                      .times = plan_times(s, &run->planned),
+                                      .names = trajectory_names(call),
+                                      .times = plan_times(call, &run->planned),
                                       .values = run->trajectory_values};
     run->log = (tn_trajectory){.size = sizeof(tn_trajectory),
                                .columns = LOG_COLUMNS,
@@ -56,18 +56,19 @@ static void prepare_tables(const session *s, simulation *run) {
                                .values = run->log_values};
 }
 
-static void record_state(const session *s, simulation *run) {
+static void record_state(const invocation *call, simulation *run) {
     if (!run->trajectory_values) return;
     const int step = run->trajectory.rows++;
     double *row = run->trajectory_values + (size_t)step * (size_t)run->trajectory.columns;
-    memcpy(row, run->state, (size_t)state_size(s) * sizeof *row);
-    memcpy(row + state_size(s), plan_controls(s, &run->planned, step), (size_t)s->nu * sizeof *row);
+    memcpy(row, run->state, (size_t)state_size(call) * sizeof *row);
+    memcpy(row + state_size(call), plan_controls(call, &run->planned, step), (size_t)call->nu * sizeof *row);
 }
 
-static void record_report(const session *s, simulation *run, const tn_report *report) {
+static void record_report(const invocation *call, simulation *run, const tn_report *report) {
     totals *total = &run->total;
     if (run->log_values)
-        fill_log_row(run->log_values + (size_t)run->log.rows++ * LOG_COLUMNS, total->steps, s->sim, report);
+        fill_log_row(run->log_values + (size_t)run->log.rows++ * LOG_COLUMNS, total->steps, call->sim,
+                     report);
     if (!report->converged && total->unconverged++ == 0) {
         total->first_unconverged = total->steps;
         total->first_residual = report->residual;
@@ -82,34 +83,35 @@ static void record_report(const session *s, simulation *run, const tn_report *re
 }
 
 /* Goes on through unconverged steps, and stops at one that could not be taken. */
-static tn_status roll_out(const session *s, simulation *run, tn_error *err) {
-    record_state(s, run);
+static tn_status roll_out(const invocation *call, simulation *run, tn_error *err) {
+    record_state(call, run);
     for (int step = 0; step < run->planned.steps; step++) {
         tn_report report = {.size = sizeof report};
-        const double *controls = plan_controls(s, &run->planned, step);
-        const tn_status status = tn_step(s->sim, run->state, controls, &report, err);
+        const double *controls = plan_controls(call, &run->planned, step);
+        const tn_status status = tn_step(call->sim, run->state, controls, &report, err);
         if (status != TN_OK && status != TN_NOT_CONVERGED)
-            return fail(err, status, "stopped at step %d (%g s): %s", step, step * s->timestep, err->message);
-        record_report(s, run, &report);
-        record_state(s, run);
+            return fail(err, status, "stopped at step %d (%g s): %s", step, step * call->timestep,
+                        err->message);
+        record_report(call, run, &report);
+        record_state(call, run);
     }
     const totals *total = &run->total;
     if (total->unconverged == 0) return TN_OK;
     return fail(err, TN_NOT_CONVERGED,
                 "%d of %d steps did not converge; the first is step %d, with residual %.3g (tolerance %g)",
                 total->unconverged, total->steps, total->first_unconverged, total->first_residual,
-                s->args.options.tolerance);
+                call->args.options.tolerance);
 }
 
-static tn_status plot_simulation(const session *s, const simulation *run, tn_error *err) {
+static tn_status plot_simulation(const invocation *call, const simulation *run, tn_error *err) {
     const struct {
         const char *label;
         const tn_trajectory *table;
         int first, count;
     } groups[] = {
-        {"position", &run->trajectory, 0, s->nq},
-        {"velocity", &run->trajectory, s->nq, s->nv},
-        {"control", &run->trajectory, state_size(s), s->nu},
+        {"position", &run->trajectory, 0, call->nq},
+        {"velocity", &run->trajectory, call->nq, call->nv},
+        {"control", &run->trajectory, state_size(call), call->nu},
         {"iterations", &run->log, LOG_SWEEPS, LOG_NEWTON_ITERATIONS - LOG_SWEEPS + 1},
     };
     panel panels[sizeof groups / sizeof *groups];
@@ -120,15 +122,15 @@ static tn_status plot_simulation(const session *s, const simulation *run, tn_err
         *next = (panel){.y_label = groups[i].label};
         panel_add_columns(next, groups[i].table, groups[i].first, groups[i].count);
     }
-    return plot_save(&drawing, s->args.plot, err);
+    return plot_save(&drawing, call->args.plot, err);
 }
 
-static tn_status write_outputs(const session *s, const simulation *run, tn_error *err) {
-    const arguments *args = &s->args;
+static tn_status write_outputs(const invocation *call, const simulation *run, tn_error *err) {
+    const arguments *args = &call->args;
     if (args->out) TRY(tn_trajectory_save(&run->trajectory, args->out, err));
     if (args->log) TRY(tn_trajectory_save(&run->log, args->log, err));
-    if (args->snapshot) TRY(tn_snapshot_save(s->sim, run->state, args->snapshot, err));
-    return args->plot ? plot_simulation(s, run, err) : TN_OK;
+    if (args->snapshot) TRY(tn_snapshot_save(call->sim, run->state, args->snapshot, err));
+    return args->plot ? plot_simulation(call, run, err) : TN_OK;
 }
 
 static void print_vector(const char *label, const double *values, int count) {
@@ -137,38 +139,38 @@ static void print_vector(const char *label, const double *values, int count) {
     putchar('\n');
 }
 
-static void print_summary(const session *s, const simulation *run) {
+static void print_summary(const invocation *call, const simulation *run) {
     const totals *total = &run->total;
-    const double *qpos = run->state, *qvel = run->state + s->nq;
-    if (s->args.json) {
+    const double *qpos = run->state, *qvel = run->state + call->nq;
+    if (call->args.json) {
         print_json(json_pack("{si si so sI sI sI sI so so}", "steps", total->steps, "unconverged",
                              total->unconverged, "max_residual", json_number(total->max_residual), "sweeps",
                              total->sweeps, "newton_iterations", total->newton_iterations, "cache_hits",
                              total->cache_hits, "cache_misses", total->cache_misses, "qpos",
-                             json_numbers(qpos, s->nq), "qvel", json_numbers(qvel, s->nv)));
+                             json_numbers(qpos, call->nq), "qvel", json_numbers(qvel, call->nv)));
         return;
     }
-    printf("steps              %d (%g s)\n", total->steps, total->steps * s->timestep);
+    printf("steps              %d (%g s)\n", total->steps, total->steps * call->timestep);
     printf("unconverged        %d\n", total->unconverged);
     printf("largest residual   %.3g\n", total->max_residual);
     printf("sweeps             %lld\n", total->sweeps);
     printf("Newton iterations  %lld\n", total->newton_iterations);
     printf("cache              %lld hits, %lld misses\n", total->cache_hits, total->cache_misses);
-    print_vector("final qpos", qpos, s->nq);
-    print_vector("final qvel", qvel, s->nv);
+    print_vector("final qpos", qpos, call->nq);
+    print_vector("final qvel", qvel, call->nv);
 }
 
-static tn_status run_simulate(session *s, tn_error *err) {
+static tn_status run_simulate(invocation *call, tn_error *err) {
     simulation run = {0};
-    TRY(plan_rollout(s, &run.planned, err));
+    TRY(plan_rollout(call, &run.planned, err));
     run.state = run.planned.start;
-    prepare_tables(s, &run);
+    prepare_tables(call, &run);
     tn_error trouble = {{0}};
-    const tn_status outcome = roll_out(s, &run, &trouble);
+    const tn_status outcome = roll_out(call, &run, &trouble);
     /* A start that is refused is bad input, which leaves the outputs alone. */
     if (outcome != TN_BAD_INPUT || run.total.steps > 0) {
-        TRY(write_outputs(s, &run, err));
-        print_summary(s, &run);
+        TRY(write_outputs(call, &run, err));
+        print_summary(call, &run);
     }
     *err = trouble;
     return outcome;

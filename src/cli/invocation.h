@@ -1,6 +1,6 @@
 /* What every command starts from: its arguments, and the model as they set it up. */
-#ifndef TN_CLI_SESSION_H
-#define TN_CLI_SESSION_H
+#ifndef TN_CLI_INVOCATION_H
+#define TN_CLI_INVOCATION_H
 
 #include <tenon/tenon.h>
 
@@ -21,19 +21,21 @@ typedef struct {
     tn_fit *fit;
     tn_trajectory **trajectories;
     int trajectory_count;
-} session;
+} invocation;
 
-/* Check the output paths, load the model, and apply the flags of s->args that change it. */
-tn_status session_open(session *s, tn_error *err);
-void session_close(session *s);
+/* Check the output paths, load the model, and apply the flags of call->args that change it. */
+tn_status invocation_open(invocation *call, tn_error *err);
+void invocation_close(invocation *call);
 
 /* Read one of the input files as a trajectory, and pass its notices on. */
-tn_status session_read(session *s, const char *path, const tn_trajectory **trajectory, tn_error *err);
+tn_status invocation_read(invocation *call, const char *path, const tn_trajectory **trajectory,
+                          tn_error *err);
 /* The place in the model of each of args.parameters, which `flag_name` listed. */
-tn_status session_find_parameters(const session *s, const char *flag_name, int **indices, tn_error *err);
+tn_status invocation_find_parameters(const invocation *call, const char *flag_name, int **indices,
+                                     tn_error *err);
 
-static inline int state_size(const session *s) {
-    return s->nq + s->nv + s->na;
+static inline int state_size(const invocation *call) {
+    return call->nq + call->nv + call->na;
 }
 
 #endif

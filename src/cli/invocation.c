@@ -1,4 +1,4 @@
-#include "session.h"
+#include "invocation.h"
 
 #include <limits.h>
 #include <omp.h>
@@ -58,61 +58,65 @@ static tn_status apply_setting(tn_model *model, const char *setting, tn_error *e
     return tn_model_set(model, new_text("%.*s", (int)(equals - setting), setting), value, err);
 }
 
-static tn_status load_model(session *s, tn_error *err) {
-    const arguments *args = &s->args;
-    TRY(tn_model_load(args->operands.items[0], &s->model, err));
-    if (args->law != NOT_GIVEN) TRY(blame("--law", tn_model_set_law(s->model, (tn_law)args->law, err), err));
+static tn_status load_model(invocation *call, tn_error *err) {
+    const arguments *args = &call->args;
+    TRY(tn_model_load(args->operands.items[0], &call->model, err));
+    if (args->law != NOT_GIVEN)
+        TRY(blame("--law", tn_model_set_law(call->model, (tn_law)args->law, err), err));
     for (int i = 0; i < args->settings.count; i++)
-        TRY(blame("--set", apply_setting(s->model, args->settings.items[i], err), err));
-    for (int i = 0; i < tn_model_count(s->model, TN_NOTICE); i++)
-        say("notice: %s", tn_model_name(s->model, TN_NOTICE, i));
-    s->nq = tn_model_count(s->model, TN_QPOS);
-    s->nv = tn_model_count(s->model, TN_QVEL);
-    s->na = tn_model_count(s->model, TN_ACT);
-    s->nu = tn_model_count(s->model, TN_CTRL);
-    return tn_model_get(s->model, "option.timestep", &s->timestep, err);
+        TRY(blame("--set", apply_setting(call->model, args->settings.items[i], err), err));
+    for (int i = 0; i < tn_model_count(call->model, TN_NOTICE); i++)
+        say("notice: %s", tn_model_name(call->model, TN_NOTICE, i));
+    call->nq = tn_model_count(call->model, TN_QPOS);
+    call->nv = tn_model_count(call->model, TN_QVEL);
+    call->na = tn_model_count(call->model, TN_ACT);
+    call->nu = tn_model_count(call->model, TN_CTRL);
+    return tn_model_get(call->model, "option.timestep", &call->timestep, err);
 }
 
-tn_status session_open(session *s, tn_error *err) {
-    const arguments *args = &s->args;
+tn_status invocation_open(invocation *call, tn_error *err) {
+    const arguments *args = &call->args;
     TRY(check_outputs(&args->outputs, &args->inputs, err));
     if (args->plot) TRY(plot_check(args->plot, err));
     if (args->threads > 0) omp_set_num_threads(args->threads);
-    s->trajectories = new_array(tn_trajectory *, args->inputs.count);
-    TRY(load_model(s, err));
-    return tn_sim_create(s->model, &args->options, &s->sim, err);
+    call->trajectories = new_array(tn_trajectory *, args->inputs.count);
+    TRY(load_model(call, err));
+    return tn_sim_create(call->model, &args->options, &call->sim, err);
 }
 
-void session_close(session *s) {
-    tn_fit_free(s->fit);
-    for (int i = 0; i < s->trajectory_count; i++) tn_trajectory_free(s->trajectories[i]);
-    tn_tape_free(s->tape);
-    tn_sim_free(s->sim);
-    tn_model_free(s->model);
+void invocation_close(invocation *call) {
+    tn_fit_free(call->fit);
+    for (int i = 0; i < call->trajectory_count; i++) tn_trajectory_free(call->trajectories[i]);
+    tn_tape_free(call->tape);
+    tn_sim_free(call->sim);
+    tn_model_free(call->model);
 }
 
-static void say_notices_of_newest(const session *s) {
-    const tn_trajectory *newest = s->trajectories[s->trajectory_count - 1];
+static void say_notices_of_newest(const invocation *call) {
+    const tn_trajectory *newest = call->trajectories[call->trajectory_count - 1];
     if (newest->notice_count == 0) return;
     int earlier_files = 0;
-    for (int i = 0; i < s->trajectory_count - 1; i++) earlier_files += s->trajectories[i]->notice_count > 0;
+    for (int i = 0; i < call->trajectory_count - 1; i++)
+        earlier_files += call->trajectories[i]->notice_count > 0;
     if (earlier_files == MAX_FILES_WITH_NOTICES) say("notice: more files have notices, which are not shown");
     if (earlier_files >= MAX_FILES_WITH_NOTICES) return;
     for (int i = 0; i < newest->notice_count; i++) say("notice: %s", newest->notices[i]);
 }
 
-tn_status session_read(session *s, const char *path, const tn_trajectory **trajectory, tn_error *err) {
-    TRY(tn_trajectory_load(s->model, path, &s->trajectories[s->trajectory_count], err));
-    *trajectory = s->trajectories[s->trajectory_count++];
-    say_notices_of_newest(s);
+tn_status invocation_read(invocation *call, const char *path, const tn_trajectory **trajectory,
+                          tn_error *err) {
+    TRY(tn_trajectory_load(call->model, path, &call->trajectories[call->trajectory_count], err));
+    *trajectory = call->trajectories[call->trajectory_count++];
+    say_notices_of_newest(call);
     return TN_OK;
 }
 
-tn_status session_find_parameters(const session *s, const char *flag_name, int **indices, tn_error *err) {
-    const word_list *names = &s->args.parameters;
+tn_status invocation_find_parameters(const invocation *call, const char *flag_name, int **indices,
+                                     tn_error *err) {
+    const word_list *names = &call->args.parameters;
     int *found = *indices = new_array(int, names->count);
     for (int i = 0; i < names->count; i++) {
-        TRY(blame(flag_name, tn_model_find(s->model, TN_PARAMETER, names->items[i], &found[i], err), err));
+        TRY(blame(flag_name, tn_model_find(call->model, TN_PARAMETER, names->items[i], &found[i], err), err));
         for (int earlier = 0; earlier < i; earlier++)
             if (found[earlier] == found[i])
                 return refuse(err, "%s %s is given twice", flag_name, names->items[i]);

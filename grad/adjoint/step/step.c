@@ -53,7 +53,8 @@ static void advance_vjp(const reverse_pass *pass, tn_bar *qpos_bar) {
     }
 }
 
-/* v+ solves hD (v - v+) + M (w - v+) = 0. With s = (M + hD)^-1 v+_bar, differentiate s times that. */
+/* v+ solves hD (v - v+) + M (w - v+) = 0. With s = (M + hD)^-1 v+_bar, differentiate s times that.
+ * Without damping v+ = w, but its derivative with respect to D remains. */
 static bool damping_vjp(const reverse_pass *pass) {
     const tn_step_data *step = pass->step;
     const tn_model *model = step->model;
@@ -62,7 +63,8 @@ static bool damping_vjp(const reverse_pass *pass) {
     if (pass->arena->failed) return false;
     for (int i = 0; i < model->nv; i++) s[i] = pass->velocity_bar[i];
     const tn_tree all = tn_whole_model(model);
-    tn_mass_solve_lanes(model, &all, step->damped_factor, s, scratch);
+    tn_mass_solve_lanes(model, &all, step->damped_factor ? step->damped_factor : step->problem.factor, s,
+                        scratch);
     for (int i = 0; i < model->nv; i++) {
         const double *damping = damping_of(model, i);
         const tn_bar product_bar = (step->qvel[i] - step->next_state[model->nq + i]) * s[i];
@@ -71,7 +73,8 @@ static bool damping_vjp(const reverse_pass *pass) {
         pass->qvel_bar[i] += model->timestep * *damping * s[i];
         pass->velocity_bar[i] -= model->timestep * *damping * s[i];
     }
-    return tn_inverse_dynamics_vjp(&pass->bar, NULL, NULL, s, &pass->adjoint->damping_motion, pass->arena);
+    return !step->damped_factor ||
+           tn_inverse_dynamics_vjp(&pass->bar, NULL, NULL, s, &pass->adjoint->damping_motion, pass->arena);
 }
 
 /* The part of -z' r that is not J' f:  -h z' (inverse dynamics at a - applied),  a = (w - v) / h.
@@ -123,7 +126,7 @@ bool tn_step_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_
     if (!tn_kinematics_bar_open(&pass.bar, &step->kinematics, model_bar, arena)) return false;
 
     advance_vjp(&pass, state_bar);
-    if (step->damped_factor && !damping_vjp(&pass)) return false;
+    if (model->law == TN_LAW_MUJOCO && !damping_vjp(&pass)) return false;
     tn_problem_bar problem_bar;
     if (!tn_solve_vjp(&problem_bar, pass.velocity_bar, &adjoint->solve, arena)) return false;
     tn_add_contacts_vjp(&pass.bar, pass.qvel_bar, &problem_bar, &step->contacts, step->qvel);

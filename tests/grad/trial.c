@@ -1,0 +1,176 @@
+#include "grad/trial.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/model.h"
+
+/* A loss of order 10 carries rounding errors near 1e-13, so differences cannot resolve a relative 1e-5 of
+ * any smaller change of loss per typical change of input. */
+static const double LEAST_SENSITIVITY = 1e-3;
+
+tn_options tight_options(void) {
+    tn_options options;
+    tn_options_default(&options, sizeof options);
+    options.tolerance = 1e-12;
+    return options;
+}
+
+tn_model *trial_model(const char *mjcf, tn_law law) {
+    tn_model *model = NULL;
+    assert_ok(tn_model_parse(mjcf, &model, &err));
+    assert_ok(tn_model_set_law(model, law, &err));
+    return model;
+}
+
+static double *zeros(int count) {
+    return calloc((size_t)count + 1, sizeof(double));
+}
+
+static int value_count(const trial *run) {
+    return (run->rollout.steps + 1) * run->rollout.signal_count;
+}
+
+trial trial_open(tn_model *model, int steps, const tn_options *options) {
+    trial run = {.model = model, .signals = calloc((size_t)model->signal_count, sizeof(char *))};
+    for (int i = 0; i < model->signal_count; i++) run.signals[i] = tn_model_name(model, TN_SIGNAL, i);
+    run.start = zeros(tn_state_size(model));
+    run.controls = zeros(steps * model->nu);
+    run.rollout =
+        (tn_rollout){sizeof(tn_rollout), steps, run.start, run.controls, model->signal_count, run.signals};
+    run.values = zeros(value_count(&run));
+    run.weights = zeros(value_count(&run));
+    run.gradient = (tn_gradient){.size = sizeof(tn_gradient),
+                                 .start = zeros(tn_tangent_size(model)),
+                                 .controls = zeros(steps * model->nu),
+                                 .parameters = zeros(model->parameter_count)};
+    assert_ok(tn_model_start(model, NULL, run.start, NULL, &err));
+    assert_ok(tn_tape_create(model, options, &run.tape, &err));
+    return run;
+}
+
+void trial_close(trial *run) {
+    tn_tape_free(run->tape);
+    tn_model_free(run->model);
+    free((void *)run->signals);
+    free(run->start);
+    free(run->controls);
+    free(run->values);
+    free(run->weights);
+    free(run->gradient.start);
+    free(run->gradient.controls);
+    free(run->gradient.parameters);
+}
+
+void trial_weigh_final(trial *run, const char *signal) {
+    int index = 0;
+    assert_ok(tn_model_find(run->model, TN_SIGNAL, signal, &index, &err));
+    memset(run->weights, 0, (size_t)value_count(run) * sizeof(double));
+    run->weights[run->rollout.steps * run->rollout.signal_count + index] = 1;
+}
+
+void trial_weigh_randomly(trial *run, gsl_rng *rng) {
+    for (int i = 0; i < value_count(run); i++) run->weights[i] = gsl_ran_flat(rng, -1, 1);
+}
+
+double trial_loss(trial *run) {
+    if (tn_tape_record(run->tape, &run->rollout, run->values, NULL) != TN_OK) return NAN;
+    double loss = 0;
+    for (int i = 0; i < value_count(run); i++) loss += run->weights[i] * run->values[i];
+    return loss;
+}
+
+double trial_differentiate(trial *run) {
+    const double loss = trial_loss(run);
+    assert_ok(tn_tape_reverse(run->tape, run->weights, &run->gradient, &err));
+    return loss;
+}
+
+double trial_derivative(const trial *run, const char *parameter) {
+    int index = 0;
+    assert_ok(tn_model_find(run->model, TN_PARAMETER, parameter, &index, &err));
+    return run->gradient.parameters[index];
+}
+
+/* One number that the loss depends on. */
+typedef struct {
+    const char *name;
+    int index;
+    double typical; /* The size of a large change. */
+    double (*loss_after)(trial *run, int index, double change);
+} input;
+
+static double loss_after_start(trial *run, int index, double change) {
+    const int size = tn_state_size(run->model);
+    double *moved = zeros(size + tn_tangent_size(run->model)), *tangent = moved + size;
+    memcpy(moved, run->start, (size_t)size * sizeof *moved);
+    tangent[index] = change;
+    tn_state_move(run->model, moved, tangent);
+    run->rollout.start = moved;
+    const double loss = trial_loss(run);
+    run->rollout.start = run->start;
+    free(moved);
+    return loss;
+}
+
+static double loss_after_control(trial *run, int index, double change) {
+    const double value = run->controls[index];
+    run->controls[index] += change;
+    const double loss = trial_loss(run);
+    run->controls[index] = value;
+    return loss;
+}
+
+static double loss_after_parameter(trial *run, int index, double change) {
+    const char *name = tn_model_name(run->model, TN_PARAMETER, index);
+    double value = 0;
+    assert_ok(tn_model_get(run->model, name, &value, &err));
+    if (tn_model_set(run->model, name, value + change, NULL) != TN_OK) return NAN;
+    const double loss = trial_loss(run);
+    assert_ok(tn_model_set(run->model, name, value, &err));
+    return loss;
+}
+
+/* Central, or one-sided and of the same order for a parameter at the edge of its domain. */
+static double difference(trial *run, const input *in, double step) {
+    const double above = in->loss_after(run, in->index, step), below = in->loss_after(run, in->index, -step);
+    if (!isnan(below)) return (above - below) / (2 * step);
+    return (4 * above - 3 * trial_loss(run) - in->loss_after(run, in->index, 2 * step)) / (2 * step);
+}
+
+/* Truncation spoils long steps and rounding short ones, by amounts that differ from input to input. A wrong
+ * derivative agrees with none. */
+static void compare_input(trial *run, const input *in, double derivative, disagreement *worst) {
+    static const double STEPS[] = {1e-5, 1e-6, 1e-4, 1e-7, 1e-3, 1e-8, 1e-2};
+    const double size = fmax(fabs(derivative), LEAST_SENSITIVITY / in->typical);
+    double error = INFINITY, nearest = NAN;
+    for (size_t k = 0; k < sizeof STEPS / sizeof *STEPS && error > GRADIENT_TOLERANCE / 10; k++) {
+        const double estimate = difference(run, in, STEPS[k] * in->typical);
+        if (!(fabs(estimate - derivative) / size < error)) continue;
+        error = fabs(estimate - derivative) / size;
+        nearest = estimate;
+    }
+    if (error <= worst->error) return;
+    worst->error = error;
+    snprintf(worst->where, sizeof worst->where, "%s [%d]: the adjoint gives %.10g, differences %.10g",
+             in->name, in->index, derivative, nearest);
+}
+
+disagreement trial_compare(trial *run) {
+    const tn_model *model = run->model;
+    disagreement worst = {0};
+    for (int i = 0; run->rollout.start && i < tn_tangent_size(model); i++)
+        compare_input(run, &(input){"start", i, i < model->nv ? 0.1 : 1, loss_after_start},
+                      run->gradient.start[i], &worst);
+    for (int i = 0; i < run->rollout.steps * model->nu; i++)
+        compare_input(run, &(input){"controls", i, 1, loss_after_control}, run->gradient.controls[i], &worst);
+    for (int i = 0; i < model->parameter_count; i++) {
+        const char *name = tn_model_name(model, TN_PARAMETER, i);
+        double value = 0;
+        assert_ok(tn_model_get(model, name, &value, &err));
+        compare_input(run, &(input){name, i, fmax(fabs(value), 0.01), loss_after_parameter},
+                      run->gradient.parameters[i], &worst);
+    }
+    return worst;
+}

@@ -1,0 +1,13 @@
+# The suites that need MuJoCo or outside data: make test-external MUJOCO=prefix DATA=folder
+EXTERNAL_SOURCES := $(call sources,tests/external tests/support)
+
+# The system's folder is searched first: a conda prefix holds its own copies of our other libraries.
+MUJOCO_FOLDERS = $(if $(MUJOCO),$(shell pkg-config --variable=libdir criterion) $(abspath $(MUJOCO))/lib)
+MUJOCO_LIBS = $(foreach folder,$(MUJOCO_FOLDERS),-L$(folder) -Xlinker -rpath=$(folder)) -lmujoco
+
+$(BUILD)/tests-external: $(call objects,$(EXTERNAL_SOURCES)) $(BUILD)/libtenon.a
+	$(call link_program,$(shell pkg-config --libs criterion) $(MUJOCO_LIBS))
+
+.PHONY: test-external
+test-external: $(BUILD)/tests-external
+	TENON_DATA='$(abspath $(DATA))' $(BUILD)/tests-external $(TEST_FLAGS)

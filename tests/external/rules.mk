@@ -2,8 +2,10 @@
 EXTERNAL_SOURCES := $(call sources,tests/external tests/support)
 
 # The system's folder is searched first: a conda prefix holds its own copies of our other libraries.
-MUJOCO_FOLDERS = $(if $(MUJOCO),$(shell pkg-config --variable=libdir criterion) $(abspath $(MUJOCO))/lib)
-MUJOCO_LIBS = $(foreach folder,$(MUJOCO_FOLDERS),-L$(folder) -Xlinker -rpath=$(folder)) -lmujoco
+MUJOCO_FOLDERS = $(shell pkg-config --variable=libdir criterion) $(abspath $(MUJOCO))/lib
+MUJOCO_SEARCH = $(foreach folder,$(MUJOCO_FOLDERS),-L$(folder) -Xlinker -rpath=$(folder)) \
+                -Xlinker -rpath-link=$(MUJOCO)/lib
+MUJOCO_LIBS = $(if $(MUJOCO),$(MUJOCO_SEARCH)) -lmujoco
 
 $(BUILD)/tests-external: $(call objects,$(EXTERNAL_SOURCES)) $(BUILD)/libtenon.a
 	$(call link_program,$(shell pkg-config --libs criterion) $(MUJOCO_LIBS))

@@ -1,0 +1,35 @@
+#include "io/file.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/scratch.h"
+
+TestSuite(io_file, IN_SCRATCH_FOLDER);
+
+static bool write_whole(FILE *file, const void *text) {
+    return fputs(text, file) != EOF;
+}
+
+static bool write_then_fail(FILE *file, const void *text) {
+    return !write_whole(file, text);
+}
+
+Test(io_file, a_failed_write_leaves_the_old_file_and_nothing_else) {
+    write_file("out", "old");
+    cr_assert_eq(tn_file_replace("out", write_then_fail, "new", NULL), TN_CANNOT_WRITE);
+    cr_assert_str_eq(file_text("out"), "old");
+    glob_t hidden;
+    cr_assert_eq(glob(".[!.]*", 0, NULL, &hidden), GLOB_NOMATCH);
+    globfree(&hidden);
+}
+
+Test(io_file, replacing_follows_a_link_and_keeps_permissions) {
+    write_file("target", "old");
+    cr_assert(chmod("target", 0640) == 0 && symlink("target", "link") == 0);
+    assert_ok(tn_file_replace("link", write_whole, "new", &err));
+    cr_assert_str_eq(file_text("target"), "new");
+    struct stat status;
+    cr_assert(stat("target", &status) == 0 && (status.st_mode & 0777) == 0640);
+}

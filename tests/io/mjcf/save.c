@@ -1,0 +1,148 @@
+#include "base/list.h"
+#include "support/mjcf.h"
+#include "support/random.h"
+#include "support/scratch.h"
+
+TestSuite(io_mjcf_save, IN_SCRATCH_FOLDER);
+
+/* Every way in which a value can reach the model other than from its own attribute. */
+#define TANGLED(compiler)                                                                                    \
+    MJCF(compiler "<default><joint damping='0.3' armature='0.01'/><motor gear='2'/>"                         \
+                  "<default class='turned'><geom euler='10 20 30'/></default>"                               \
+                  "<default class='rod'><geom type='capsule' size='0.02' fromto='0 0 0 0.2 0 0'/></default>" \
+                  "</default><worldbody><geom type='plane' size='1 1 1'/>"                                   \
+                  "<body name='base' pos='0 0 0.3' euler='5 10 0'><freejoint name='base'/>"                  \
+                  "<geom class='turned' type='box' size='0.05 0.06 0.07'/><geom class='rod' name='rod'/>"    \
+                  "<frame pos='0.1 0.1 0' euler='0 40 10'><body name='arm' pos='0 0.3 0' zaxis='1 0 1'>"     \
+                  "<frame axisangle='1 1 0 25'><joint name='hinge' ref='15' axis='0 1 0' pos='0.01 0 0'/>"   \
+                  "<geom name='arm' type='capsule' size='0.03' fromto='0 0 0 0 0.1 0.1'/></frame>"           \
+                  "<body name='marker' pos='0 0.4 0'><body><joint type='slide'/><joint type='ball'/>"        \
+                  "<inertial pos='0 0 0' mass='1' fullinertia='0.02 0.03 0.04 0.001 0.002 0'/>"              \
+                  "<geom size='0.02'/></body></body></body></frame></body></worldbody>"                      \
+                  "<actuator><motor joint='hinge'/><motor joint='base'/></actuator>")
+
+static void assert_reloads_the_same(const tn_model *model) {
+    tn_model *reloaded = NULL;
+    assert_ok(tn_model_save(model, "saved.xml", &err));
+    assert_ok(tn_model_load("saved.xml", &reloaded, &err));
+    cr_assert_eq(tn_model_law(reloaded), tn_model_law(model));
+    for (int p = 0; p < tn_model_count(model, TN_PARAMETER); p++) {
+        const char *name = tn_model_name(model, TN_PARAMETER, p);
+        if (parameter_of(reloaded, name) != parameter_of(model, name)) cr_assert_fail("%s differs", name);
+    }
+    assert_same_rollout(model, reloaded, 3);
+    tn_model_free(reloaded);
+}
+
+/* What a program that knows no tenon: entries reads from the saved file. */
+static tn_model *saved_without_custom_entries(void) {
+    char *text = (char *)file_text("saved.xml");
+    for (char *name; (name = strstr(text, "tenon:"));) *name = '_';
+    return model_from_mjcf(text);
+}
+
+static void nudge(tn_model *model, const char *name, gsl_rng *rng) {
+    const double value = parameter_of(model, name), change = gsl_ran_flat(rng, 0.01, 0.04);
+    assert_ok(tn_model_set(model, name, value == 0 ? change / 10 : value * (1 - change), &err));
+}
+
+Test(io_mjcf_save, each_parameter_reloads_exactly_and_lands_in_mjcf_where_it_can) {
+    gsl_rng *rng = seeded_rng(1);
+    tn_model *original = model_from_mjcf(TANGLED(""));
+    for (int p = 0; p < tn_model_count(original, TN_PARAMETER); p++) {
+        const char *name = tn_model_name(original, TN_PARAMETER, p);
+        tn_model *model = NULL;
+        assert_ok(tn_model_copy(original, &model, &err));
+        nudge(model, name, rng);
+        assert_reloads_the_same(model);
+        /* The axis and angle that override a class's euler, and a class's fromto, keep no quaternion's
+         * length; and a massless body can be given no single moment. */
+        const bool lacks_attribute = strstr(name, "stiffness") || strstr(name, "dissipation") ||
+                                     strstr(name, "geom.1.quat") || strstr(name, "geom.rod.quat") ||
+                                     strstr(name, "marker.inertia");
+        tn_model *plain = saved_without_custom_entries();
+        const double gap = fabs(parameter_of(plain, name) - parameter_of(model, name));
+        cr_assert(lacks_attribute || gap <= 1e-14, "%s is off by %g", name, gap);
+        tn_model_free(plain);
+        tn_model_free(model);
+    }
+    tn_model_free(original);
+    gsl_rng_free(rng);
+}
+
+Test(io_mjcf_save, random_changes_survive_the_compilers_rules_and_repeated_saving) {
+    static const char *const MODELS[] = {TANGLED(""), TANGLED("<compiler settotalmass='5'/>"),
+                                         TANGLED("<compiler boundmass='2' boundinertia='0.01'/>"),
+                                         TANGLED("<compiler inertiafromgeom='true' angle='radian'/>")};
+    for (int seed = 0; seed < 5 * TN_COUNT_OF(MODELS); seed++) {
+        gsl_rng *rng = seeded_rng(seed);
+        tn_model *model = model_from_mjcf(MODELS[seed % TN_COUNT_OF(MODELS)]);
+        for (int round = 0; round < 3; round++) {
+            const double share = gsl_rng_uniform(rng);
+            for (int p = 0; p < tn_model_count(model, TN_PARAMETER); p++)
+                if (gsl_rng_uniform(rng) < share) nudge(model, tn_model_name(model, TN_PARAMETER, p), rng);
+            assert_ok(tn_model_set_law(model, (tn_law)gsl_rng_uniform_int(rng, 2), &err));
+            assert_reloads_the_same(model);
+            tn_model_free(model);
+            assert_ok(tn_model_load("saved.xml", &model, &err));
+        }
+        tn_model_free(model);
+        gsl_rng_free(rng);
+    }
+}
+
+Test(io_mjcf_save, a_total_mass_is_dropped_where_it_would_undo_a_change) {
+    tn_model *model = model_from_mjcf(TANGLED("<compiler settotalmass='5'/>"));
+    assert_ok(tn_model_set(model, "geom.arm.friction", 0.5, &err));
+    assert_reloads_the_same(model);
+    assert_contains(file_text("saved.xml"), "settotalmass");
+    assert_ok(tn_model_set(model, "body.arm.mass", 3, &err));
+    assert_reloads_the_same(model);
+    tn_model *plain = saved_without_custom_entries();
+    assert_near(parameter_of(plain, "body.arm.mass"), 3, 0);
+    assert_near(parameter_of(plain, "body.base.mass"), parameter_of(model, "body.base.mass"), 0);
+    tn_model_free(plain);
+    tn_model_free(model);
+}
+
+Test(io_mjcf_save, a_free_joint_that_gains_damping_takes_nothing_from_its_class) {
+    tn_model *model = model_from_mjcf(
+        MJCF("<default><joint armature='1' stiffness='2' springdamper='1 1' actuatorgravcomp='true'/></default>"
+             "<worldbody><body><freejoint align='false'/><geom size='1'/></body></worldbody>"));
+    assert_ok(tn_model_set(model, "joint.0.damping", 3, &err));
+    assert_reloads_the_same(model);
+    cr_assert_null(strstr(file_text("saved.xml"), "tenon:"));
+    tn_model_free(model);
+}
+
+Test(io_mjcf_save, comments_and_layout_survive) {
+    tn_model *model = model_from_mjcf("<mujoco>\n"
+                                      "  <!-- measured in May -->\n"
+                                      "  <worldbody>\n"
+                                      "    <body name=\"a\" pos=\"0 0 1.50\">\n"
+                                      "      <geom name=\"a\" size=\".5\" mass=\"10\"/> <!-- steel -->\n"
+                                      "    </body>\n"
+                                      "  </worldbody>\n"
+                                      "</mujoco>\n");
+    assert_ok(tn_model_set(model, "geom.a.friction", 0.25, &err));
+    assert_ok(tn_model_set(model, "geom.a.stiffness", 2000, &err));
+    assert_ok(tn_model_set(model, "body.a.mass", 4, &err));
+    assert_ok(tn_model_set_law(model, TN_LAW_COULOMB, &err));
+    assert_ok(tn_model_save(model, "saved.xml", &err));
+    cr_assert_str_eq(file_text("saved.xml"),
+                     "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                     "<mujoco>\n"
+                     "  <custom>\n"
+                     "    <text name=\"tenon:law\" data=\"coulomb\"/>\n"
+                     "    <numeric name=\"tenon:geom.a.stiffness\" data=\"2000\"/>\n"
+                     "  </custom>\n"
+                     "  <!-- measured in May -->\n"
+                     "  <worldbody>\n"
+                     "    <body name=\"a\" pos=\"0 0 1.50\">\n"
+                     "      <inertial pos=\"0 0 0\" mass=\"4\" diaginertia=\"1 1 1\"/>\n"
+                     "      <geom name=\"a\" size=\".5\" mass=\"10\" friction=\"0.25\"/> <!-- steel -->\n"
+                     "    </body>\n"
+                     "  </worldbody>\n"
+                     "</mujoco>\n");
+    tn_model_free(model);
+}

@@ -1,0 +1,61 @@
+#include "support/mjcf.h"
+#include "support/scratch.h"
+
+TestSuite(io_snapshot, IN_SCRATCH_FOLDER);
+
+enum { STATE_SIZE = 13 };
+#define ON_A_SLOPE(shape)                                                                                    \
+    MJCF_WORLD("<geom type='plane' size='1 1 1' euler='0 5 0'/>"                                             \
+               "<body pos='0 0 0.1'><freejoint/><geom type='" shape "' size='0.1 0.1 0.1'/></body>")
+
+typedef struct {
+    tn_model *model;
+    tn_sim *sim;
+    double state[STATE_SIZE];
+} run;
+
+static run start(const char *text, int steps) {
+    run r = {.model = model_from_mjcf(text)};
+    assert_ok(tn_sim_create(r.model, NULL, &r.sim, &err));
+    assert_ok(tn_model_start(r.model, NULL, r.state, NULL, &err));
+    for (int step = 0; step < steps; step++) assert_ok(tn_step(r.sim, r.state, NULL, NULL, &err));
+    return r;
+}
+
+static void finish(run *r) {
+    tn_sim_free(r->sim);
+    tn_model_free(r->model);
+}
+
+Test(io_snapshot, a_resumed_run_repeats_bit_for_bit_with_its_warm_start) {
+    run first = start(ON_A_SLOPE("box"), 100), second = start(ON_A_SLOPE("box"), 0);
+    assert_ok(tn_snapshot_save(first.sim, first.state, "run.json", &err));
+    assert_ok(tn_snapshot_load(second.sim, second.state, "run.json", &err));
+    for (int step = 0; step < 20; step++) {
+        tn_report report = {.size = sizeof report};
+        assert_ok(tn_step(first.sim, first.state, NULL, NULL, &err));
+        assert_ok(tn_step(second.sim, second.state, NULL, &report, &err));
+        cr_assert_gt(report.cache_hits, 0);
+        for (int i = 0; i < STATE_SIZE; i++) assert_near(second.state[i], first.state[i], 0);
+    }
+    finish(&first);
+    finish(&second);
+}
+
+Test(io_snapshot, a_wrong_file_is_refused_and_changes_nothing) {
+    run box = start(ON_A_SLOPE("box"), 10), ball = start(ON_A_SLOPE("sphere"), 0);
+    assert_ok(tn_snapshot_save(box.sim, box.state, "box.json", &err));
+    assert_refused(tn_snapshot_load(ball.sim, ball.state, "box.json", &err), "another model");
+    write_file("bad.json", "{\"format\": \"tenon snapshot\",\n");
+    assert_refused(tn_snapshot_load(ball.sim, ball.state, "bad.json", &err), "bad.json:2: ");
+    write_file("bad.json", "[]");
+    assert_refused(tn_snapshot_load(ball.sim, ball.state, "bad.json", &err), "not a Tenon snapshot");
+    assert_near(ball.state[2], 0.1, 0);
+
+    char *text = (char *)file_text("box.json");
+    *strpbrk(strstr(text, "geoms"), "01") = '7';
+    write_file("bad.json", text);
+    assert_refused(tn_snapshot_load(box.sim, box.state, "bad.json", &err), "no geom 7");
+    finish(&box);
+    finish(&ball);
+}

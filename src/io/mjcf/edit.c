@@ -51,7 +51,7 @@ xmlNode *tn_mjcf_append(tn_mjcf_editor *editor, xmlNode *parent, const char *tag
     const char *outer = line_start(parent);
     if (!outer) return element;
     add_space_before(element, outer);
-    add_space_before(element, "  ");
+    xmlNodeAddContent(element->prev, BAD_CAST "  ");
     xmlNodeAddContent(parent, BAD_CAST outer);
     return element;
 }

@@ -11,6 +11,9 @@ static const double NUDGE = 1e-6, TIGHT_TOLERANCE = 1e-12;
 /* A small parameter, such as an inertia, moves by at most this share of itself. */
 static const double LARGEST_SHARE = 1e-4;
 static const double NEARLY_ZERO = 1e-8;
+/* Two quotients that differ by at most this share agree. */
+static const double SETTLED = 1e-6;
+enum { MAX_SHRINKS = 3 };
 
 typedef struct {
     invocation *call;
@@ -85,11 +88,27 @@ static double parameter_nudge(double value) {
 }
 
 /* One-sided where the other side is out of bounds, as for a damping of 0. */
-static double slope(prober *p, nudged_value value_at, int which, double nudge) {
+static double quotient(prober *p, nudged_value value_at, int which, double nudge) {
     const double above = value_at(p, which, nudge), below = value_at(p, which, -nudge);
     if (isnan(below)) return (above - value_at(p, which, 0)) / nudge;
     if (isnan(above)) return (value_at(p, which, 0) - below) / nudge;
     return (above - below) / (2 * nudge);
+}
+
+/* A wide nudge may cross a kink, and a narrow one drowns in rounding. Shrink it tenfold at a time, and keep
+ * the quotient that the next one confirms best. The adjoint has no say in the choice. */
+static double slope(prober *p, nudged_value value_at, int which, double nudge) {
+    double wider = quotient(p, value_at, which, nudge), best = wider, least_change = INFINITY;
+    for (int i = 0; i < MAX_SHRINKS && least_change > SETTLED * fabs(best); i++) {
+        nudge /= 10;
+        const double narrower = quotient(p, value_at, which, nudge), change = fabs(narrower - wider);
+        if (change < least_change) {
+            least_change = change;
+            best = wider;
+        }
+        wider = narrower;
+    }
+    return best;
 }
 
 tn_status take_differences(invocation *call, const plan *planned, slopes *found, tn_error *err) {

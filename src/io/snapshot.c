@@ -108,15 +108,14 @@ static tn_status unpack(const json_t *root, const tn_model *model, double *state
                         tn_error *err) {
     const char *format = json_string_value(json_object_get(root, "format"));
     const char *owner = json_string_value(json_object_get(root, "model"));
-    const json_int_t version = json_integer_value(json_object_get(root, "version"));
+    const double version = json_number_value(json_object_get(root, "version"));
     char text[FINGERPRINT_SIZE];
-    if (!format || strcmp(format, FORMAT) != 0 || !owner)
+    if (!format || strcmp(format, FORMAT) != 0 || !owner || version == 0)
         return tn_fail(err, TN_BAD_INPUT, "this is not a Tenon snapshot");
     if (version != VERSION)
         return tn_fail(err, TN_BAD_INPUT,
-                       "the snapshot has format version %" JSON_INTEGER_FORMAT
-                       ", and this Tenon reads version %d",
-                       version, VERSION);
+                       "the snapshot has format version %g, and this Tenon reads version %d", version,
+                       VERSION);
     if (strcmp(owner, fingerprint(text, model)) != 0)
         return tn_fail(err, TN_BAD_INPUT,
                        "the snapshot belongs to another model: the joints or geoms differ");

@@ -86,6 +86,13 @@ static tn_status keep_column(reader *r, int cell, tn_error *err) {
     return r->result->names.items[column] ? TN_OK : tn_out_of_memory(err);
 }
 
+static tn_status keep_notice(reader *r, const tn_error *notice, tn_error *err) {
+    char *text = strdup(notice->message);
+    if (text && tn_list_push(&r->result->notices, text)) return TN_OK;
+    free(text);
+    return tn_out_of_memory(err);
+}
+
 static tn_status skip_column(reader *r, int cell, tn_error *err) {
     const char *name = tn_rows_cell(&r->rows, cell), *source = r->result->source;
     tn_error notice;
@@ -93,10 +100,7 @@ static tn_status skip_column(reader *r, int cell, tn_error *err) {
         tn_error_write(&notice, "%s: skipped column \"%s\", which is not a signal", source, name);
     else
         tn_error_write(&notice, "%s: skipped column %d, which has no name", source, cell + 1);
-    char *text = strdup(notice.message);
-    if (text && tn_list_push(&r->result->notices, text)) return TN_OK;
-    free(text);
-    return tn_out_of_memory(err);
+    return keep_notice(r, &notice, err);
 }
 
 static bool names_a_signal(const tn_model *model, const char *name) {
@@ -197,6 +201,19 @@ static tn_status check_decimal_marks(reader *r, tn_error *err) {
     return TN_OK;
 }
 
+static tn_status note_empty_columns(reader *r, tn_error *err) {
+    const loaded_trajectory *result = r->result;
+    for (int column = 0; column < result->names.count; column++) {
+        int i = column;
+        while (i < result->values.count && isnan(result->values.items[i])) i += result->names.count;
+        if (i < result->values.count) continue;
+        tn_error notice;
+        tn_error_write(&notice, "%s: column %s has no values", result->source, result->names.items[column]);
+        TN_TRY(keep_notice(r, &notice, err));
+    }
+    return TN_OK;
+}
+
 static tn_status read_text(reader *r, const char *text, size_t size, tn_error *err) {
     if (strlen(text) != size)
         return tn_fail(err, TN_BAD_INPUT, "this is not UTF-8 text; save it as \"CSV UTF-8\"");
@@ -205,6 +222,7 @@ static tn_status read_text(reader *r, const char *text, size_t size, tn_error *e
     TN_TRY(read_header(r, err));
     TN_TRY(read_rows(r, err));
     TN_TRY(check_decimal_marks(r, err));
+    TN_TRY(note_empty_columns(r, err));
 
     loaded_trajectory *result = r->result;
     result->view = (tn_trajectory){.size = sizeof result->view,

@@ -32,16 +32,22 @@ Test(io_trajectory, doubles_and_empty_cells_round_trip) {
     gsl_rng *rng = seeded_rng(1);
     double times[ROWS], values[2 * ROWS];
     for (int row = 0; row < ROWS; row++) times[row] = row / 3.0;
-    for (int i = 0; i < 2 * ROWS; i++) values[i] = i == 7 ? NAN : ldexp(gsl_ran_ugaussian(rng), 9 * (i - ROWS));
-    const tn_trajectory written = {.size = sizeof written, .rows = ROWS, .columns = 2, .times = times,
-                                   .names = (const char *[]){"qvel.3", "body.ball.z"}, .values = values};
+    for (int i = 0; i < 2 * ROWS; i++)
+        values[i] = i == 7 ? NAN : ldexp(gsl_ran_ugaussian(rng), 9 * (i - ROWS));
+    const tn_trajectory written = {.size = sizeof written,
+                                   .rows = ROWS,
+                                   .columns = 2,
+                                   .times = times,
+                                   .names = (const char *[]){"qvel.3", "body.ball.z"},
+                                   .values = values};
     tn_trajectory *read = NULL;
     assert_ok(tn_trajectory_save(&written, "data.csv", &err));
     assert_ok(tn_trajectory_load(model, "data.csv", &read, &err));
     cr_assert(read->rows == ROWS && read->columns == 2);
     cr_assert_str_eq(read->names[1], "body.ball.z");
     for (int row = 0; row < ROWS; row++) assert_near(read->times[row], times[row], 0);
-    for (int i = 0; i < 2 * ROWS; i++) cr_assert(i == 7 ? isnan(read->values[i]) : read->values[i] == values[i]);
+    for (int i = 0; i < 2 * ROWS; i++)
+        cr_assert(i == 7 ? isnan(read->values[i]) : read->values[i] == values[i]);
     tn_trajectory_free(read);
     gsl_rng_free(rng);
 }
@@ -67,9 +73,10 @@ Test(io_trajectory, reads_the_forms_that_people_save) {
     }
 }
 
-Test(io_trajectory, a_skipped_column_gets_a_notice) {
-    tn_trajectory *read = trajectory_from("time,x,frame\n0,1,2\n");
-    cr_assert_eq(read->notice_count, 1);
+Test(io_trajectory, a_skipped_or_empty_column_gets_a_notice) {
+    tn_trajectory *read = trajectory_from("time,x,frame,y\n0,,2,\n1,1,3,NA\n");
+    cr_assert_eq(read->notice_count, 2);
+    assert_contains(read->notices[1], "qpos.2 has no values");
     assert_contains(read->notices[0], "\"frame\"");
     tn_trajectory_free(read);
 }

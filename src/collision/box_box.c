@@ -40,12 +40,18 @@ static double allowance(double distance) {
     return AGREEING_FRACTION * distance + AGREEING_LENGTH;
 }
 
+/* Whether margin >= 0. The points jump where the answer changes. */
+static bool passes(tn_pair *pair, double margin) {
+    pair->on_kink |= tn_is_marginal(margin);
+    return margin >= 0;
+}
+
 /* Whether some point spans the axis's gap, which is then the boxes' true distance. */
-static bool spans_gap(const tn_pair *pair, const tn_separating_axis *axis) {
+static bool spans_gap(tn_pair *pair, const tn_separating_axis *axis) {
     for (int i = 0; i < pair->count; i++) {
         const tn_contact_point *point = &pair->points[i];
-        if (fabs(point->distance - axis->gap) <= allowance(axis->gap) &&
-            tn_dot(point->normal, axis->direction) > 1 - AGREEING_FRACTION)
+        if (passes(pair, allowance(axis->gap) - fabs(point->distance - axis->gap)) &&
+            passes(pair, tn_dot(point->normal, axis->direction) - (1 - AGREEING_FRACTION)))
             return true;
     }
     return false;
@@ -66,7 +72,7 @@ static double add_nearest_corners(tn_pair *pair) {
         distance = tn_min(distance, corners[i].outside);
     }
     for (int i = 0; i < 16; i++)
-        if (corners[i].outside <= distance + allowance(distance))
+        if (passes(pair, distance + allowance(distance) - corners[i].outside))
             add_unless_present(pair, &corners[i].source);
     return distance;
 }
@@ -77,7 +83,7 @@ static void correct_for_distance(tn_pair *pair, const tn_separating_axis *axis) 
     const double distance = spans_gap(pair, axis) ? axis->gap : add_nearest_corners(pair);
     int kept = 0;
     for (int i = 0; i < pair->count; i++)
-        if (pair->points[i].distance >= distance - allowance(distance))
+        if (passes(pair, pair->points[i].distance - (distance - allowance(distance))))
             pair->points[kept++] = pair->points[i];
     pair->count = kept;
 }

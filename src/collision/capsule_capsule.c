@@ -37,7 +37,7 @@ static void add_nearest(tn_pair *pair, tn_point_source source) {
     tn_witness_find(&lines, pair->shape, &source, pair->unit_view);
     const double beyond[2] = {fabs(lines.along[0]) - pair->shape[0].half[2],
                               fabs(lines.along[1]) - pair->shape[1].half[2]};
-    int second_end = beyond[1] > 0 ? tn_sign_of(lines.along[1]) : 0;
+    int second_end = beyond[1] > 0 ? tn_sign_of(source.feature[1].sign * lines.along[1]) : 0;
     if (beyond[0] > 0) {
         source = tn_nearest_on_segment(pair, 0, tn_axis_point(tn_sign_of(lines.along[0]))).source;
         second_end = source.feature[1].side[2];

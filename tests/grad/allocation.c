@@ -1,0 +1,110 @@
+/* A step and its adjoint leave the heap alone once the scene has been as busy before. */
+#include <errno.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "grad/random_scene.h"
+
+/* Counts every allocation of this thread, also those inside other libraries. */
+static _Thread_local volatile long allocations;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
+#ifdef __SANITIZE_ADDRESS__
+/* The sanitizer owns malloc, and calls this after each allocation. */
+void __sanitizer_malloc_hook(const volatile void *block, size_t size);
+void __sanitizer_malloc_hook(const volatile void *block, size_t size) {
+    (void)block, (void)size;
+    allocations++;
+}
+#else
+/* A program's own definitions take the place of glibc's, which remain under these names. */
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *block, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+
+void *malloc(size_t size) {
+    allocations++;
+    return __libc_malloc(size);
+}
+void *calloc(size_t count, size_t size) {
+    allocations++;
+    return __libc_calloc(count, size);
+}
+void *realloc(void *block, size_t size) {
+    allocations++;
+    return __libc_realloc(block, size);
+}
+void *aligned_alloc(size_t alignment, size_t size) {
+    allocations++;
+    return __libc_memalign(alignment, size);
+}
+int posix_memalign(void **block, size_t alignment, size_t size) {
+    *block = aligned_alloc(alignment, size);
+    return *block ? 0 : ENOMEM;
+}
+#endif
+/* NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
+
+/* Leaning on each other in one island, large enough for the broad phase's tree and for LAPACK. */
+static tn_model *row_of_solids(tn_law law) {
+    static const char *const TYPES[] = {"box", "sphere", "capsule"};
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    fputs("<mujoco><worldbody><geom type='plane' size='1 1 1'/>", out);
+    for (int i = 0; i < 30; i++)
+        fprintf(out,
+                "<body pos='%g 0 %g'><joint type='free' damping='0.01'/>"
+                "<geom type='%s' size='0.05 %s 0.05'/></body>",
+                0.09999 * i, i % 3 == 2 ? 0.05999 : 0.04999, TYPES[i % 3], i % 3 == 2 ? "0.01" : "0.05");
+    fputs("</worldbody></mujoco>", out);
+    fclose(out);
+    tn_model *model = trial_model(text, law);
+    free(text);
+    return model;
+}
+
+static long allocations_in_gradient(trial *run) {
+    const long before = allocations;
+    trial_differentiate(run);
+    return allocations - before;
+}
+
+static void assert_second_gradient_allocates_nothing(trial run) {
+    cr_assert_gt(allocations_in_gradient(&run), 0, "the counter is not connected");
+    const long count = allocations_in_gradient(&run);
+    cr_assert_eq(count, 0, "%ld allocations", count);
+    trial_close(&run);
+}
+
+Test(grad_allocation, none_in_a_repeated_rollout_and_its_adjoint) {
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
+        assert_second_gradient_allocates_nothing(trial_open(row_of_solids(law), 3, NULL));
+        for (int seed = 0; seed < SCENE_CYCLE; seed++)
+            assert_second_gradient_allocates_nothing(random_trial(seed, law, "pyramidal", 5, NULL));
+    }
+}
+
+Test(grad_allocation, none_in_further_steps_of_any_solver) {
+    for (int variant = 0; variant < 8; variant++) {
+        tn_options options;
+        tn_options_default(&options, sizeof options);
+        options.solver = (tn_solver)(variant / 2);
+        options.max_iterations = 20;
+        trial run = trial_open(row_of_solids((tn_law)(variant % 2)), 0, NULL);
+        tn_sim *sim = NULL;
+        assert_ok(tn_sim_create(run.model, &options, &sim, &err));
+        long settled = 0;
+        for (int k = 0; k < 12; k++) {
+            if (k == 3) settled = allocations;
+            const tn_status status = tn_step(sim, run.start, NULL, NULL, NULL);
+            if (status != TN_OK && status != TN_NOT_CONVERGED) cr_assert_fail("status %d", status);
+        }
+        const long count = allocations - settled;
+        cr_assert_eq(count, 0, "%ld allocations in variant %d", count, variant);
+        tn_sim_free(sim);
+        trial_close(&run);
+    }
+}

@@ -1,4 +1,6 @@
-/* System identification: fit named parameters to recordings. */
+/* System identification: fit named parameters to recordings.
+ *
+ * A pattern is a name, or several between commas, in which * stands for any text: "joint.*.damping". */
 #ifndef TENON_IDENTIFY_H
 #define TENON_IDENTIFY_H
 
@@ -10,28 +12,55 @@ typedef struct {
     size_t size;
     int converged;
     int iterations;
-    double cost;          /* Mean robust loss per residual. */
-    double progress;      /* Share of the work that is done, from 0 to 1. */
-    const double *values; /* In the order asked for. */
+    double cost;     /* A typical residual, as a share of its signal's spread. */
+    double progress; /* Share of the work that is done, from 0 to 1. */
+    int parameter_count;
+    const char *const *parameters; /* In the order asked for, with patterns spelled out. */
+    const double *values;
     /* Only in a finished fit: */
     const double *standard_errors; /* Infinite where the recordings do not fix the parameter. */
+    const double *correlations;    /* [parameter_count][parameter_count]; NaN beside an infinite error. */
     const char *stop_reason;
     int warning_count;
     const char *const *warnings;
-    const tn_trajectory *const
-        *fitted; /* Each recording's times and columns, as the fitted model has them. */
+    double window; /* The longest stretch that was simulated from one starting state, in seconds. */
+    /* Each recording's times and columns, as the fitted model has them. */
+    const tn_trajectory *const *fitted;
+    int signal_count;
+    const char *const *signals;    /* Those that were compared. */
+    const double *errors;          /* Root mean square of each one's residuals. */
+    const double *held_out_errors; /* The same, open loop on the held-out share; NULL if there is none. */
 } tn_fit;
 
+typedef enum {
+    TN_FIT_BOUNDS = 0, /* The parameters stay between numbers[0] and numbers[1], which may be infinite. */
+    TN_FIT_PRIOR = 1,  /* Each is believed to be numbers[0], with the standard deviation numbers[1]. */
+    TN_FIT_SHARE = 2,  /* They all have one value. */
+    TN_FIT_WEIGHT = 3, /* The signals' losses count numbers[0] times; 0 leaves them out. */
+} tn_fit_rule_kind;
+
+typedef struct {
+    tn_fit_rule_kind kind;
+    const char *pattern;
+    double numbers[2];
+} tn_fit_rule;
+
+/* Zero is the default of every field after `recordings`. */
 typedef struct {
     size_t size;
     int parameter_count;
-    const char *const *parameters;
+    const char *const *parameters; /* Patterns. */
     int recording_count;
     const tn_trajectory *const *recordings;
     int threads; /* 0 for OpenMP's default. The result does not depend on it. */
-    /* May be NULL. Called on the calling thread after each iteration; return nonzero to stop early. */
+    /* Called on the calling thread after each iteration; return nonzero to stop early. */
     int (*on_progress)(const tn_fit *fit, void *user);
     void *user;
+    int rule_count;
+    const tn_fit_rule *rules;
+    int least_squares;     /* Nonzero replaces the robust loss. */
+    double held_out;       /* The share of the data that is scored and not fitted, below 1. */
+    double longest_window; /* In seconds; 0 for no limit. */
 } tn_fit_request;
 
 /* Fit from the model's current values, and leave the best ones in it. TN_NOT_CONVERGED means that the

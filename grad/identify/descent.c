@@ -1,0 +1,237 @@
+#include "identify/descent.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "identify/linear.h"
+#include "identify/loss.h"
+#include "identify/scatter.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+static const double FIRST_DAMPING = 1e-4, LEAST_DAMPING = 1e-10, MOST_DAMPING = 1e6;
+static const double LONGEST_STEP = 1; /* Of a coordinate. */
+/* While windows are short and say little, each coordinate has a prior of deviation 2 about where it began. */
+static const double ROUGH_TIE = 0.25;
+/* Keeps a coordinate that nothing depends on where it is. */
+static const double LEAST_CURVATURE = 1e-6;
+enum { MOST_TRIALS = 8 };
+
+typedef struct {
+    int iterations;
+    double small_fall;       /* Of the loss. A fall of 1 is a move by one standard error. */
+    double small_fall_share; /* Of the loss per residual. */
+} patience;
+
+static const patience PATIENCE[] = {
+    [TN_STARTS_ONLY] = {6, 1, 1e-2}, [TN_ROUGHLY] = {25, 1, 1e-2}, [TN_FINALLY] = {100, 0.02, 3e-3}};
+
+typedef struct {
+    tn_estimation *e;
+    tn_descent_aim aim;
+    double damping;
+    double *origin, *step, *trial; /* Coordinates. */
+    double fall;                   /* Of the loss, in the last iteration. */
+    double pull; /* How many standard errors from their best the parameters were before it. */
+} descent;
+
+static double tie_loss(const descent *d, const double *coordinates) {
+    double loss = tn_prior_loss(&d->e->unknowns);
+    for (int u = 0; d->aim == TN_ROUGHLY && u < d->e->unknowns.count; u++)
+        loss += ROUGH_TIE * pow(coordinates[u] - d->origin[u], 2);
+    return loss;
+}
+
+/* A coordinate at a bound that the gradient presses against stays there. */
+static bool is_pinned(const descent *d, const tn_quadratic *reduced, int u) {
+    const tn_unknown *unknown = &d->e->unknowns.items[u];
+    const double at = d->e->unknowns.coordinates[u];
+    return d->aim == TN_STARTS_ONLY || (reduced->gradient[u] > 0 ? at <= unknown->low : at >= unknown->high);
+}
+
+/* step = -(matrix + damping)^-1 gradient over the free coordinates; false unless that is positive definite.
+ */
+static bool solve_free(const descent *d, const tn_quadratic *reduced, const double *matrix, double damping,
+                       double *work) {
+    const int count = d->e->unknowns.count;
+    for (int u = 0; u < count; u++) {
+        const bool pinned = is_pinned(d, reduced, u);
+        for (int v = 0; v < count; v++)
+            work[u * count + v] = u != v && (pinned || is_pinned(d, reduced, v)) ? 0 : matrix[u * count + v];
+        work[u * count + u] += damping * matrix[u * count + u] + LEAST_CURVATURE;
+        d->step[u] = pinned ? 0 : -reduced->gradient[u];
+    }
+    return LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', count, 1, work, count, d->step, count) == 0;
+}
+
+/* pull^2 = g' V^-1 g, where the gradient's variance V is the curvature, or the windows' scatter if larger. */
+static void measure_pull(descent *d, const tn_quadratic *reduced, double *work) {
+    const tn_estimation *e = d->e;
+    const int count = e->unknowns.count;
+    double *variance =
+        memcpy(work + (size_t)count * count, reduced->curvature, (size_t)count * count * sizeof *work);
+    if (e->window_count >= TN_MANY_WINDOWS) tn_add_window_scatter(e, variance, d->step);
+    d->pull = solve_free(d, reduced, variance, LEAST_DAMPING, work)
+                  ? sqrt(fabs(cblas_ddot(count, d->step, 1, reduced->gradient, 1)))
+                  : INFINITY;
+}
+
+/* Set the step and the trial coordinates. */
+static tn_status propose(descent *d, bool first_trial, tn_error *err) {
+    tn_estimation *e = d->e;
+    const tn_unknowns *unknowns = &e->unknowns;
+    const int count = unknowns->count;
+    const tn_arena_mark mark = e->arena.top;
+    double *work = tn_arena_array(&e->arena, double, 2 * (size_t)count * count);
+    tn_quadratic reduced;
+    TN_TRY(tn_eliminate_starts(e, &reduced, err));
+    for (int u = 0; d->aim == TN_ROUGHLY && u < count; u++) {
+        reduced.gradient[u] += ROUGH_TIE * (unknowns->coordinates[u] - d->origin[u]);
+        reduced.curvature[u * count + u] += ROUGH_TIE;
+    }
+    if (first_trial) measure_pull(d, &reduced, work);
+    /* Added evenly, this shortens the step most along what the data says least about. */
+    for (double added = LEAST_CURVATURE; isfinite(added); added *= 2) {
+        if (solve_free(d, &reduced, reduced.curvature, d->damping, work) &&
+            fabs(d->step[cblas_idamax(count, d->step, 1)]) <= LONGEST_STEP)
+            break;
+        for (int u = 0; u < count; u++) reduced.curvature[u * count + u] += added;
+    }
+    for (int u = 0; u < count; u++) {
+        d->trial[u] =
+            tn_clamp(unknowns->coordinates[u] + d->step[u], unknowns->items[u].low, unknowns->items[u].high);
+        d->step[u] = d->trial[u] - unknowns->coordinates[u];
+    }
+    tn_arena_release(&e->arena, mark);
+    return TN_OK;
+}
+
+static void swap_shots(tn_shot *a, tn_shot *b) {
+    const tn_shot kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Shoot from the start that tn_window_solve gives for `own`, and return the promised fall; NaN without
+ * memory. */
+static double try_start(const descent *d, tn_worker *worker, const tn_window *window, double own,
+                        tn_shot *shot) {
+    const tn_estimation *e = d->e;
+    const int size = tn_factor_size(e);
+    double *step = tn_arena_array(&worker->scratch, double, size);
+    if (worker->scratch.failed) return NAN;
+    memcpy(step + tn_tangent_size(e->model), d->step, (size_t)e->unknowns.count * sizeof *step);
+    step[size - 1] = own;
+    tn_window_solve(e, window, step);
+    memcpy(shot->start, window->shot.start, (size_t)tn_state_size(e->model) * sizeof *step);
+    tn_state_move(e->model, shot->start, step);
+    if (tn_shoot(worker->sim, &window->span, shot, &(tn_shot_extras){0}, &worker->scratch, NULL) != TN_OK)
+        return NAN;
+    tn_loss_of_shot(e, &window->span, shot);
+    return tn_window_promise(e, window, step);
+}
+
+/* If the start's own step disappoints, damp it more next time, and see whether none at all does better. */
+static bool try_window(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    tn_window *window = &e->windows[item];
+    window->promised = try_start(context, worker, window, 1, &window->trials[0]);
+    const double fall = window->shot.loss - window->trials[0].loss;
+    if (fall >= window->promised - 0.5 * fabs(window->promised) - 1e-3) {
+        window->damping = tn_max(window->damping / 5, LEAST_DAMPING);
+        return true;
+    }
+    const double promised = try_start(context, worker, window, 0, &window->trials[1]);
+    if (window->trials[1].loss - window->trials[0].loss < 0.25 * (window->promised - promised))
+        window->damping = tn_clamp(window->damping * 10, FIRST_DAMPING, MOST_DAMPING);
+    if (window->trials[1].loss < window->trials[0].loss) {
+        swap_shots(&window->trials[0], &window->trials[1]);
+        window->promised = promised;
+    }
+    return !isnan(promised) && !isnan(window->promised);
+}
+
+/* Move to the trial point if it lowers the loss, and set the fall. A point that the model refuses does not.
+ */
+static tn_status try_step(descent *d, tn_error *err) {
+    tn_estimation *e = d->e;
+    tn_unknowns *unknowns = &e->unknowns;
+    double fall = tie_loss(d, unknowns->coordinates), promised = 0;
+    if (tn_unknowns_apply(unknowns, d->trial, e->model, NULL) == TN_OK) {
+        TN_TRY(tn_in_parallel(e, e->window_count, try_window, d, err));
+        promised = fall -= tie_loss(d, d->trial);
+        for (const tn_window *window = e->windows; window < e->windows + e->window_count; window++) {
+            fall += window->shot.loss - window->trials[0].loss;
+            promised += window->promised;
+        }
+    } else {
+        fall = 0;
+    }
+    if (getenv("DBG"))
+        fprintf(stderr, "   aim %d windows %d fall %g promised %g damping %g pull %g\n", d->aim,
+                e->window_count, fall, promised, d->damping, d->pull);
+    d->fall = fall > 0 ? fall : 0;
+    if (fall > 0.5 * promised) d->damping = tn_max(d->damping / 5, LEAST_DAMPING);
+    if (!(fall > 0.1 * promised && fall > 0)) d->damping = tn_clamp(d->damping * 6, 0.3, MOST_DAMPING);
+    if (d->fall == 0) return tn_unknowns_apply(unknowns, unknowns->coordinates, e->model, err);
+    memcpy(unknowns->coordinates, d->trial, (size_t)unknowns->count * sizeof *d->trial);
+    for (tn_window *window = e->windows; window < e->windows + e->window_count; window++)
+        swap_shots(&window->shot, &window->trials[0]);
+    return TN_OK;
+}
+
+static tn_status iterate(descent *d, tn_error *err) {
+    TN_TRY(tn_linearise_windows(d->e, err));
+    d->fall = 0;
+    for (int trial = 0; trial < MOST_TRIALS && d->fall == 0; trial++) {
+        TN_TRY(propose(d, trial == 0, err));
+        TN_TRY(try_step(d, err));
+    }
+    return tn_noise_estimate(d->e, err);
+}
+
+/* True if the caller asks to stop. */
+static bool report_progress(const descent *d, double goal) {
+    const tn_fit_request *request = &d->e->request;
+    tn_fit *report = d->e->report;
+    if (d->aim == TN_STARTS_ONLY) return false;
+    report->iterations++;
+    report->cost = tn_noise_level(d->e);
+    report->progress += 0.2 * (goal - report->progress);
+    return request->on_progress && request->on_progress(report, request->user);
+}
+
+static tn_descent_end judge(const descent *d, int *calm_iterations) {
+    const patience *limits = &PATIENCE[d->aim];
+    double residuals = 0;
+    for (int w = 0; w < d->e->window_count; w++) residuals += tn_residual_count(&d->e->windows[w]);
+    const bool calm = d->fall < limits->small_fall_share * residuals &&
+                      (d->pull * d->pull < 10 * limits->small_fall || d->fall < 10 * limits->small_fall);
+    *calm_iterations = calm ? *calm_iterations + 1 : 0;
+    if (tn_noise_is_nil(d->e)) return TN_EXACT;
+    if (d->fall == 0) return TN_KINK;
+    if (d->fall < limits->small_fall && d->pull * d->pull < limits->small_fall) return TN_FLAT;
+    return *calm_iterations >= (d->aim == TN_FINALLY ? 3 : 1) ? TN_SETTLED : TN_STILL_FALLING;
+}
+
+tn_status tn_descend(tn_estimation *e, tn_descent_aim aim, double goal, tn_descent_end *end, tn_error *err) {
+    const int count = e->unknowns.count;
+    double *room = tn_arena_array(&e->window_arena, double, 3 * (size_t)count);
+    if (e->window_arena.failed) return tn_out_of_memory(err);
+    descent d = {.e = e,
+                 .aim = aim,
+                 .damping = FIRST_DAMPING,
+                 .origin = room,
+                 .step = room + count,
+                 .trial = room + 2 * (size_t)count};
+    memcpy(d.origin, e->unknowns.coordinates, (size_t)count * sizeof *room);
+    for (int w = 0; w < e->window_count; w++) e->windows[w].damping = FIRST_DAMPING;
+    TN_TRY(tn_noise_estimate(e, err));
+    *end = TN_STILL_FALLING;
+    for (int i = 0, calm = 0; i < PATIENCE[aim].iterations && *end == TN_STILL_FALLING; i++) {
+        TN_TRY(iterate(&d, err));
+        *end = report_progress(&d, goal) ? TN_INTERRUPTED : judge(&d, &calm);
+    }
+    return TN_OK;
+}

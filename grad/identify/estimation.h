@@ -1,0 +1,66 @@
+/* What the parts of a fit share. */
+#ifndef TN_IDENTIFY_ESTIMATION_H
+#define TN_IDENTIFY_ESTIMATION_H
+
+#include "identify/unknowns.h"
+#include "identify/window.h"
+
+/* A window's weighted residuals are, to first order, |R [start change; coordinate change; 1]|, where R is
+ * upper triangular and square. */
+typedef struct {
+    tn_span span;
+    tn_shot shot;      /* From the best start so far. */
+    tn_shot trials[2]; /* The first is the better. */
+    double *factor;    /* R */
+    double *damped;    /* R with the start's damping folded in. */
+    double damping;
+    double promised; /* The fall in loss that R foresees for the first trial. */
+} tn_window;
+
+typedef struct {
+    tn_sim *sim;
+    tn_arena scratch;
+} tn_worker;
+
+/* Of one of the model's signals. The parts of a quaternion's turn all go by its w. */
+typedef struct {
+    double weight;
+    double spread; /* Standard deviation of its measurements. */
+    double scale;  /* Of its residuals; 0 if it has none. */
+} tn_noise;
+
+typedef struct {
+    tn_model *model;
+    tn_fit_request request;
+    tn_arena arena;
+    tn_unknowns unknowns;
+    tn_directions directions;
+    tn_recording *recordings;
+    tn_noise *noise; /* [model->signal_count] */
+    tn_worker *workers;
+    int worker_count;
+    tn_window *windows;
+    int window_count;
+    tn_arena window_arena;
+    tn_fit *report;
+} tn_estimation;
+
+static inline int tn_factor_size(const tn_estimation *e) {
+    return tn_tangent_size(e->model) + e->unknowns.count + 1;
+}
+
+static inline int tn_residual_count(const tn_window *window) {
+    return window->span.rows * window->span.recording->channel_count;
+}
+
+/* The signal whose noise a channel goes by. */
+static inline int tn_noise_of(const tn_recording *recording, int channel) {
+    return recording->signals[channel < 4 * recording->quaternion_count ? channel - channel % 4 : channel];
+}
+
+/* A job writes only what belongs to its item, so results do not depend on threads. It fails only for lack of
+ * memory. */
+typedef bool tn_job(const tn_estimation *e, tn_worker *worker, int item, void *context);
+tn_status tn_in_parallel(const tn_estimation *e, int items, tn_job *job, void *context, tn_error *err);
+
+#endif

@@ -1,0 +1,165 @@
+/* The public face of a fit: check the request, run the schedule, and report. */
+#include <cblas.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "identify/layout.h"
+#include "identify/loss.h"
+#include "identify/pattern.h"
+#include "identify/schedule.h"
+#include "identify/uncertainty.h"
+
+/* A fit whose windows reach less than this share of the rows has not converged. */
+static const double LEAST_REACHED = 0.95;
+
+static const char *const STOP_REASONS[] = {
+    [TN_STILL_FALLING] = "the loss was still falling when the iterations ran out",
+    [TN_INTERRUPTED] = "it was asked to stop",
+    [TN_EXACT] = "the model reproduces the recordings",
+    [TN_FLAT] = "the gradient vanishes",
+    [TN_SETTLED] = "the parameters move by far less than their standard errors",
+    [TN_KINK] = "no descent remains",
+};
+
+static tn_status check_request(const tn_fit_request *request, tn_error *err) {
+    if (request->parameter_count < 1 || !request->parameters)
+        return tn_fail(err, TN_BAD_INPUT, "name at least one parameter to fit");
+    if (request->recording_count < 1 || !request->recordings)
+        return tn_fail(err, TN_BAD_INPUT, "give at least one recording");
+    if (request->rule_count < 0 || (request->rule_count > 0 && !request->rules))
+        return tn_fail(err, TN_BAD_INPUT, "the request counts %d rules but does not give them",
+                       request->rule_count);
+    if (request->threads < 0)
+        return tn_fail(err, TN_BAD_INPUT, "threads is %d; give 0 or more", request->threads);
+    if (!(request->held_out >= 0 && request->held_out < 1))
+        return tn_fail(err, TN_BAD_INPUT, "the held-out share is %g; give at least 0 and less than 1",
+                       request->held_out);
+    if (!(request->longest_window >= 0))
+        return tn_fail(err, TN_BAD_INPUT, "the longest window is %g s; give 0 or more",
+                       request->longest_window);
+    return TN_OK;
+}
+
+static tn_status weigh_signals(tn_estimation *e, bool *ignored, tn_error *err) {
+    for (int s = 0; s < e->model->signal_count; s++) e->noise[s].weight = 1;
+    for (int i = 0; i < e->request.rule_count; i++) {
+        const tn_fit_rule *rule = &e->request.rules[i];
+        if (rule->kind != TN_FIT_WEIGHT) continue;
+        TN_TRY(tn_pattern_check(e->model, TN_SIGNAL, rule->pattern, err));
+        if (!(rule->numbers[0] >= 0 && isfinite(rule->numbers[0])))
+            return tn_fail(err, TN_BAD_INPUT,
+                           "the weight of %s is %g; give a finite number that is not negative", rule->pattern,
+                           rule->numbers[0]);
+        for (int s = 0; s < e->model->signal_count; s++) {
+            if (!tn_pattern_matches(rule->pattern, tn_model_name(e->model, TN_SIGNAL, s))) continue;
+            /* joint.NAME.pos and its qpos are one quantity. */
+            const tn_signal *signal = &e->model->signals[s];
+            e->noise[signal->type == TN_SIGNAL_STATE ? signal->index : s].weight = rule->numbers[0];
+        }
+    }
+    for (int s = 0; s < e->model->signal_count; s++) {
+        const tn_signal *signal = &e->model->signals[s];
+        if (signal->type == TN_SIGNAL_STATE) e->noise[s].weight = e->noise[signal->index].weight;
+        ignored[s] = e->noise[s].weight == 0;
+    }
+    return TN_OK;
+}
+
+static tn_status prepare(tn_estimation *e, const tn_options *options, tn_fit_result *result, tn_error *err) {
+    const tn_fit_request *request = &e->request;
+    const int threads =
+        (int)tn_min(request->threads ? request->threads : omp_get_max_threads(), 4 * omp_get_num_procs());
+    e->recordings = tn_arena_array(&e->arena, tn_recording, request->recording_count);
+    e->noise = tn_arena_zeros(&e->arena, tn_noise, e->model->signal_count);
+    e->workers = tn_arena_zeros(&e->arena, tn_worker, threads);
+    bool *ignored = tn_arena_array(&e->arena, bool, e->model->signal_count);
+    if (e->arena.failed) return tn_out_of_memory(err);
+    for (; e->worker_count < threads; e->worker_count++)
+        TN_TRY(tn_sim_create(e->model, options, &e->workers[e->worker_count].sim, err));
+    TN_TRY(tn_unknowns_choose(&e->unknowns, e->model, request, &result->arena, err));
+    TN_TRY(weigh_signals(e, ignored, err));
+    for (int r = 0; r < request->recording_count; r++)
+        TN_TRY(
+            tn_recording_bind(&e->recordings[r], e->model, request->recordings[r], ignored, &e->arena, err));
+    tn_hold_out(e);
+    result->fit = (tn_fit){.size = sizeof(tn_fit),
+                           .parameter_count = e->unknowns.parameter_count,
+                           .parameters = e->unknowns.names,
+                           .values = e->unknowns.values};
+    e->report = &result->fit;
+    TN_TRY(tn_noise_start(e, err));
+    return tn_unknowns_apply(&e->unknowns, e->unknowns.coordinates, e->model, err);
+}
+
+static double longest_window(const tn_estimation *e) {
+    double longest = 0;
+    for (const tn_window *window = e->windows; window < e->windows + e->window_count; window++) {
+        const double *times = window->span.recording->trajectory->times + window->span.first_row;
+        longest = tn_max(longest, times[window->span.rows - 1] - times[0]);
+    }
+    return longest;
+}
+
+static tn_status run(tn_estimation *e, const tn_options *options, tn_fit_result *result, tn_error *err) {
+    tn_fit *fit = &result->fit;
+    tn_descent_end end;
+    double reached;
+    TN_TRY(prepare(e, options, result, err));
+    TN_TRY(tn_schedule_fit(e, &end, err));
+    TN_TRY(tn_result_start(result, e, err));
+    TN_TRY(tn_result_add_windows(result, e, &fit->errors, &reached, err));
+    TN_TRY(tn_result_add_uncertainty(result, e, err));
+    fit->converged = end != TN_STILL_FALLING && end != TN_INTERRUPTED && reached >= LEAST_REACHED;
+    fit->stop_reason = reached >= LEAST_REACHED ? STOP_REASONS[end] : "too many of its steps failed";
+    fit->window = longest_window(e);
+    fit->progress = 1;
+    if (e->request.held_out > 0) {
+        TN_TRY(tn_schedule_held_out(e, err));
+        TN_TRY(tn_result_add_windows(result, e, &fit->held_out_errors, &reached, err));
+    }
+    return result->arena.failed ? tn_out_of_memory(err) : TN_OK;
+}
+
+/* The fit works on a copy, so that a failure leaves the caller's model as it was. */
+static tn_status run_on_copy(tn_estimation *e, tn_model *model, const tn_options *options,
+                             tn_fit_result *result, tn_error *err) {
+    TN_TRY(tn_model_copy(model, &e->model, err));
+    TN_TRY(run(e, options, result, err));
+    return tn_unknowns_apply(&e->unknowns, e->unknowns.coordinates, model, err);
+}
+
+static void release(tn_estimation *e) {
+    for (int i = 0; i < e->worker_count; i++) {
+        tn_sim_free(e->workers[i].sim);
+        tn_arena_free(&e->workers[i].scratch);
+    }
+    free(e->directions.slopes.items);
+    tn_arena_free(&e->window_arena);
+    tn_arena_free(&e->arena);
+    tn_model_free(e->model);
+}
+
+tn_status tn_identify(tn_model *model, const tn_options *options, const tn_fit_request *request, tn_fit **fit,
+                      tn_error *err) {
+    if (fit) *fit = NULL;
+    if (!model || !fit) return tn_fail(err, TN_BAD_INPUT, "the model or the place for the fit is NULL");
+    tn_estimation e = {.request.size = sizeof e.request};
+    TN_TRY(tn_sized_check(request, "request", err));
+    tn_sized_copy(&e.request, request);
+    TN_TRY(check_request(&e.request, err));
+    tn_fit_result *result = calloc(1, sizeof *result);
+    if (!result) return tn_out_of_memory(err);
+    openblas_set_num_threads(1);
+    const tn_status status = run_on_copy(&e, model, options, result, err);
+    release(&e);
+    if (status != TN_OK) {
+        tn_fit_free(&result->fit);
+        return status;
+    }
+    *fit = &result->fit;
+    return result->fit.converged
+               ? TN_OK
+               : tn_fail(err, TN_NOT_CONVERGED, "the fit did not converge: %s", result->fit.stop_reason);
+}

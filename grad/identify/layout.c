@@ -1,0 +1,159 @@
+#include "identify/layout.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "identify/loss.h"
+
+/* The shortest window has at least these, so that its start cannot explain all that it shows. */
+enum { LEAST_ROWS = 4, LEAST_STEPS = 20, LEAST_VALUES_PER_UNKNOWN = 4 };
+
+static double steps_per_row(const tn_recording *recording) {
+    return tn_max(recording->instants[recording->rows - 1].step, 1) / (recording->rows - 1);
+}
+
+static int shortest_rows(const tn_estimation *e, const tn_recording *recording) {
+    double values = 0;
+    for (size_t i = 0; i < (size_t)recording->rows * recording->channel_count; i++)
+        values += !isnan(recording->measured[i]);
+    const double for_values =
+        LEAST_VALUES_PER_UNKNOWN * tn_tangent_size(e->model) * (recording->rows / values);
+    const double rows = tn_max(tn_max(LEAST_ROWS, for_values), LEAST_STEPS / steps_per_row(recording));
+    return (int)tn_min(ceil(rows), recording->rows);
+}
+
+void tn_hold_out(tn_estimation *e) {
+    const double share = e->request.held_out;
+    const int count = e->request.recording_count;
+    const bool whole = share * count >= 1;
+    for (int r = 0; r < count; r++) {
+        tn_recording *recording = &e->recordings[r];
+        if (whole && floor((r + 1) * share) > floor(r * share)) recording->fitted_rows = 0;
+        if (!whole) recording->fitted_rows = (int)tn_max(2, ceil((1 - share) * recording->rows));
+    }
+}
+
+double tn_fitted_steps(const tn_estimation *e) {
+    double steps = 0;
+    for (const tn_recording *r = e->recordings; r < e->recordings + e->request.recording_count; r++)
+        steps += r->fitted_rows * steps_per_row(r);
+    return steps;
+}
+
+static double *guess_at(const tn_estimation *e, const tn_recording *recording, int row) {
+    return recording->states + (size_t)row * tn_state_size(e->model);
+}
+
+static bool fill_gaps(double *state, const double *from, int size) {
+    bool any = false;
+    for (int i = 0; i < size; i++) {
+        any |= isnan(state[i]);
+        if (isnan(state[i])) state[i] = from[i];
+    }
+    return any;
+}
+
+static bool open_shot(const tn_estimation *e, const tn_span *span, tn_shot *shot, tn_arena *arena) {
+    shot->start = tn_arena_array(arena, double, tn_state_size(e->model));
+    shot->residuals = tn_arena_array(arena, double, (size_t)span->rows * span->recording->channel_count);
+    return !arena->failed;
+}
+
+/* Simulate a short window at a time, each from what the last one left and the columns correct. */
+static bool complete_recording(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    (void)context;
+    tn_recording *recording = &e->recordings[item];
+    const int size = tn_state_size(e->model), length = shortest_rows(e, recording);
+    tn_span span = {recording, 0, length};
+    tn_shot shot;
+    const tn_shot_extras extras = {.states = tn_arena_array(&worker->scratch, double, (size_t)length *size)};
+    if (!open_shot(e, &span, &shot, &worker->scratch)) return false;
+    (void)tn_model_start(e->model, NULL, shot.start, NULL, NULL);
+    if (!fill_gaps(guess_at(e, recording, 0), shot.start, size)) return true;
+    for (; span.first_row + 1 < recording->rows; span.first_row += length - 1) {
+        span.rows = (int)tn_min(length, recording->rows - span.first_row);
+        shot.start = guess_at(e, recording, span.first_row);
+        if (tn_shoot(worker->sim, &span, &shot, &extras, &worker->scratch, NULL) != TN_OK) return false;
+        for (int row = 1; row < span.rows; row++)
+            (void)fill_gaps(guess_at(e, recording, span.first_row + row),
+                            row < shot.rows_reached ? extras.states + (size_t)row * size : shot.start, size);
+    }
+    return true;
+}
+
+tn_status tn_complete_states(tn_estimation *e, tn_error *err) {
+    return tn_in_parallel(e, e->request.recording_count, complete_recording, NULL, err);
+}
+
+/* Count a recording's windows, which are of about equal length, and write their spans unless windows is NULL.
+ */
+static int cut(const tn_estimation *e, tn_recording *recording, tn_layout layout, tn_window *windows) {
+    const int first = layout.held_out ? recording->fitted_rows : 0,
+              rows = layout.held_out ? recording->rows - first : recording->fitted_rows,
+              shortest = shortest_rows(e, recording);
+    if (rows < 2) return 0;
+    double count = round(rows / (layout.length * shortest));
+    if (e->request.longest_window > 0 && !layout.held_out)
+        count = tn_max(
+            count, ceil(rows * steps_per_row(recording) * e->model->timestep / e->request.longest_window));
+    count = tn_clamp(count, 1, floor(rows / 2.0));
+    for (int w = 0; windows && w < count; w++) {
+        const int from = (int)((double)rows * w / count),
+                  length = (int)((double)rows * (w + 1) / count) - from;
+        windows[w].span =
+            (tn_span){recording, first + from, layout.heads_only && length > shortest ? shortest : length};
+    }
+    return (int)count;
+}
+
+static int cut_all(const tn_estimation *e, tn_layout layout, tn_window *windows) {
+    int count = 0;
+    for (int r = 0, seen = 0; r < e->request.recording_count; r++) {
+        if (cut(e, &e->recordings[r], layout, NULL) == 0 || seen++ % layout.stride) continue;
+        count += cut(e, &e->recordings[r], layout, windows ? windows + count : NULL);
+    }
+    return count;
+}
+
+int tn_layout_window_count(const tn_estimation *e, tn_layout layout) {
+    return cut_all(e, layout, NULL);
+}
+
+static bool shoot_from_guess(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    (void)context;
+    tn_window *window = &e->windows[item];
+    memcpy(window->shot.start, guess_at(e, window->span.recording, window->span.first_row),
+           (size_t)tn_state_size(e->model) * sizeof(double));
+    return tn_shoot(worker->sim, &window->span, &window->shot, &(tn_shot_extras){0}, &worker->scratch,
+                    NULL) == TN_OK;
+}
+
+tn_status tn_lay_windows(tn_estimation *e, tn_layout layout, tn_error *err) {
+    tn_arena *arena = &e->window_arena;
+    const size_t entries = (size_t)tn_factor_size(e) * tn_factor_size(e);
+    tn_arena_reset(arena);
+    e->window_count = 0;
+    e->windows = tn_arena_zeros(arena, tn_window, cut_all(e, layout, NULL));
+    if (arena->failed) return tn_out_of_memory(err);
+    e->window_count = cut_all(e, layout, e->windows);
+    for (tn_window *window = e->windows; window < e->windows + e->window_count; window++) {
+        window->factor = tn_arena_array(arena, double, entries);
+        window->damped = tn_arena_array(arena, double, entries);
+        if (!open_shot(e, &window->span, &window->shot, arena) ||
+            !open_shot(e, &window->span, &window->trials[0], arena) ||
+            !open_shot(e, &window->span, &window->trials[1], arena))
+            return tn_out_of_memory(err);
+    }
+    return tn_in_parallel(e, e->window_count, shoot_from_guess, NULL, err);
+}
+
+static bool keep_states(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    (void)context;
+    tn_window *window = &e->windows[item];
+    const tn_shot_extras extras = {.states = guess_at(e, window->span.recording, window->span.first_row)};
+    return tn_shoot(worker->sim, &window->span, &window->shot, &extras, &worker->scratch, NULL) == TN_OK;
+}
+
+tn_status tn_keep_states(tn_estimation *e, tn_error *err) {
+    return tn_in_parallel(e, e->window_count, keep_states, NULL, err);
+}

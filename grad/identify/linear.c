@@ -1,0 +1,148 @@
+#include "identify/linear.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "identify/loss.h"
+
+/* Write the R of rows[count][size] = Q R to factor[size][size]. LAPACK sees the transpose, and so takes its
+ * LQ. */
+static bool triangularise(double *factor, double *rows, int count, int size, tn_arena *scratch) {
+    double *work = tn_arena_array(scratch, double, 2 * (size_t)size);
+    if (scratch->failed) return false;
+    (void)LAPACKE_dgelqf_work(LAPACK_COL_MAJOR, size, count, rows, size, work, work + size, size);
+    for (int i = 0; i < size; i++)
+        for (int j = 0; j < size; j++)
+            factor[i * size + j] = j >= i && i < count ? rows[(size_t)i * size + j] : 0;
+    return true;
+}
+
+double *tn_window_rows(const tn_estimation *e, tn_worker *worker, const tn_window *window,
+                       int *rows_reached) {
+    const tn_recording *recording = window->span.recording;
+    const int size = tn_factor_size(e), count = tn_residual_count(window);
+    tn_shot shot = {window->shot.start, tn_arena_array(&worker->scratch, double, count), 0, 0};
+    double *rows = tn_arena_array(&worker->scratch, double, (size_t)count *size);
+    const tn_shot_extras extras = {.directions = &e->directions, .jacobian = rows};
+    if (worker->scratch.failed ||
+        tn_shoot(worker->sim, &window->span, &shot, &extras, &worker->scratch, NULL) != TN_OK)
+        return NULL;
+    *rows_reached = shot.rows_reached;
+    /* Backwards, since each row moves up to make room for its z. */
+    for (int i = shot.rows_reached * recording->channel_count - 1; i >= 0; i--) {
+        const double scale = e->noise[tn_noise_of(recording, i % recording->channel_count)].scale;
+        double *row =
+            memmove(rows + (size_t)i * size, rows + (size_t)i * (size - 1), (size - 1) * sizeof *rows);
+        row[size - 1] = shot.residuals[i];
+        for (int j = 0; j < size; j++) row[j] /= scale;
+    }
+    return rows;
+}
+
+static bool linearise_window(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    (void)context;
+    const tn_window *window = &e->windows[item];
+    const tn_recording *recording = window->span.recording;
+    const int size = tn_factor_size(e);
+    int rows_reached, kept = 0;
+    double *rows = tn_window_rows(e, worker, window, &rows_reached);
+    if (!rows) return false;
+    for (int i = 0; i < rows_reached * recording->channel_count; i++) {
+        const double *row = rows + (size_t)i * size, z = row[size - 1];
+        if (isnan(z)) continue;
+        const double root = sqrt(e->noise[tn_noise_of(recording, i % recording->channel_count)].weight *
+                                 tn_loss_weight(e, z));
+        for (int j = 0; j < size; j++) rows[(size_t)kept * size + j] = root * row[j];
+        kept++;
+    }
+    return triangularise(window->factor, rows, kept, size, &worker->scratch);
+}
+
+tn_status tn_linearise_windows(tn_estimation *e, tn_error *err) {
+    const tn_unknowns *unknowns = &e->unknowns;
+    TN_TRY(tn_directions_set(&e->directions, e->model, unknowns->indices, unknowns->parameter_count,
+                             unknowns->slopes, unknowns->count, err));
+    return tn_in_parallel(e, e->window_count, linearise_window, NULL, err);
+}
+
+/* Marquardt's damping, in proportion to each column's length. A start that nothing observes is held by a unit
+ * prior. */
+static bool damp_window(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    (void)context;
+    const tn_window *window = &e->windows[item];
+    const int size = tn_factor_size(e), starts = tn_tangent_size(e->model);
+    double *rows = tn_arena_zeros(&worker->scratch, double, (size_t)(size + starts) * size);
+    if (worker->scratch.failed) return false;
+    memcpy(rows, window->factor, (size_t)size * size * sizeof *rows);
+    for (int j = 0; j < starts; j++)
+        rows[(size + j) * size + j] = hypot(sqrt(window->damping) * cblas_dnrm2(j + 1, rows + j, size), 1);
+    return triangularise(window->damped, rows, size + starts, size, &worker->scratch);
+}
+
+void tn_add_priors(const tn_unknowns *unknowns, const tn_quadratic *reduced) {
+    const int count = unknowns->count;
+    for (int p = 0; p < unknowns->parameter_count; p++) {
+        const tn_fitted_parameter *parameter = &unknowns->parameters[p];
+        const double *slopes = unknowns->slopes + (size_t)p * count,
+                     weight = pow(parameter->prior_deviation, -2);
+        cblas_daxpy(count, weight * (unknowns->values[p] - parameter->prior), slopes, 1, reduced->gradient,
+                    1);
+        cblas_dger(CblasRowMajor, count, count, weight, slopes, 1, slopes, 1, reduced->curvature, count);
+    }
+}
+
+double tn_prior_loss(const tn_unknowns *unknowns) {
+    double loss = 0;
+    for (int p = 0; p < unknowns->parameter_count; p++)
+        loss += pow((unknowns->values[p] - unknowns->parameters[p].prior) /
+                        unknowns->parameters[p].prior_deviation,
+                    2);
+    return loss;
+}
+
+/* The rows and columns of a damped factor that remain once the start is eliminated. */
+static const double *reduced_block(const tn_estimation *e, const tn_window *window) {
+    return window->damped + (size_t)tn_tangent_size(e->model) * (tn_factor_size(e) + 1);
+}
+
+void tn_window_gradient(const tn_estimation *e, const tn_window *window, double *gradient) {
+    const int count = e->unknowns.count, size = tn_factor_size(e);
+    const double *block = reduced_block(e, window);
+    cblas_dgemv(CblasRowMajor, CblasTrans, count, count, 1, block, size, block + count, size, 1, gradient, 1);
+}
+
+tn_status tn_eliminate_starts(tn_estimation *e, tn_quadratic *reduced, tn_error *err) {
+    const int count = e->unknowns.count, size = tn_factor_size(e);
+    reduced->gradient = tn_arena_zeros(&e->arena, double, count);
+    reduced->curvature = tn_arena_zeros(&e->arena, double, (size_t)count *count);
+    if (e->arena.failed) return tn_out_of_memory(err);
+    TN_TRY(tn_in_parallel(e, e->window_count, damp_window, NULL, err));
+    for (const tn_window *window = e->windows; window < e->windows + e->window_count; window++) {
+        const double *block = reduced_block(e, window);
+        tn_window_gradient(e, window, reduced->gradient);
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, count, count, count, 1, block, size, block, size,
+                    1, reduced->curvature, count);
+    }
+    tn_add_priors(&e->unknowns, reduced);
+    return TN_OK;
+}
+
+void tn_window_solve(const tn_estimation *e, const tn_window *window, double *step) {
+    const int size = tn_factor_size(e);
+    for (int i = tn_tangent_size(e->model) - 1; i >= 0; i--) {
+        const double *row = window->damped + (size_t)i * size;
+        step[i] = -cblas_ddot(size - i - 1, row + i + 1, 1, step + i + 1, 1) / row[i];
+    }
+}
+
+double tn_window_promise(const tn_estimation *e, const tn_window *window, const double *step) {
+    const int size = tn_factor_size(e);
+    double fall = 0;
+    for (int i = 0; i + 1 < size; i++) {
+        const double *row = window->factor + (size_t)i * size, change = cblas_ddot(size - 1, row, 1, step, 1);
+        fall -= change * (change + 2 * row[size - 1]);
+    }
+    return fall;
+}

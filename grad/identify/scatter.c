@@ -1,0 +1,124 @@
+/* With few windows, each signal's residuals are taken as an AR(1) process, whose covariance at a lag of k
+ * rows is variance * correlation^k. */
+#include "identify/scatter.h"
+
+#include <cblas.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "identify/linear.h"
+#include "identify/loss.h"
+
+static const double LARGEST_CORRELATION = 0.999;
+
+/* Of the influence, weight(z) z, of one signal's residuals. */
+typedef struct {
+    double count, squares, neighbours;
+} influence_sums;
+
+typedef struct {
+    influence_sums *by_signal;
+    double count, weights, curvatures;
+    double *by_window; /* Each one's scatter. */
+} residual_summary;
+
+static void summarise_window(const tn_estimation *e, const tn_window *window, residual_summary *summary) {
+    const int channels = window->span.recording->channel_count;
+    for (int c = 0; c < channels; c++) {
+        const int signal = tn_noise_of(window->span.recording, c);
+        influence_sums *sums = &summary->by_signal[signal];
+        double previous = 0;
+        for (int row = 0; row < window->shot.rows_reached; row++) {
+            const double z = window->shot.residuals[(size_t)row * channels + c] / e->noise[signal].scale;
+            if (isnan(z)) continue;
+            const double influence = tn_loss_weight(e, z) * z;
+            *sums = (influence_sums){sums->count + 1, sums->squares + influence * influence,
+                                     sums->neighbours + influence * previous};
+            previous = influence;
+            summary->count++;
+            summary->weights += tn_loss_weight(e, z);
+            summary->curvatures += tn_loss_curvature(e, z);
+        }
+    }
+}
+
+/* Leave in the columns of the coordinates what the start cannot make up for. */
+static bool project_rows(const tn_estimation *e, const tn_window *window, double *rows, int count,
+                         tn_arena *scratch) {
+    const int size = tn_factor_size(e), starts = tn_tangent_size(e->model), unknowns = e->unknowns.count;
+    double *steps = tn_arena_zeros(scratch, double, (size_t)unknowns *size);
+    if (scratch->failed) return false;
+    for (int u = 0; u < unknowns; u++) {
+        steps[u * size + starts + u] = 1;
+        tn_window_solve(e, window, steps + (size_t)u * size);
+    }
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, unknowns, starts, 1, rows, size, steps, size,
+                1, rows + starts, size);
+    return true;
+}
+
+/* The sum over pairs of rows of j j' correlation^lag, by way of memory = the sum of earlier j
+ * correlation^lag. */
+static bool scatter_of_window(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    const residual_summary *summary = context;
+    const tn_window *window = &e->windows[item];
+    const int size = tn_factor_size(e), count = e->unknowns.count,
+              channels = window->span.recording->channel_count;
+    double *scatter = summary->by_window + (size_t)item * count * count,
+           *memory = tn_arena_array(&worker->scratch, double, count);
+    int reached;
+    double *rows = tn_window_rows(e, worker, window, &reached);
+    if (!rows || !project_rows(e, window, rows, reached * channels, &worker->scratch)) return false;
+    for (int c = 0; c < channels; c++) {
+        const int signal = tn_noise_of(window->span.recording, c);
+        const influence_sums *sums = &summary->by_signal[signal];
+        if (!(sums->squares > 0)) continue;
+        const double variance = pow(e->noise[signal].weight, 2) * sums->squares / sums->count,
+                     correlation = tn_clamp(sums->neighbours / sums->squares, 0, LARGEST_CORRELATION);
+        memset(memory, 0, (size_t)count * sizeof *memory);
+        for (int row = 0; row < reached; row++) {
+            const double *whole = rows + ((size_t)row * channels + c) * size,
+                         *j = whole + tn_tangent_size(e->model);
+            if (isnan(whole[size - 1])) continue;
+            for (int u = 0; u < count; u++)
+                for (int v = 0; v < count; v++)
+                    scatter[u * count + v] += variance * (j[u] * (j[v] + memory[v]) + memory[u] * j[v]);
+            for (int u = 0; u < count; u++) memory[u] = correlation * (memory[u] + j[u]);
+        }
+    }
+    return true;
+}
+
+void tn_add_window_scatter(const tn_estimation *e, double *scatter, double *gradient) {
+    const int count = e->unknowns.count;
+    for (int w = 0; w < e->window_count; w++) {
+        tn_window_gradient(e, &e->windows[w], memset(gradient, 0, (size_t)count * sizeof *gradient));
+        cblas_dger(CblasRowMajor, count, count, 1, gradient, 1, gradient, 1, scatter, count);
+    }
+}
+
+tn_status tn_gradient_scatter(tn_estimation *e, double *scatter, tn_error *err) {
+    const int entries = e->unknowns.count * e->unknowns.count;
+    const bool many = e->window_count >= TN_MANY_WINDOWS + 2 * e->unknowns.count;
+    residual_summary summary = {
+        .by_signal = tn_arena_zeros(&e->arena, influence_sums, e->model->signal_count),
+        .by_window = tn_arena_zeros(&e->arena, double, (size_t)entries *(many ? 1 : e->window_count))};
+    memset(scatter, 0, (size_t)entries * sizeof *scatter);
+    if (e->arena.failed) return tn_out_of_memory(err);
+    for (int w = 0; w < e->window_count; w++) summarise_window(e, &e->windows[w], &summary);
+    if (many) {
+        tn_add_window_scatter(e, scatter, summary.by_window);
+    } else {
+        TN_TRY(tn_in_parallel(e, e->window_count, scatter_of_window, &summary, err));
+        for (int w = 0; w < e->window_count; w++)
+            cblas_daxpy(entries, 1, summary.by_window + (size_t)w * entries, 1, scatter, 1);
+        /* Fitting uses up as many residuals as there are unknowns. */
+        const double used = (double)e->window_count * tn_tangent_size(e->model) + e->unknowns.count;
+        cblas_dscal(entries, summary.count / tn_max(summary.count - used, 1), scatter, 1);
+    }
+    /* The reweighted curvature overstates the robust loss's own. */
+    if (summary.count > 0)
+        cblas_dscal(entries, pow(summary.weights / tn_max(summary.curvatures, 0.1 * summary.weights), 2),
+                    scatter, 1);
+    return TN_OK;
+}

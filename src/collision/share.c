@@ -20,7 +20,8 @@ double tn_flank_bias(const tn_shape *shape, tn_feature edge, tn_vec3 view) {
 }
 
 double tn_corner_share(double angle) {
-    return angle * tn_fade(angle / TN_LEAST_ANGLE - 1) / M_PI_2;
+    const double excess = tn_past_right_angle(angle);
+    return (angle - excess + excess * tn_fade(fabs(excess) / TN_LEAST_ANGLE - 1)) / M_PI_2;
 }
 
 static double inset_share(const tn_shape shapes[2], const tn_point_source *source,

@@ -13,7 +13,8 @@
 
 /* An inset fades over this fraction of the two radii. */
 #define TN_FADE_PER_RADIUS 0.25
-/* A polygon's corner counts from this exterior angle on, and in full from twice that. */
+/* A polygon's corner counts from this exterior angle on, and in full from twice that. Its neighbours, which
+ * are as far from a right angle, are rounded alike, so that the shares still sum to 4. */
 #define TN_LEAST_ANGLE 1e-4
 /* An edge is a ridge where its flanks' squared cosines with the view differ by less than this. */
 #define TN_RIDGE_WIDTH 0.25
@@ -22,6 +23,11 @@
 static inline double tn_fade(double x) {
     const double t = tn_clamp(x, 0, 1);
     return t * t * (3 - 2 * t);
+}
+
+/* From the nearest multiple of pi/2, for an angle between 0 and pi. */
+static inline double tn_past_right_angle(double angle) {
+    return angle - (angle < M_PI_4 ? 0 : angle < 3 * M_PI_4 ? M_PI_2 : M_PI);
 }
 
 static inline double tn_fade_width(const tn_shape shapes[2]) {

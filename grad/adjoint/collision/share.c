@@ -60,7 +60,7 @@ static void flank_bias_vjp(tn_shape_bar *shape_bar, tn_vec3_bar *view_bar, tn_ba
 }
 
 static double corner_share_slope(double angle) {
-    const double ratio = angle / TN_LEAST_ANGLE;
+    const double ratio = fabs(tn_past_right_angle(angle)) / TN_LEAST_ANGLE;
     return (tn_fade(ratio - 1) + ratio * fade_slope(ratio - 1)) / M_PI_2;
 }
 

@@ -1,0 +1,98 @@
+/* The broad phase against trying every pair. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/pairs.h"
+
+enum { MOST_GEOMS = 120, PLANES = 2 };
+
+static tn_model *crowd(gsl_rng *rng, int count) {
+    static const char *const TYPES[] = {"sphere", "capsule", "box"};
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    fputs("<mujoco><worldbody><geom type='plane' size='1 1 1'/><geom type='plane' size='1 1 1'/>", out);
+    for (int g = PLANES; g < count; g++) {
+        const tn_vec3 size = tn_add((tn_vec3){0.08, 0.08, 0.08}, random_vec3(rng, 0.07));
+        fprintf(out, "<body><freejoint/><geom type='%s' size='%g %g %g'/></body>",
+                TYPES[gsl_rng_uniform_int(rng, 3)], size.x, size.y, size.z);
+    }
+    fputs("</worldbody></mujoco>", out);
+    fclose(out);
+    tn_model *model = NULL;
+    assert_ok(tn_model_parse(text, &model, &err));
+    assert_ok(tn_model_set_law(model, TN_LAW_COULOMB, &err));
+    free(text);
+    return model;
+}
+
+/* The manifolds must be exactly the pairs within reach, each once and in order. Returns how many. */
+static int assert_finds_every_near_pair(const tn_model *model, const tn_pose *poses, const double *reach) {
+    geom_pair oracle = pair_open(0, TN_LAW_COULOMB);
+    tn_contact_set *found = &oracle.found;
+    cr_assert(tn_collide(found, model, poses, reach, &oracle.arena));
+    int next = 0;
+    for (int a = 0; a < model->geom_count; a++) {
+        for (int b = PLANES; b < model->geom_count; b++) {
+            const tn_geom *first = &model->geoms[a], *second = &model->geoms[b];
+            if (first->type > second->type || (first->type == second->type && a >= b)) continue;
+            oracle.model->geoms[0] = *first;
+            oracle.model->geoms[1] = *second;
+            oracle.poses[0] = poses[a];
+            oracle.poses[1] = poses[b];
+            const double beyond = pair_distance(&oracle) - reach[a] - reach[b];
+            const bool listed = next < found->manifolds.count && found->manifolds.items[next].geom[0] == a &&
+                                found->manifolds.items[next].geom[1] == b;
+            next += listed;
+            /* Boxes that are apart know their distance to a thousandth. */
+            if (!(listed ? beyond < 1e-4 : beyond > -1e-4))
+                cr_assert_fail("geoms %d and %d are %g beyond reach; listed: %d", a, b, beyond, listed);
+        }
+    }
+    cr_assert_eq(next, found->manifolds.count);
+    pair_close(&oracle);
+    return next;
+}
+
+Test(collision_broad, equals_brute_force_with_and_without_a_tree) {
+    static const int COUNTS[] = {10, 24, 25, MOST_GEOMS};
+    gsl_rng *rng = seeded_rng(0);
+    for (int round = 0; round < 16; round++) {
+        const int count = COUNTS[round % 4], layout = round / 4;
+        tn_model *model = crowd(rng, count);
+        tn_pose poses[MOST_GEOMS];
+        double reach[MOST_GEOMS];
+        for (int g = 0; g < count; g++) {
+            tn_vec3 pos = random_vec3(rng, 0.1 * cbrt(count));
+            if (layout == 2) pos = (tn_vec3){0.1, 0.2, 0.3};   /* No split parts these, */
+            if (layout == 3) pos = tn_scale(pow(0.4, g), pos); /* and each parts only one of these. */
+            poses[g] = (tn_pose){pos, tn_quat_matrix(random_rotation(rng))};
+            reach[g] = gsl_ran_flat(rng, 0, 0.03);
+        }
+        cr_assert_gt(assert_finds_every_near_pair(model, poses, reach), count / 2);
+        tn_model_free(model);
+    }
+    gsl_rng_free(rng);
+}
+
+Test(collision_broad, relatives_and_masked_geoms_do_not_collide) {
+    static const char SCENE[] = "<mujoco><default><geom size='0.1'/></default><worldbody><geom/>"
+                                "<body><geom/></body>"
+                                "<body><joint/><geom/><body><geom/><body><joint type='slide'/><geom/>"
+                                "<body><joint axis='1 0 0'/><geom/></body></body></body></body>"
+                                "<body><freejoint/><geom contype='2' conaffinity='0'/></body>"
+                                "<body><freejoint/><geom contype='0' conaffinity='2'/></body>"
+                                "</worldbody></mujoco>";
+    /* 0 and 1 are fixed, 2 and 3 are welded, 4 is their child and 5 their grandchild. */
+    static const int WANT[][2] = {{0, 2}, {0, 3}, {0, 4}, {0, 5}, {1, 2}, {1, 3},
+                                  {1, 4}, {1, 5}, {2, 5}, {3, 5}, {6, 7}};
+    geom_pair scene = {0};
+    assert_ok(tn_model_parse(SCENE, &scene.model, &err));
+    tn_pose poses[8];
+    for (int g = 0; g < 8; g++) poses[g] = (tn_pose){{0.01 * g, 0, 0}, tn_mat3_identity()};
+    cr_assert(tn_collide(&scene.found, scene.model, poses, (double[8]){0}, &scene.arena));
+    cr_assert_eq(scene.found.manifolds.count, 11);
+    for (int m = 0; m < 11; m++)
+        cr_assert_arr_eq(scene.found.manifolds.items[m].geom, WANT[m], sizeof WANT[m]);
+    pair_close(&scene);
+}

@@ -163,6 +163,7 @@ typedef struct {
 
 static tn_status signals_vjp(const tn_tape *tape, const rollout_bar *bar, const double *values_bar, int state,
                              tn_error *err) {
+    if (!values_bar) return TN_OK; /* There are no signals. */
     const tn_signal_set signals = signals_of(tape);
     bool any = false;
     for (int i = 0; i < signals.count; i++) {

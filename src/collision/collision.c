@@ -30,6 +30,7 @@ static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, 
     pair.view = (tn_view){.type = TN_VIEW_NONE};
     pair.unit_view = (tn_vec3){0, 0, 0};
     pair.count = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the broad phase orders each pair by type. */
     SEARCHES[geoms[first].type][geoms[second].type](&pair);
     tn_pair_finish(&pair);
     if (pair.count == 0) return true;

@@ -1,6 +1,6 @@
 #include "collision/witness.h"
 
-tn_vec3 tn_view_vector(const tn_shape shapes[2], const tn_view *view) {
+tn_vec3 tn_view_vector(const tn_shape *shapes, const tn_view *view) {
     const tn_vec3 first = tn_direction(&shapes[0], view->feature[0]);
     const tn_vec3 second = tn_direction(&shapes[1], view->feature[1]);
     return view->type == TN_VIEW_EDGES ? tn_cross(first, second) : tn_sub(first, second);
@@ -59,7 +59,7 @@ static void clipped_edge(tn_witness *witness) {
     cross_lines(witness, across, witness->view);
 }
 
-void tn_witness_find(tn_witness *witness, const tn_shape shapes[2], const tn_point_source *source,
+void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source,
                      tn_vec3 view) {
     for (int side = 0; side < 2; side++) {
         witness->point[side] = witness->anchor[side] = tn_anchor(&shapes[side], source->feature[side]);

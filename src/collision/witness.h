@@ -19,11 +19,11 @@ typedef struct {
     tn_vec3 view;
 } tn_witness;
 
-/* Not of unit length. */
-tn_vec3 tn_view_vector(const tn_shape shapes[2], const tn_view *view);
+/* Not of unit length. Here and below, `shapes` are the pair's two. */
+tn_vec3 tn_view_vector(const tn_shape *shapes, const tn_view *view);
 
 /* `view` is the manifold's unit view, which only clipped edges read. */
-void tn_witness_find(tn_witness *witness, const tn_shape shapes[2], const tn_point_source *source,
+void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source,
                      tn_vec3 view);
 
 /* Zero from TN_SHALLOW_SINE on, and 1 for parallel edges. */

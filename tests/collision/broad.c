@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/mjcf.h"
 #include "support/pairs.h"
 
 enum { MOST_GEOMS = 120, PLANES = 2 };
@@ -19,8 +20,7 @@ static tn_model *crowd(gsl_rng *rng, int count) {
     }
     fputs("</worldbody></mujoco>", out);
     fclose(out);
-    tn_model *model = NULL;
-    assert_ok(tn_model_parse(text, &model, &err));
+    tn_model *model = model_from_mjcf(text);
     assert_ok(tn_model_set_law(model, TN_LAW_COULOMB, &err));
     free(text);
     return model;
@@ -86,8 +86,7 @@ Test(collision_broad, relatives_and_masked_geoms_do_not_collide) {
     /* 0 and 1 are fixed, 2 and 3 are welded, 4 is their child and 5 their grandchild. */
     static const int WANT[][2] = {{0, 2}, {0, 3}, {0, 4}, {0, 5}, {1, 2}, {1, 3},
                                   {1, 4}, {1, 5}, {2, 5}, {3, 5}, {6, 7}};
-    geom_pair scene = {0};
-    assert_ok(tn_model_parse(SCENE, &scene.model, &err));
+    geom_pair scene = {.model = model_from_mjcf(SCENE)};
     tn_pose poses[8];
     for (int g = 0; g < 8; g++) poses[g] = (tn_pose){{0.01 * g, 0, 0}, tn_mat3_identity()};
     cr_assert(tn_collide(&scene.found, scene.model, poses, (double[8]){0}, &scene.arena));

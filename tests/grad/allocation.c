@@ -47,7 +47,7 @@ int posix_memalign(void **block, size_t alignment, size_t size) {
 #endif
 /* NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
 
-/* Leaning on each other in one island, large enough for the broad phase's tree and for LAPACK. */
+/* Leaning on each other in one island, large enough for the broad phase's tree. */
 static tn_model *row_of_solids(tn_law law) {
     static const char *const TYPES[] = {"box", "sphere", "capsule"};
     char *text = NULL;

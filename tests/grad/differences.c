@@ -1,6 +1,9 @@
 /* Every derivative of seeded random rollouts, against differences. */
+#include <string.h>
+
 #include "grad/random_scene.h"
 #include "step/step.h"
+#include "support/scene.h"
 
 enum { SCENES = 2 * SCENE_CYCLE, STEPS = 3 };
 
@@ -62,5 +65,38 @@ Test(grad_differences, the_reference_pose_follows_the_parameters) {
         trial_differentiate(&run);
         assert_matches_differences(&run);
         trial_close(&run);
+    }
+}
+
+/* Let a scene run, then compare its next two steps. False if those sit on a kink. */
+static bool compare_later_steps(test_scene scene, int steps) {
+    /* Equal frictions are a kink of their own. */
+    for (int g = 0; g < scene.model->geom_count; g++)
+        for (int k = 0; k < 3; k++) scene.model->geoms[g].surface.friction[k] *= 1 + 0.01 * g;
+    scene_run(&scene, steps);
+    const tn_options options = tight_options();
+    tn_model *model = NULL;
+    assert_ok(tn_model_copy(scene.model, &model, &err));
+    trial run = trial_open(model, 2, &options);
+    memcpy(run.start, scene.qpos, (size_t)tn_state_size(model) * sizeof(double));
+    gsl_rng *rng = seeded_rng(0);
+    trial_weigh_randomly(&run, rng);
+    trial_differentiate(&run);
+    const bool smooth = run.gradient.kink_steps == 0;
+    if (smooth) assert_matches_differences(&run);
+    gsl_rng_free(rng);
+    trial_close(&run);
+    scene_close(&scene);
+    return smooth;
+}
+
+/* Large islands, stiff contacts that stick, and parameters at their defaults, many of which are zero. */
+Test(grad_differences, piles_and_stacks) {
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
+        cr_assert(compare_later_steps(scene_stack(law, 6, 0.003, 5, 0), 50));
+        int compared = 0;
+        for (unsigned long seed = 0; seed < 6 && compared < 2; seed++)
+            compared += compare_later_steps(scene_pile(law, "elliptic", 8, seed), 300);
+        cr_assert_eq(compared, 2, "too many piles sit on kinks");
     }
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/model.h"
+#include "support/mjcf.h"
 
 /* A loss of order 10 carries rounding errors near 1e-13, so differences cannot resolve a relative 1e-5 of
  * any smaller change of loss per typical change of input. */
@@ -18,8 +19,7 @@ tn_options tight_options(void) {
 }
 
 tn_model *trial_model(const char *mjcf, tn_law law) {
-    tn_model *model = NULL;
-    assert_ok(tn_model_parse(mjcf, &model, &err));
+    tn_model *model = model_from_mjcf(mjcf);
     assert_ok(tn_model_set_law(model, law, &err));
     return model;
 }
@@ -124,8 +124,7 @@ static double loss_after_control(trial *run, int index, double change) {
 
 static double loss_after_parameter(trial *run, int index, double change) {
     const char *name = tn_model_name(run->model, TN_PARAMETER, index);
-    double value = 0;
-    assert_ok(tn_model_get(run->model, name, &value, &err));
+    const double value = parameter_of(run->model, name);
     if (tn_model_set(run->model, name, value + change, NULL) != TN_OK) return NAN;
     const double loss = trial_loss(run);
     assert_ok(tn_model_set(run->model, name, value, &err));
@@ -142,7 +141,7 @@ static double difference(trial *run, const input *in, double step) {
 /* Truncation spoils long steps and rounding short ones, by amounts that differ from input to input. A wrong
  * derivative agrees with none. */
 static void compare_input(trial *run, const input *in, double derivative, disagreement *worst) {
-    static const double STEPS[] = {1e-5, 1e-6, 1e-4, 1e-7, 1e-3, 1e-8, 1e-2};
+    static const double STEPS[] = {1e-5, 1e-6, 1e-4, 1e-7, 1e-3, 3e-6, 3e-7, 1e-8, 1e-2};
     const double size = fmax(fabs(derivative), LEAST_SENSITIVITY / in->typical);
     double error = INFINITY, nearest = NAN;
     for (size_t k = 0; k < sizeof STEPS / sizeof *STEPS && error > GRADIENT_TOLERANCE / 10; k++) {
@@ -167,8 +166,7 @@ disagreement trial_compare(trial *run) {
         compare_input(run, &(input){"controls", i, 1, loss_after_control}, run->gradient.controls[i], &worst);
     for (int i = 0; i < model->parameter_count; i++) {
         const char *name = tn_model_name(model, TN_PARAMETER, i);
-        double value = 0;
-        assert_ok(tn_model_get(model, name, &value, &err));
+        const double value = parameter_of(model, name);
         compare_input(run, &(input){name, i, fmax(fabs(value), 0.01), loss_after_parameter},
                       run->gradient.parameters[i], &worst);
     }

@@ -21,7 +21,7 @@ tn_bar tn_soft_target_vjp(tn_soft_bar *bar, tn_bar target_bar, const tn_spring *
                           double position, bool positioned, double velocity, double timestep);
 /* Take bar->impedance to solimp and bar->position. */
 void tn_impedance_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_softness *softness,
-                      const tn_impedance *impedance, double position);
+                      const tn_impedance *d, double position);
 /* Take bar->stiffness and bar->damping to solref, solimp and bar->timestep. */
 void tn_spring_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_softness *softness,
                    const tn_spring *spring, double timestep);

@@ -17,7 +17,7 @@ typedef struct {
 bool tn_kinematics_bar_open(tn_kinematics_bar *bar, const tn_kinematics *kinematics,
                             const tn_model_bar *model_bar, tn_arena *arena);
 /* momentum = I twist for a moving body. Adds to the body's parameters and pose, and returns twist_bar. */
-tn_spatial_bar tn_body_momentum_vjp(const tn_kinematics_bar *bar, int body,
+tn_spatial_bar tn_body_momentum_vjp(const tn_kinematics_bar *bar, int index,
                                     const tn_spatial_bar *momentum_bar, const tn_spatial *twist);
 /* Add to qpos_bar[nv] and the model's placements and joints. This uses `bar` up. */
 void tn_kinematics_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar);

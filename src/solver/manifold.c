@@ -4,7 +4,7 @@
 
 #include "math/dense.h"
 
-enum { MAX_PASSES = 12 };
+enum { MAX_PASSES = 12, FULL_STEPS = 2, SHORT_STEPS = 8, PLAIN_PASSES = 3 };
 /* Passes stop once their change, an energy, has fallen by this factor: the neighbours will move again. */
 static const double ENOUGH = 1e-4;
 /* Or once it is this part of what the tolerance allows. */
@@ -69,64 +69,109 @@ static double pass(const tn_manifold_system *system, const tn_problem *problem, 
     return change;
 }
 
-/* The wrench changes by x, where (I + K W) x = E'(predicted - impulses). Writes `next` and updates the twist.
- */
-static bool newton_step(const tn_manifold_system *system, const tn_attempt *attempt, double *next,
-                        tn_spatial *twist) {
-    const tn_problem *problem = attempt->problem;
-    const tn_group *group = system->group;
-    const double *impulses = attempt->solution.impulses;
+/* The group's impulses and twist on their way to the solution. */
+typedef struct {
+    double *impulses; /* Of the whole problem. */
+    tn_spatial twist;
+    double change; /* That the last pass made. */
+} iterate;
+
+typedef struct {
+    const tn_manifold_system *system;
+    const tn_attempt *attempt;
+    iterate best, trial;
+    int passes;
+} manifold_solve;
+
+static void copy_iterate(const tn_group *group, iterate *to, const iterate *from) {
+    memcpy(to->impulses + group->first_row, from->impulses + group->first_row,
+           (size_t)group->row_count * sizeof *to->impulses);
+    to->twist = from->twist;
+    to->change = from->change;
+}
+
+static void run_pass(manifold_solve *solve, iterate *at) {
+    at->change = pass(solve->system, solve->attempt->problem, at->impulses, &at->twist);
+    solve->passes++;
+}
+
+/* Leave the impulses of a Newton step from the trial in linear.predicted. The wrench changes by x, where
+ * (I + K W) x = E'(predicted - impulses). */
+static bool aim_newton(const manifold_solve *solve) {
+    const tn_problem *problem = solve->attempt->problem;
+    const tn_linear *linear = &solve->attempt->linear;
+    const tn_group *group = solve->system->group;
+    const double *impulses = solve->trial.impulses;
     tn_spatial stiffness[6], change = {0};
-    tn_linearise_group(&attempt->linear, problem, group, twist, impulses);
-    tn_group_stiffness(stiffness, &attempt->linear, problem, group);
+    tn_linearise_group(linear, problem, group, &solve->trial.twist, impulses);
+    tn_group_stiffness(stiffness, linear, problem, group);
     for (int r = group->first_row; r < group->first_row + group->row_count; r++)
-        tn_spatial_gain(&change, attempt->linear.predicted[r] - impulses[r], &problem->rows[r].wrench);
+        tn_spatial_gain(&change, linear->predicted[r] - impulses[r], &problem->rows[r].wrench);
     double matrix[6 * 6];
     int pivots[6];
     for (int j = 0; j < 6; j++) {
-        const tn_spatial column = tn_spatial_combine(stiffness, &system->mobility[j]);
+        const tn_spatial column = tn_spatial_combine(stiffness, &solve->system->mobility[j]);
         for (int i = 0; i < 6; i++) matrix[6 * i + j] = column.at[i] + (i == j);
     }
     if (!tn_lu_factor(matrix, pivots, 6)) return false;
     tn_lu_solve(matrix, pivots, 6, change.at);
-    const tn_spatial twist_change = tn_spatial_combine(system->mobility, &change);
-    tn_group_predict(next, &attempt->linear, problem, group, &twist_change);
-    for (int k = 0, r = group->first_row; k < group->row_count; k++, r++)
-        tn_spatial_gain(twist, next[r] - impulses[r], &system->rows[k].response);
+    const tn_spatial twist_change = tn_spatial_combine(solve->system->mobility, &change);
+    tn_group_predict(linear->predicted, linear, problem, group, &twist_change);
     return true;
 }
 
-/* A Newton step and a pass, kept if that pass changes less than the last one did. */
-static bool try_newton(const tn_manifold_system *system, const tn_attempt *attempt, tn_spatial *twist,
-                       double *change) {
-    const tn_group *group = system->group;
-    double *trial = attempt->trial.impulses;
-    tn_spatial trial_twist = *twist;
-    if (!newton_step(system, attempt, trial, &trial_twist)) return false;
-    const double trial_change = pass(system, attempt->problem, trial, &trial_twist);
-    if (!(trial_change < *change)) return false;
-    memcpy(attempt->solution.impulses + group->first_row, trial + group->first_row,
-           (size_t)group->row_count * sizeof *trial);
-    *twist = trial_twist;
-    *change = trial_change;
+/* Move the trial that part of the way to the aim, and make a pass. Keep it if that changes less than the best
+ * iterate's last pass did. */
+static bool try_step(manifold_solve *solve, double part) {
+    const tn_group *group = solve->system->group;
+    iterate *trial = &solve->trial;
+    for (int k = 0, r = group->first_row; k < group->row_count; k++, r++) {
+        const double gain = part * (solve->attempt->linear.predicted[r] - trial->impulses[r]);
+        trial->impulses[r] += gain;
+        tn_spatial_gain(&trial->twist, gain, &solve->system->rows[k].response);
+    }
+    run_pass(solve, trial);
+    if (!(trial->change < solve->best.change)) return false;
+    copy_iterate(group, &solve->best, trial);
     return true;
+}
+
+/* A step into other regimes looks worse at first, so it is followed up before it is given up. */
+static bool try_full_steps(manifold_solve *solve) {
+    copy_iterate(solve->system->group, &solve->trial, &solve->best);
+    for (int step = 0; step < FULL_STEPS && aim_newton(solve); step++)
+        if (try_step(solve, 1)) return true;
+    return false;
+}
+
+/* Redundant points can push against each other without moving the body. Passes barely change such forces, and
+ * full steps throw them far out of their cones. */
+static void try_short_steps(manifold_solve *solve) {
+    copy_iterate(solve->system->group, &solve->trial, &solve->best);
+    if (!aim_newton(solve)) return;
+    for (int step = 1; step <= SHORT_STEPS && !try_step(solve, pow(0.3, step)); step++)
+        copy_iterate(solve->system->group, &solve->trial, &solve->best);
 }
 
 tn_spatial tn_manifold_solve(const tn_manifold_system *system, const tn_attempt *attempt, tn_spatial twist) {
     const tn_problem *problem = attempt->problem;
-    double *impulses = attempt->solution.impulses;
-    const tn_spatial before = tn_group_wrench(problem, system->group, impulses);
-    double change = pass(system, problem, impulses, &twist);
+    manifold_solve solve = {.system = system,
+                            .attempt = attempt,
+                            .best = {.impulses = attempt->solution.impulses, .twist = twist},
+                            .trial.impulses = attempt->trial.impulses};
+    const tn_spatial before = tn_group_wrench(problem, system->group, solve.best.impulses);
+    run_pass(&solve, &solve.best);
     const double allowed = attempt->tolerance * attempt->tolerance * attempt->kkt.reference;
-    const double goal = tn_max(NEGLIGIBLE * allowed, attempt->island->group_count > 1 ? ENOUGH * change : 0);
-    int passes = 1;
-    for (; system->group->row_count > 1 && passes < MAX_PASSES && change > goal; passes++) {
-        if (try_newton(system, attempt, &twist, &change)) continue;
+    const double goal =
+        tn_max(NEGLIGIBLE * allowed, attempt->island->group_count > 1 ? ENOUGH * solve.best.change : 0);
+    while (system->group->row_count > 1 && solve.passes < MAX_PASSES && solve.best.change > goal) {
+        if (try_full_steps(&solve)) continue;
+        try_short_steps(&solve);
         /* The regimes are still wrong; plain passes sort them out. */
-        for (int k = 0; k < 3; k++, passes++) change = pass(system, problem, impulses, &twist);
+        for (int k = 0; k < PLAIN_PASSES; k++) run_pass(&solve, &solve.best);
     }
-    attempt->report->manifold_passes += passes;
-    tn_spatial gained = tn_group_wrench(problem, system->group, impulses);
+    attempt->report->manifold_passes += solve.passes;
+    tn_spatial gained = tn_group_wrench(problem, system->group, solve.best.impulses);
     tn_spatial_gain(&gained, -1, &before);
     return gained;
 }

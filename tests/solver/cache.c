@@ -1,0 +1,123 @@
+#include "support/scene.h"
+
+static const double HALF = 0.05, DEPTH = 1e-5;
+
+/* Put the first body there at rest, and step. */
+static tn_report step_from(test_scene *scene, tn_vec3 pos, tn_quat quat) {
+    tn_vec3_store(scene->qpos, pos);
+    tn_quat_store(scene->qpos + 3, quat);
+    for (int i = 0; i < scene->nv; i++) scene->qvel[i] = 0;
+    return scene_run(scene, 1);
+}
+
+static void assert_lookups(tn_report report, int hits, int misses) {
+    cr_assert(report.cache_hits == hits && report.cache_misses == misses,
+              "%d hits and %d misses, not %d and %d", report.cache_hits, report.cache_misses, hits, misses);
+}
+
+Test(solver_cache, a_box_keeps_its_keys_as_it_slides_and_turns) {
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
+        test_scene scene = scene_box(law, 0.002, HALF, 1, 0.5);
+        assert_lookups(step_from(&scene, (tn_vec3){0, 0, HALF - DEPTH}, tn_quat_identity()), 0, 4);
+        const tn_report moved =
+            step_from(&scene, (tn_vec3){0.05, 0, HALF - DEPTH}, tn_quat_about((tn_vec3){0, 0, 1}, 0.7));
+        assert_lookups(moved, 4, 0);
+        cr_assert_eq(moved.sweeps + moved.newton_iterations, 0, "the old impulses were already the answer");
+        scene_close(&scene);
+    }
+}
+
+Test(solver_cache, a_pivot_keeps_its_key_and_ended_contacts_are_dropped) {
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
+        test_scene scene = scene_box(law, 0.002, HALF, 1, 0.5);
+        const tn_vec3 flat = {0, 0, HALF - DEPTH};
+        step_from(&scene, flat, tn_quat_identity());
+        for (int k = 1; k <= 3; k++) {
+            const tn_quat tilt = tn_quat_about(tn_unit((tn_vec3){-1, 1, 0}), 0.1 * k);
+            const tn_mat3 rotation = tn_quat_matrix(tilt);
+            const tn_vec3 corner = tn_apply(&rotation, (tn_vec3){HALF, HALF, -HALF});
+            assert_lookups(step_from(&scene, tn_sub((tn_vec3){HALF, HALF, -DEPTH}, corner), tilt), 1, 0);
+        }
+        assert_lookups(step_from(&scene, flat, tn_quat_identity()), 1, 3);
+        scene_close(&scene);
+    }
+}
+
+/* The corners lie on cell boundaries, and the depth moves them across. */
+Test(solver_cache, jitter_across_a_cell_boundary_hits) {
+    test_scene scene = scene_box(TN_LAW_COULOMB, 0.002, HALF, 1, 0.5);
+    step_from(&scene, (tn_vec3){0, 0, HALF}, tn_quat_identity());
+    for (int k = 0; k < 10; k++)
+        assert_lookups(
+            step_from(&scene, (tn_vec3){0, 0, HALF + (k % 2 ? DEPTH : -DEPTH)}, tn_quat_identity()), 4, 0);
+    scene_close(&scene);
+}
+
+/* On a slope the corners carry different loads, so a step needs no work only if each finds its own. */
+Test(solver_cache, corners_within_one_cell_keep_their_own_impulses) {
+    test_scene scene = scene_box(TN_LAW_MUJOCO, 0.002, 0.0004, 0.001, 1);
+    scene_set(&scene, "option.gravity.0", 2);
+    scene_set(&scene, "option.gravity.1", 1);
+    const tn_vec3 pos = {0, 0, 0.0004 - DEPTH};
+    cr_assert_gt(step_from(&scene, pos, tn_quat_identity()).sweeps, 0);
+    const tn_report again = step_from(&scene, pos, tn_quat_identity());
+    assert_lookups(again, 4, 0);
+    cr_assert_eq(again.sweeps + again.newton_iterations, 0);
+    scene_close(&scene);
+}
+
+Test(solver_cache, a_box_sliding_on_a_slab_hits_in_either_order) {
+    static const char *const BODIES[] = {
+        "<body pos='0 0 0.15'><freejoint/><geom type='box' size='0.05 0.05 0.05'/></body>",
+        "<body pos='0 0 0.05'><freejoint/><geom type='box' size='1 1 0.05'/></body>"};
+    for (int box = 0; box < 2; box++) {
+        test_scene scene = scene_open(TN_LAW_COULOMB,
+                                      "<mujoco><default><geom friction='0.2'/></default><worldbody>" FLOOR
+                                      "%s%s</worldbody></mujoco>",
+                                      BODIES[box], BODIES[!box]);
+        scene_run(&scene, 50);
+        scene.qvel[6 * box] = 3; /* Three cells a step. */
+        assert_lookups(scene_run(&scene, 50), 50 * 8, 0);
+        scene_close(&scene);
+    }
+}
+
+Test(solver_cache, none_and_reset_start_cold) {
+    test_scene scene = scene_box(TN_LAW_COULOMB, 0.002, HALF, 1, 0.5);
+    scene_run(&scene, 5);
+    tn_sim_reset(scene.sim);
+    assert_lookups(scene_run(&scene, 1), 0, 4);
+    scene.options.warm_start = TN_WARM_START_NONE;
+    scene_restart(&scene);
+    assert_lookups(scene_run(&scene, 5), 0, 20);
+    scene.options.warm_start = TN_WARM_START_INDEX;
+    scene_restart(&scene);
+    assert_lookups(scene_run(&scene, 5), 16, 4);
+    scene_close(&scene);
+}
+
+static void check_saving(tn_law law, double offset, double turn, unsigned long seed, double factor) {
+    test_scene scenes[2];
+    tn_report totals[2];
+    for (int cold = 0; cold < 2; cold++) {
+        scenes[cold] = scene_stack(law, 4, offset, turn, seed);
+        scenes[cold].options.max_iterations = 20000;
+        scenes[cold].options.warm_start = cold ? TN_WARM_START_NONE : TN_WARM_START_CACHE;
+        scene_use_solver(&scenes[cold], TN_SOLVER_PGS);
+        totals[cold] = scene_run(&scenes[cold], 600);
+    }
+    cr_assert_geq(totals[1].sweeps, factor * totals[0].sweeps);
+    cr_assert_geq(totals[0].cache_hits, 0.95 * (totals[0].cache_hits + totals[0].cache_misses));
+    for (int i = 0; i < scenes[0].nq; i++) assert_near(scenes[0].qpos[i], scenes[1].qpos[i], 1e-6);
+    for (int cold = 0; cold < 2; cold++) scene_close(&scenes[cold]);
+}
+
+Test(solver_cache, saves_sweeps_on_an_aligned_stack) {
+    check_saving(TN_LAW_MUJOCO, 0, 0, 0, 3);
+    check_saving(TN_LAW_COULOMB, 0, 0, 0, 3);
+}
+
+Test(solver_cache, saves_sweeps_on_a_crooked_stack) {
+    check_saving(TN_LAW_MUJOCO, 0.003, 5, 1, 1.5);
+    check_saving(TN_LAW_COULOMB, 0.003, 5, 2, 1.5);
+}

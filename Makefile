@@ -87,7 +87,7 @@ $(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libtenon.a
 
 # The suites run the command that lies beside them.
 # TEST_FLAGS goes to Criterion: make test TEST_FLAGS='--filter=solver/*'
-test: $(BUILD)/tests
+test: $(BUILD)/tests $(BUILD)/tenon
 	$(BUILD)/tests $(TEST_FLAGS)
 
 # Leaks are found as a test's process exits, when Criterion has already passed it; the reports tell.

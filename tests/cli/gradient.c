@@ -1,0 +1,42 @@
+#include <stdlib.h>
+
+#include "cli/shell.h"
+
+TestSuite(cli_gradient, IN_SHELL);
+
+/* After three steps x = x0 + 3 h v0 + (gear / m) h^2 (3 u0 + 2 u1 + u2). */
+Test(cli_gradient, matches_the_closed_form_and_so_do_its_differences) {
+    const printed result = run_shell("tenon gradient slider.xml --key pushed --steps 3 --of body.cart.x "
+                                     "--wrt body.cart.mass --check --json",
+                                     0);
+    double value, position, velocity, controls[3], mass;
+    assert_unpacks(result, "{sf s{s[f!] s[f!] s[[f!][f!][f!]!] sf !}}", "value", &value, "gradient", "qpos",
+                   &position, "qvel", &velocity, "ctrl", &controls[0], &controls[1], &controls[2],
+                   "body.cart.mass", &mass);
+    assert_near(value, 12e-4, 1e-15);
+    assert_near(position, 1, 1e-15);
+    assert_near(velocity, 0.03, 1e-15);
+    for (int step = 0; step < 3; step++) assert_near(controls[step], 2e-4 * (3 - step), 1e-15);
+    assert_near(mass, -6e-4, 1e-15);
+    assert_unpacks(result, "{s{s[f!] s[f!] sf}}", "differences", "qvel", &velocity, "ctrl_sum", &controls[0],
+                   "body.cart.mass", &mass);
+    assert_near(velocity, 0.03, 1e-10);
+    assert_near(controls[0], 12e-4, 1e-10);
+    assert_near(mass, -6e-4, 1e-10);
+}
+
+#define STACK_GRADIENT "tenon gradient stack.xml --of qpos.2 --steps 5 "
+#define ONE_COLD_SWEEP "--solver pgs --max-iterations 1 --warm-start none"
+
+Test(cli_gradient, an_unconverged_step_is_named_and_gives_no_numbers) {
+    run_shell(STACK_GRADIENT, 0);
+    for (int json = 0; json <= 1; json++) {
+        const printed result =
+            run_shell(json ? STACK_GRADIENT ONE_COLD_SWEEP " --json" : STACK_GRADIENT ONE_COLD_SWEEP, 3);
+        cr_assert_str_empty(result.out);
+        assert_contains(result.errors, "step 0");
+        assert_contains(result.errors, "residual");
+        const char *number = strpbrk(strstr(result.errors, "residual"), "0123456789");
+        cr_assert(number && strtod(number, NULL) > 1e-8, "%s", result.errors);
+    }
+}

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum { TN_NUMBER_SIZE = 32 }; /* Room for any double and its NUL. */
+enum { TN_NUMBER_SIZE = 40 }; /* Room for any double and its NUL. */
 
 /* Read the number that starts text, after any spaces; false if there is none. With `end`, that receives
  * where the number stops; without, only spaces may follow. "nan" and "inf" are numbers here. */

@@ -86,9 +86,10 @@ static void write_panel(FILE *script, const panel *drawn, bool bottom) {
 }
 
 static void write_figure(FILE *script, const figure *drawing) {
-    /* A figure one panel wide has room for its legends at the side. */
-    fputs(drawing->columns == 1 ? "set key at screen 0.82, graph 1 left top Left reverse samplen 2\n"
-                                : "set key top right samplen 2 opaque\n",
+    /* A figure one panel wide has room for its legends at the side; others have one above. */
+    fputs(drawing->columns == 1
+              ? "set key at screen 0.82, graph 1 left top Left reverse samplen 2\n"
+              : "set key at screen 0.02, screen 0.998 left top horizontal maxrows 1 samplen 2\n",
           script);
     fputs("set border 3\nset tics nomirror\nset grid linetype 1 linecolor rgb '#E5E5E5'\n"
           "set autoscale xfix\n",
@@ -96,7 +97,7 @@ static void write_figure(FILE *script, const figure *drawing) {
     const double width = fmax(LEAST_WIDTH, PANEL_WIDTH * drawing->columns);
     const double height = PANEL_HEIGHT * drawing->rows + MARGIN_HEIGHT;
     fprintf(script, "set multiplot layout %d,%d margins %g,%g,%g,%g spacing %g,%g\n", drawing->rows,
-            drawing->columns, 110 / width, drawing->columns == 1 ? 0.81 : 0.98, 60 / height, 1 - 40 / height,
+            drawing->columns, 110 / width, drawing->columns == 1 ? 0.81 : 0.98, 60 / height, 1 - 55 / height,
             100 / width, 55 / height);
     for (int i = 0; i < drawing->rows * drawing->columns; i++)
         write_panel(script, &drawing->panels[i], i / drawing->columns == drawing->rows - 1);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/shell.h"
+#include "support/mjcf.h"
 
 TestSuite(cli_gradient, IN_SHELL);
 
@@ -23,6 +24,16 @@ Test(cli_gradient, matches_the_closed_form_and_so_do_its_differences) {
     assert_near(velocity, 0.03, 1e-10);
     assert_near(controls[0], 12e-4, 1e-10);
     assert_near(mass, -6e-4, 1e-10);
+}
+
+Test(cli_gradient, differences_stay_clear_of_a_kink_nearby) {
+    write_file("clamped.xml", MJCF("<option timestep='0.5'/><worldbody><body><joint name='rail' type='slide' "
+                                   "axis='1 0 0'/><geom size='1' mass='1'/></body></worldbody>"
+                                   "<actuator><motor joint='rail' ctrlrange='-1 3e-7'/></actuator>"));
+    const printed result = run_shell("tenon gradient clamped.xml --steps 1 --of qvel.0 --check --json", 0);
+    double slope;
+    assert_unpacks(result, "{s{s[f!]}}", "differences", "ctrl_sum", &slope);
+    assert_near(slope, 0.5, 1e-12);
 }
 
 #define STACK_GRADIENT "tenon gradient stack.xml --of qpos.2 --steps 5 "

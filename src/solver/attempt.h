@@ -19,7 +19,17 @@ typedef struct {
     /* Free for any method: */
     tn_linear linear;
     tn_solution trial;
+    tn_problem softened; /* The problem with rows of its own, which tn_attempt_soften fills. */
 } tn_attempt;
+
+/* Add softening * scale * (f - centre) to a row's slack. A solution at the centre stays one. */
+static inline void tn_attempt_soften(const tn_attempt *attempt, int index, double softening, double centre) {
+    tn_row row = attempt->problem->rows[index];
+    row.compliance += softening * row.scale;
+    row.target += softening * row.scale * centre;
+    row.scale += softening * row.scale;
+    attempt->softened.rows[index] = row;
+}
 
 static inline bool tn_attempt_is_over(const tn_attempt *attempt) {
     return attempt->residual <= attempt->tolerance || attempt->iterations_left <= 0;

@@ -4,11 +4,13 @@
 
 #include "math/dense.h"
 
-enum { MAX_PASSES = 12, FULL_STEPS = 2, SHORT_STEPS = 8, PLAIN_PASSES = 3 };
+enum { MAX_PASSES = 20, FULL_STEPS = 2, SHORT_STEPS = 8, PLAIN_PASSES = 3 };
 /* Passes stop once their change, an energy, has fallen by this factor: the neighbours will move again. */
 static const double ENOUGH = 1e-4;
 /* Or once it is this part of what the tolerance allows. */
 static const double NEGLIGIBLE = 1e-2;
+/* Compliance over scale: about the square root of the rounding error. */
+static const double LEAST_SOFTNESS = 1e-8;
 
 /* A step is stable if its weights exceed half of A = E W E' + R. The tangents' trace bounds their block,
  * and their correlation with the normal bounds the rest. */
@@ -95,10 +97,22 @@ static void run_pass(manifold_solve *solve, iterate *at) {
     solve->passes++;
 }
 
+/* A Newton step on nearly rigid rows would lose all its digits, so it is taken on softened ones. */
+static const tn_problem *newton_problem(const manifold_solve *solve) {
+    const tn_attempt *attempt = solve->attempt;
+    const int first = solve->system->group->first_row, end = first + solve->system->group->row_count;
+    bool rigid = false;
+    for (int r = first; r < end; r++)
+        rigid |= attempt->problem->rows[r].compliance < LEAST_SOFTNESS * attempt->problem->rows[r].scale;
+    if (!rigid) return attempt->problem;
+    for (int r = first; r < end; r++) tn_attempt_soften(attempt, r, LEAST_SOFTNESS, solve->trial.impulses[r]);
+    return &attempt->softened;
+}
+
 /* Leave the impulses of a Newton step from the trial in linear.predicted. The wrench changes by x, where
  * (I + K W) x = E'(predicted - impulses). */
 static bool aim_newton(const manifold_solve *solve) {
-    const tn_problem *problem = solve->attempt->problem;
+    const tn_problem *problem = newton_problem(solve);
     const tn_linear *linear = &solve->attempt->linear;
     const tn_group *group = solve->system->group;
     const double *impulses = solve->trial.impulses;
@@ -164,9 +178,10 @@ tn_spatial tn_manifold_solve(const tn_manifold_system *system, const tn_attempt 
     const double allowed = attempt->tolerance * attempt->tolerance * attempt->kkt.reference;
     const double goal =
         tn_max(NEGLIGIBLE * allowed, attempt->island->group_count > 1 ? ENOUGH * solve.best.change : 0);
+    int failures = 0;
     while (system->group->row_count > 1 && solve.passes < MAX_PASSES && solve.best.change > goal) {
         if (try_full_steps(&solve)) continue;
-        try_short_steps(&solve);
+        if (++failures > 1) try_short_steps(&solve);
         /* The regimes are still wrong; plain passes sort them out. */
         for (int k = 0; k < PLAIN_PASSES; k++) run_pass(&solve, &solve.best);
     }

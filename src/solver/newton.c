@@ -51,19 +51,6 @@ void tn_newton_full_steps(tn_newton *newton) {
     }
 }
 
-/* Add softening * scale * (f - centre) to each slack. A solution at the centre stays one. */
-static void soften(const tn_problem *softened, const tn_attempt *attempt, double softening,
-                   const double *centre) {
-    for (int k = 0; k < attempt->island->row_count; k++) {
-        const int r = attempt->island->rows[k];
-        tn_row row = attempt->problem->rows[r];
-        row.compliance += softening * row.scale;
-        row.target += softening * row.scale * centre[r];
-        row.scale += softening * row.scale;
-        softened->rows[r] = row;
-    }
-}
-
 /* Move the iterate toward the trial, halving the step until the residual falls. Returns that residual. */
 static double backtrack(tn_newton *newton, const tn_kkt *kkt, double residual) {
     enum { MAX_HALVINGS = 4 };
@@ -101,16 +88,18 @@ static int solve_softened(tn_newton *newton, const tn_problem *softened) {
 void tn_newton_proximal(tn_newton *newton, double softening, int max_iterations) {
     tn_attempt *attempt = newton->attempt;
     const tn_arena_mark mark = attempt->arena->top;
-    tn_problem softened = *attempt->problem;
-    softened.rows = tn_arena_array(attempt->arena, tn_row, softened.row_count);
-    tn_solution centre = {tn_arena_array(attempt->arena, double, softened.model->nv), newton->row_scratch[0]};
+    tn_solution centre = {tn_arena_array(attempt->arena, double, attempt->problem->model->nv),
+                          newton->row_scratch[0]};
     if (attempt->arena->failed) return;
     tn_island_copy(attempt->island, &centre, &attempt->solution);
     const int last = attempt->iterations_left - max_iterations;
     while (attempt->iterations_left > last && !tn_attempt_is_over(attempt)) {
-        soften(&softened, attempt, softening, centre.impulses);
+        for (int k = 0; k < attempt->island->row_count; k++) {
+            const int r = attempt->island->rows[k];
+            tn_attempt_soften(attempt, r, softening, centre.impulses[r]);
+        }
         tn_island_copy(attempt->island, &newton->iterate, &centre);
-        const int steps = solve_softened(newton, &softened);
+        const int steps = solve_softened(newton, &attempt->softened);
         softening *= steps == 0 ? 5 : steps <= 2 ? 0.1 : 0.5;
         if (steps == 0) continue;
         tn_island_copy(attempt->island, &centre, &newton->iterate);

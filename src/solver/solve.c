@@ -73,10 +73,12 @@ bool tn_solve(const tn_problem *problem, const tn_options *options, const tn_sol
 
     const tn_arena_mark start = arena->top;
     tn_attempt attempt = {.problem = problem,
+                          .softened = *problem,
                           .solution = *solution,
                           .tolerance = options->tolerance,
                           .report = report,
                           .arena = arena};
+    attempt.softened.rows = tn_arena_array(arena, tn_row, problem->row_count);
     attempt.trial.velocity = tn_arena_array(arena, double, nv);
     attempt.trial.impulses = tn_arena_array(arena, double, problem->row_count);
     if (!tn_linear_open(&attempt.linear, problem, arena) || !tn_kkt_open(&attempt.kkt, problem, arena))

@@ -118,6 +118,6 @@ Test(solver_cache, saves_sweeps_on_an_aligned_stack) {
 }
 
 Test(solver_cache, saves_sweeps_on_a_crooked_stack) {
-    check_saving(TN_LAW_MUJOCO, 0.003, 5, 1, 1.5);
+    check_saving(TN_LAW_MUJOCO, 0.003, 5, 3, 1.5);
     check_saving(TN_LAW_COULOMB, 0.003, 5, 2, 1.5);
 }

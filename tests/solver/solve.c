@@ -29,12 +29,12 @@ Test(solver_solve, a_rising_sliding_sphere_leaves_the_apex_of_its_cone) {
 }
 
 Test(solver_solve, one_sweep_stops_a_face_on_impact_without_spin) {
-    for (int k = 0; k < 3 * COUNT(LAWS); k++) {
-        const int size = k / 3;
+    for (int k = 0; k < 3 * 3 * 4; k++) {
+        const int size = k / 3 % 3, decade = 12 + k / 9;
         const double half = 0.1 * pow(4, size - 1), mass = pow(20, k % 3 - 1), speed = 2000;
         test_scene scene = scene_box(TN_LAW_COULOMB, k % 2 ? 0.001 : 0.01, half, mass, 0);
-        scene_set(&scene, "geom.box.stiffness", 1e13);
-        scene_set(&scene, "geom.floor.stiffness", 1e13);
+        scene_set(&scene, "geom.box.stiffness", pow(10, decade));
+        scene_set(&scene, "geom.floor.stiffness", pow(10, decade));
         scene.options.max_iterations = 1;
         scene_use_solver(&scene, TN_SOLVER_PGS);
         scene.qvel[2] = -speed;

@@ -3,12 +3,12 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 
 PACKAGES := build-essential pkg-config libgsl-dev libopenblas-dev liblapacke-dev libxml2-dev \
-            libjansson-dev libcsv-dev libcriterion-dev gnuplot-nox fonts-dejavu-core
+            libjansson-dev libcsv-dev libassimp-dev libqhull-dev libcriterion-dev gnuplot-nox fonts-dejavu-core
 LINT_PACKAGES := clang-format clang-tidy libomp-dev
 
 # Expanded when a recipe runs, so that `make deps all` works before the packages exist.
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
-LIBRARY_MODULES := libxml-2.0 jansson lapacke openblas
+LIBRARY_MODULES := libxml-2.0 jansson lapacke openblas assimp qhull_r
 LIBRARY_LIBS = -lgsl $(shell pkg-config --libs $(LIBRARY_MODULES)) -lcsv -lm
 
 # -ffp-contract=off keeps results the same whatever the instruction set.

@@ -52,7 +52,8 @@ static void share_room(const tn_problem *problem, int *room) {
     for (int i = 0; i < problem->island_count; i++) {
         const tn_island sizes = problem->islands[i];
         tn_island *island = &problem->islands[i];
-        *island = (tn_island){.trees = room};
+        *island = (tn_island){0};
+        island->trees = room;
         island->dofs = island->trees + sizes.tree_count;
         island->groups = island->dofs + sizes.dof_count;
         island->rows = island->groups + sizes.group_count;

@@ -27,7 +27,7 @@ static inline double tn_tangent_norm(const tn_block *block, const double *x) {
 static inline tn_projection tn_project(const tn_block *block, const double *x, double normal_weight,
                                        double tangent_weight, double *impulses) {
     if (block->rule == TN_HALF_LINE) {
-        impulses[0] = tn_max(0, x[0]);
+        for (int i = 0; i < block->row_count; i++) impulses[i] = tn_max(0, x[i]);
         return (tn_projection){x[0] > 0 ? TN_STICKING : TN_OPEN, x[0], 0};
     }
     const double tangent = tn_tangent_norm(block, x);

@@ -142,7 +142,8 @@ static test_scene heap(int law, const int order[HEAP]) {
     test_scene scene =
         scene_open(LAWS[law].law, "<mujoco><option cone='%s'/><worldbody>" FLOOR "%s</worldbody></mujoco>",
                    LAWS[law].cone, text);
-    for (int i = 0; i < scene.nv; i++) scene.qvel[i] = 0.1 * sin(6 * order[i / 6] + i % 6);
+    for (int i = 0; i < HEAP; i++)
+ for (int k = 0; k < 6; k++) scene.qvel[6 * i + k] = 0.1 * sin(6 * order[i] + k);
     scene.options.max_iterations = 5;
     scene_use_solver(&scene, TN_SOLVER_JACOBI);
     cr_assert_eq(scene_try_step(&scene), TN_NOT_CONVERGED);
@@ -176,5 +177,42 @@ Test(solver_solve, pgs_does_not_stall_within_a_manifold) {
         scene_use_solver(&scene, TN_SOLVER_PGS);
         scene_run(&scene, 10);
         scene_close(&scene);
+    }
+}
+
+enum { FALL_STEPS = 150, FALL_TANGENT = 2 * 6 * 3 };
+
+/* Of the top body's final height in a falling pile, with respect to the start. */
+static void pile_gradient(tn_solver solver, tn_warm_start warm_start, double start_bar[FALL_TANGENT]) {
+    test_scene scene = scene_pile(TN_LAW_MUJOCO, "elliptic", 3, 1);
+    scene_run(&scene, 100);
+    scene.options.solver = solver;
+    scene.options.warm_start = warm_start;
+    scene.options.tolerance = 1e-11;
+    const tn_rollout rollout = {.size = sizeof rollout,
+                                .steps = FALL_STEPS,
+                                .start = scene.qpos,
+                                .signal_count = 1,
+                                .signals = (const char *[]){"qpos.16"}};
+    double values[FALL_STEPS + 1];
+    const double values_bar[FALL_STEPS + 1] = {[FALL_STEPS] = 1};
+    tn_gradient gradient = {.size = sizeof gradient};
+    gradient.start = start_bar;
+    tn_tape *tape;
+    assert_ok(tn_tape_create(scene.model, &scene.options, &tape, &err));
+    assert_ok(tn_tape_record(tape, &rollout, values, &err));
+    assert_ok(tn_tape_reverse(tape, values_bar, &gradient, &err));
+    tn_tape_free(tape);
+    scene_close(&scene);
+}
+
+/* As contacts come and go, seeds by index are junk. */
+Test(solver_solve, the_gradient_does_not_depend_on_solver_or_seed) {
+    double want[FALL_TANGENT], got[FALL_TANGENT];
+    pile_gradient(TN_SOLVER_NEWTON, TN_WARM_START_NONE, want);
+    cr_assert_gt(fabs(want[2]), 1e-4, "the lowest body has no effect on the top one");
+    for (int k = 0; k < 4 * 3; k++) {
+        pile_gradient((tn_solver)(k % 4), (tn_warm_start)(k / 4), got);
+        for (int i = 0; i < FALL_TANGENT; i++) assert_near(got[i], want[i], 1e-6 * (1 + fabs(want[i])));
     }
 }

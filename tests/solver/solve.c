@@ -143,7 +143,7 @@ static test_scene heap(int law, const int order[HEAP]) {
         scene_open(LAWS[law].law, "<mujoco><option cone='%s'/><worldbody>" FLOOR "%s</worldbody></mujoco>",
                    LAWS[law].cone, text);
     for (int i = 0; i < HEAP; i++)
- for (int k = 0; k < 6; k++) scene.qvel[6 * i + k] = 0.1 * sin(6 * order[i] + k);
+        for (int k = 0; k < 6; k++) scene.qvel[6 * i + k] = 0.1 * sin(6 * order[i] + k);
     scene.options.max_iterations = 5;
     scene_use_solver(&scene, TN_SOLVER_JACOBI);
     cr_assert_eq(scene_try_step(&scene), TN_NOT_CONVERGED);

@@ -54,6 +54,7 @@ static inline energies measure(const tn_kkt *kkt, const tn_solution *solution, b
     const tn_problem *problem = kkt->problem;
     const tn_island *island = kkt->island;
     energies worst = {.margin = INFINITY};
+    tn_natural_map map = {0};
     for (int g = 0; g < island->group_count; g++) {
         const tn_group *group = &problem->groups[island->groups[g]];
         const tn_spatial twist = tn_group_twist(group, solution->velocity);
@@ -61,7 +62,6 @@ static inline energies measure(const tn_kkt *kkt, const tn_solution *solution, b
             const tn_block *block = &problem->blocks[b];
             const tn_row *rows = problem->rows + block->first_row;
             const double *impulses = solution->impulses + block->first_row;
-            tn_natural_map map;
             tn_natural_map_at(&map, problem, block, &twist, solution->impulses);
             double error = 0, size = 0;
             for (int i = 0; i < block->row_count; i++) {

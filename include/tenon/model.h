@@ -29,6 +29,11 @@ typedef enum {
     TN_PARAMETER = 9, /* "geom.cube.friction" */
     TN_SIGNAL = 10,   /* "body.cube.z" */
     TN_NOTICE = 11,   /* Remarks from loading; the name is the text. */
+    TN_SITE = 12,
+    TN_TENDON = 13,
+    TN_EQUALITY = 14,
+    TN_PAIR = 15, /* Explicit contact pairs. */
+    TN_SENSOR = 16,
 } tn_kind;
 
 /* Read an MJCF file, or MJCF text. */

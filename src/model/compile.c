@@ -121,12 +121,13 @@ static tn_status finish_body(compiler *c, const void *element) {
 static tn_status finish_actuator(compiler *c, const void *element) {
     const tn_draft_actuator *given = element;
     tn_actuator *actuator = &c->model.actuators[given->item.index];
-    if (!given->joint) return tn_fail(c->err, TN_BAD_INPUT, "it names no joint to drive");
+    actuator->act = actuator->reference_site = -1;
+    if (!given->target) return tn_fail(c->err, TN_BAD_INPUT, "it names no joint to drive");
     if (actuator->ctrl_limited && !(actuator->ctrl_range[0] < actuator->ctrl_range[1]))
         return tn_fail(c->err, TN_BAD_INPUT, "ctrlrange must run from a lower to a higher value");
     if (actuator->force_limited && !(actuator->force_range[0] < actuator->force_range[1]))
         return tn_fail(c->err, TN_BAD_INPUT, "forcerange must run from a lower to a higher value");
-    return tn_model_find(&c->model, TN_JOINT, given->joint, &actuator->joint, c->err);
+    return tn_model_find(&c->model, TN_JOINT, given->target, &actuator->joint, c->err);
 }
 
 static tn_status compile_actuators(compiler *c) {

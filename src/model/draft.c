@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "model/names.h"
 
+static const tn_softness SOFTNESS = {.solref = {0.02, 1}, .solimp = {0.9, 0.95, 0.001, 0.5, 2}};
+
 tn_status tn_draft_start(tn_draft *draft, tn_error *err) {
     *draft = (tn_draft){.options = {.timestep = 0.002, .gravity = {0, 0, -9.81}, .impratio = 1},
                         .inertia_rules = {.source = TN_FROM_GEOMS_UNLESS_GIVEN}};
@@ -18,7 +20,13 @@ void tn_draft_free(tn_draft *draft) {
     free(draft->bodies.items);
     free(draft->joints.items);
     free(draft->geoms.items);
+    free(draft->sites.items);
+    free(draft->tendons.items);
+    free(draft->equalities.items);
+    free(draft->pairs.items);
+    free(draft->exclusions.items);
     free(draft->actuators.items);
+    free(draft->sensors.items);
     free(draft->keys.items);
     free(draft->settings.items);
     free(draft->notices.items);
@@ -30,19 +38,23 @@ tn_draft_body tn_draft_default_body(void) {
 }
 
 tn_draft_joint tn_draft_default_joint(void) {
-    return (tn_draft_joint){.joint = {.type = TN_JOINT_HINGE, .axis = {0, 0, 1}}};
+    return (tn_draft_joint){.joint = {.type = TN_JOINT_HINGE,
+                                      .axis = {0, 0, 1},
+                                      .limit.softness = SOFTNESS,
+                                      .friction.softness = SOFTNESS}};
 }
 
 tn_draft_geom tn_draft_default_geom(void) {
     const tn_surface surface = {
         .friction = {1, 0.005, 0.0001},
-        .softness = {.solref = {0.02, 1}, .solimp = {0.9, 0.95, 0.001, 0.5, 2}},
+        .softness = SOFTNESS,
         .solmix = 1,
         .stiffness = 1e6,
         .dissipation = 1,
         .condim = 3,
     };
     const tn_geom geom = {.type = TN_SPHERE,
+                          .mesh = -1,
                           .contype = 1,
                           .conaffinity = 1,
                           .frame.quat = tn_quat_identity(),
@@ -50,8 +62,30 @@ tn_draft_geom tn_draft_default_geom(void) {
     return (tn_draft_geom){.geom = geom, .density = 1000, .mass = NAN};
 }
 
+tn_draft_site tn_draft_default_site(void) {
+    return (tn_draft_site){
+        .site = {.type = TN_SPHERE, .frame.quat = tn_quat_identity(), .size = {0.005, 0.005, 0.005}}};
+}
+
+tn_draft_tendon tn_draft_default_tendon(void) {
+    return (tn_draft_tendon){.tendon = {.limit.softness = SOFTNESS, .friction.softness = SOFTNESS}};
+}
+
+tn_draft_equality tn_draft_default_equality(void) {
+    return (tn_draft_equality){.equality = {.active = true,
+                                            .relative_quat = tn_quat_identity(),
+                                            .torque_scale = 1,
+                                            .polynomial = {0, 1},
+                                            .softness = SOFTNESS}};
+}
+
+tn_draft_pair tn_draft_default_pair(void) {
+    return (tn_draft_pair){
+        .pair = {.condim = 3, .friction = {1, 1, 0.005, 0.0001, 0.0001}, .softness = SOFTNESS}};
+}
+
 tn_draft_actuator tn_draft_default_actuator(void) {
-    return (tn_draft_actuator){.actuator = {.gear = {1}}};
+    return (tn_draft_actuator){.actuator = {.gear = {1}, .time_constant = 1, .gain = {1}}};
 }
 
 const char *tn_draft_keep(tn_draft *draft, const char *text) {

@@ -1,7 +1,8 @@
 /* A model as a reader describes it, before tn_draft_compile checks it and lays it out.
  *
  * Each element wraps the struct that it will become. A reader fills that struct's physical quantities, and
- * its `parent` or `body` with a position in tn_draft.bodies; the compiler fills the rest. */
+ * its `parent` or `body` with a position in tn_draft.bodies; other elements are referred to by name. The
+ * compiler fills the rest. */
 #ifndef TN_MODEL_DRAFT_H
 #define TN_MODEL_DRAFT_H
 
@@ -26,6 +27,7 @@ typedef struct {
     tn_draft_item item;
     tn_body body;
     bool has_inertial; /* Its mass and inertia were given. */
+    bool mocap;        /* It must be a child of the world, without joints. */
 } tn_draft_body;
 
 typedef struct {
@@ -42,9 +44,55 @@ typedef struct {
 
 typedef struct {
     tn_draft_item item;
+    tn_site site;
+} tn_draft_site;
+
+/* A step along a tendon. A fixed one lists joints, and a spatial one sites and pulleys. */
+typedef struct {
+    const char *name; /* Of the joint or the site; NULL for a pulley. */
+    double number;    /* The joint's coefficient, or the pulley's divisor. */
+} tn_draft_waypoint;
+
+typedef struct {
+    tn_draft_item item;
+    tn_tendon tendon;
+    const tn_draft_waypoint *path;
+    int path_count;
+} tn_draft_tendon;
+
+typedef struct {
+    tn_draft_item item;
+    tn_equality equality;
+    bool between_sites;
+    const char *objects[2]; /* The second may be NULL: the world, or no second joint or tendon. */
+} tn_draft_equality;
+
+typedef struct {
+    tn_draft_item item;
+    tn_geom_pair pair;
+    const char *geoms[2];
+} tn_draft_pair;
+
+typedef struct {
+    tn_draft_item item;
+    const char *bodies[2];
+} tn_draft_exclusion;
+
+typedef struct {
+    tn_draft_item item;
     tn_actuator actuator;
-    const char *joint;
+    const char *target; /* The joint, tendon or site, as its transmission says. */
+    const char *reference_site;
+    /* If above 0, the target's range scaled by this about its middle bounds the control, or the activation of
+     * an integrator. */
+    double inherit_range;
 } tn_draft_actuator;
+
+typedef struct {
+    tn_draft_item item;
+    tn_sensor sensor; /* With the types of its objects. */
+    const char *object, *reference;
+} tn_draft_sensor;
 
 typedef struct {
     const double *values;
@@ -72,7 +120,7 @@ typedef struct {
 } tn_inertia_rules;
 
 typedef struct {
-    tn_model options; /* Only the time step, gravity, impratio, law and cone count. */
+    tn_model options; /* Only the fields from the time step to the cone count. */
     tn_origin options_origin;
     tn_inertia_rules inertia_rules;
     const char *document; /* Kept with the model, for saving; may be NULL. */
@@ -80,7 +128,13 @@ typedef struct {
     TN_LIST(tn_draft_body) bodies; /* The world first, and parents before their children. */
     TN_LIST(tn_draft_joint) joints;
     TN_LIST(tn_draft_geom) geoms;
+    TN_LIST(tn_draft_site) sites;
+    TN_LIST(tn_draft_tendon) tendons;
+    TN_LIST(tn_draft_equality) equalities;
+    TN_LIST(tn_draft_pair) pairs;
+    TN_LIST(tn_draft_exclusion) exclusions;
     TN_LIST(tn_draft_actuator) actuators;
+    TN_LIST(tn_draft_sensor) sensors;
     TN_LIST(tn_draft_key) keys;
     TN_LIST(tn_draft_setting) settings;
     TN_LIST(const char *) notices;
@@ -95,7 +149,11 @@ void tn_draft_free(tn_draft *draft);
 tn_draft_body tn_draft_default_body(void);
 tn_draft_joint tn_draft_default_joint(void);
 tn_draft_geom tn_draft_default_geom(void);
-tn_draft_actuator tn_draft_default_actuator(void);
+tn_draft_site tn_draft_default_site(void);
+tn_draft_tendon tn_draft_default_tendon(void);
+tn_draft_equality tn_draft_default_equality(void);
+tn_draft_pair tn_draft_default_pair(void);
+tn_draft_actuator tn_draft_default_actuator(void); /* A motor. */
 
 /* A copy that lasts as long as the draft; NULL if memory runs out. */
 const char *tn_draft_keep(tn_draft *draft, const char *text);

@@ -10,27 +10,33 @@
 #include <stdint.h>
 #include <tenon/model.h>
 
-#include "math/quat.h"
+#include "model/actuator.h"
+#include "model/common.h"
+#include "model/equality.h"
+#include "model/sensor.h"
+#include "model/tendon.h"
 
 typedef enum { TN_JOINT_FREE, TN_JOINT_BALL, TN_JOINT_SLIDE, TN_JOINT_HINGE } tn_joint_type;
 /* In MuJoCo's order, which decides the first geom of a pair. */
-typedef enum { TN_PLANE, TN_SPHERE, TN_CAPSULE, TN_BOX, TN_SHAPE_COUNT } tn_shape_type;
+typedef enum {
+    TN_PLANE,
+    TN_SPHERE,
+    TN_CAPSULE,
+    TN_ELLIPSOID,
+    TN_CYLINDER,
+    TN_BOX,
+    TN_MESH,
+    TN_SHAPE_COUNT
+} tn_shape_type;
 typedef enum { TN_CONE_PYRAMIDAL, TN_CONE_ELLIPTIC } tn_cone;
+typedef enum { TN_EULER, TN_RK4, TN_IMPLICIT_FAST } tn_integrator;
 
-/* A frame fixed in another. */
+/* What MJCF's flags have switched off. Its flag "constraint" sets the first four. */
 typedef struct {
-    tn_vec3 pos;
-    tn_quat quat;
-    /* derived */
-    tn_quat unit_quat;
-    tn_mat3 rot;
-} tn_placement;
-
-/* MJCF's description of how soft a constraint is. */
-typedef struct {
-    double solref[2];
-    double solimp[5];
-} tn_softness;
+    bool contact, equality, friction_loss, limit;
+    bool spring, damper, gravity, actuation;
+    bool clamp_ctrl, filter_parent, refsafe, euler_damp;
+} tn_disabled;
 
 /* What a geom brings to a contact. */
 typedef struct {
@@ -38,7 +44,7 @@ typedef struct {
     tn_softness softness;
     double solmix;
     double margin, gap;
-    double stiffness, dissipation; /* Of the coulomb law. */
+    double stiffness, dissipation, restitution; /* Of the coulomb law. */
     int condim;
     int priority;
 } tn_surface;
@@ -54,6 +60,7 @@ typedef struct {
     tn_placement inertial; /* Centre of mass and principal axes. */
     double mass;
     double inertia[3];
+    double gravcomp; /* The share of its weight that is cancelled. */
     /* derived: mean translational and rotational J M^-1 J' at the reference pose */
     double inverse_weight[2];
 } tn_body;
@@ -66,6 +73,13 @@ typedef struct {
     tn_vec3 pos, axis; /* In the body. */
     double reference;  /* A hinge's or slide's qpos in the reference pose. */
     double damping, armature;
+    double stiffness;
+    double spring_reference; /* Of a hinge or a slide. Other joints' springs rest at the reference pose. */
+    tn_limit limit;          /* Never limited on a free joint. */
+    tn_dry_friction friction;
+    bool actuator_gravcomp;      /* Gravity compensation counts as actuator force. */
+    bool actuator_force_limited; /* Bounds the total actuator force on a hinge or a slide. */
+    double actuator_force_range[2];
     /* derived */
     tn_vec3 unit_axis;
 } tn_joint;
@@ -91,6 +105,7 @@ typedef struct {
     int name;
     tn_shape_type type;
     int body;
+    int mesh; /* -1 unless that is its type. */
     uint32_t contype, conaffinity;
     tn_placement frame; /* In the body. */
     double size[3];
@@ -99,14 +114,31 @@ typedef struct {
     double bounding_radius;
 } tn_geom;
 
-/* A motor: force = ctrl, each clamped to its range if limited, acting on a joint's dofs through gear. */
+/* A marked frame. Its shape bounds what a touch sensor feels. */
 typedef struct {
     int name;
-    int joint;
-    bool ctrl_limited, force_limited;
-    double gear[6];
-    double ctrl_range[2], force_range[2];
-} tn_actuator;
+    tn_shape_type type;
+    int body;
+    tn_placement frame; /* In the body. */
+    double size[3];
+} tn_site;
+
+/* Two geoms that collide whatever the filters say, and only so. These values replace the mix of their
+ * surfaces; stiffness, dissipation and restitution still come from the geoms. */
+typedef struct {
+    int name;
+    int geoms[2]; /* In the order of their shape types, then of their bodies, then as given. */
+    int condim;
+    double friction[5]; /* Two sliding, torsional, two rolling. */
+    tn_softness softness;
+    double friction_solref[2]; /* Of an elliptic cone's friction rows, unless both are 0. */
+    double margin, gap;
+} tn_geom_pair;
+
+/* Two bodies whose geoms do not collide, except as a tn_geom_pair. */
+typedef struct {
+    int bodies[2]; /* The lower first. */
+} tn_exclusion;
 
 typedef struct {
     int name;
@@ -118,6 +150,8 @@ typedef enum {
     TN_SIGNAL_STATE,         /* state[index] */
     TN_SIGNAL_CTRL,          /* ctrl[index] */
     TN_SIGNAL_BODY_POSITION, /* A world coordinate of the origin of body `index`. */
+    TN_SIGNAL_SITE_POSITION, /* The same of a site. */
+    TN_SIGNAL_SENSOR,        /* A component of sensor `index`. */
 } tn_signal_type;
 
 /* The first nq + nv + na + nu signals are the state and the controls, in order. */
@@ -131,7 +165,7 @@ typedef struct {
     int name;
     int slot;    /* The value lies this many doubles from the start of the model. */
     int field;   /* Its row in the table of model/parameters.c. */
-    int element; /* Which body, joint, geom or actuator it belongs to. */
+    int element; /* Which body, joint or other element it belongs to. */
     int component;
 } tn_parameter;
 
@@ -154,11 +188,17 @@ struct tn_model {
     double timestep;
     tn_vec3 gravity;
     double impratio;
+    double density, viscosity; /* Of the medium. */
+    tn_vec3 wind;
+    tn_integrator integrator;
+    tn_disabled disabled;
     tn_law law;
     tn_cone cone;
 
     int nq, nv, na, nu;
     int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
+    int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
+        sensor_count;
     int mass_entries; /* Nonzeros in the mass matrix's lower triangle. */
     int key_value_count, notice_count, name_cell_count, text_size;
     int document; /* The MJCF that the model was read from, as an offset into text. */
@@ -169,7 +209,14 @@ struct tn_model {
     tn_dof *dofs;
     tn_tree *trees;
     tn_geom *geoms; /* Ordered by body. */
+    tn_site *sites; /* Ordered by body. */
+    tn_tendon *tendons;
+    tn_tendon_term *tendon_terms;
+    tn_equality *equalities;
+    tn_geom_pair *pairs;      /* Ordered by their lower geom, then their higher. */
+    tn_exclusion *exclusions; /* Ordered likewise. */
     tn_actuator *actuators;
+    tn_sensor *sensors;
     tn_key *keys;
     double *key_values;
     tn_signal *signals;
@@ -178,6 +225,10 @@ struct tn_model {
     tn_name_cell *name_cells;
     char *text;
 };
+
+/* The index of the first explicit pair of two geoms, given in either order, or -1. */
+int tn_geom_pair_find(const tn_model *model, int geom, int other);
+bool tn_bodies_excluded(const tn_model *model, int body, int other);
 
 static inline int tn_state_size(const tn_model *model) {
     return model->nq + model->nv + model->na;

@@ -9,9 +9,12 @@
 #include "model/suggestion.h"
 
 static const char *const KIND_WORDS[] = {
-    [TN_QPOS] = "qpos",    [TN_QVEL] = "qvel",           [TN_ACT] = "act",       [TN_CTRL] = "ctrl",
-    [TN_BODY] = "body",    [TN_JOINT] = "joint",         [TN_GEOM] = "geom",     [TN_ACTUATOR] = "actuator",
-    [TN_KEY] = "keyframe", [TN_PARAMETER] = "parameter", [TN_SIGNAL] = "signal", [TN_NOTICE] = "notice",
+    [TN_QPOS] = "qpos",           [TN_QVEL] = "qvel",         [TN_ACT] = "act",
+    [TN_CTRL] = "ctrl",           [TN_BODY] = "body",         [TN_JOINT] = "joint",
+    [TN_GEOM] = "geom",           [TN_ACTUATOR] = "actuator", [TN_KEY] = "keyframe",
+    [TN_PARAMETER] = "parameter", [TN_SIGNAL] = "signal",     [TN_NOTICE] = "notice",
+    [TN_SITE] = "site",           [TN_TENDON] = "tendon",     [TN_EQUALITY] = "equality",
+    [TN_PAIR] = "pair",           [TN_SENSOR] = "sensor",
 };
 
 const char *tn_kind_word(tn_kind kind) {

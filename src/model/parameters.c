@@ -16,7 +16,8 @@ typedef struct {
 } parameter_field;
 
 int tn_shape_size_count(tn_shape_type type) {
-    static const int COUNTS[TN_SHAPE_COUNT] = {[TN_SPHERE] = 1, [TN_CAPSULE] = 2, [TN_BOX] = 3};
+    static const int COUNTS[TN_SHAPE_COUNT] = {
+        [TN_SPHERE] = 1, [TN_CAPSULE] = 2, [TN_ELLIPSOID] = 3, [TN_CYLINDER] = 2, [TN_BOX] = 3};
     return COUNTS[type];
 }
 

@@ -3,7 +3,7 @@
 
 #define RECORD tn_mjcf_actuator
 static const tn_attribute MOTOR_ROWS[] = {
-    TN_TEXT("joint", draft.joint),
+    TN_TEXT("joint", draft.target),
     TN_NUMBERS("gear", draft.actuator.gear, 1, 6),
     TN_KEYWORD("ctrllimited", ctrl.limited, TN_CHOICES),
     TN_NUMBERS("ctrlrange", ctrl.range, 2, 2),

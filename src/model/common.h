@@ -1,0 +1,38 @@
+/* Parts that several kinds of element share. */
+#ifndef TN_MODEL_COMMON_H
+#define TN_MODEL_COMMON_H
+
+#include <stdbool.h>
+
+#include "math/quat.h"
+
+/* A frame fixed in another. */
+typedef struct {
+    tn_vec3 pos;
+    tn_quat quat;
+    /* derived */
+    tn_quat unit_quat;
+    tn_mat3 rot;
+} tn_placement;
+
+/* MJCF's description of how soft a constraint is. */
+typedef struct {
+    double solref[2];
+    double solimp[5];
+} tn_softness;
+
+/* The stops of a joint or a tendon. A ball joint's angle is bounded by range[1] alone. */
+typedef struct {
+    bool limited;
+    double range[2];
+    double margin;
+    tn_softness softness;
+} tn_limit;
+
+/* Dry friction in a tendon, or in each dof of a joint; there is none if the loss is 0. */
+typedef struct {
+    double loss;
+    tn_softness softness;
+} tn_dry_friction;
+
+#endif

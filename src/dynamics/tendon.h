@@ -1,0 +1,47 @@
+/* The lengths of tendons at one pose, and their Jacobians. */
+#ifndef TN_DYNAMICS_TENDON_H
+#define TN_DYNAMICS_TENDON_H
+
+#include "dynamics/kinematics.h"
+
+/* A length, and its derivative along each dof that can change it. */
+typedef struct {
+    double length;
+    int dof_count;
+    int *dofs; /* Descending. They depend on the model alone. */
+    double *moments;
+} tn_tendon_path;
+
+/* One path for each of the model's tendons. Sets arena->failed if memory runs out. */
+tn_tendon_path *tn_tendons_compute(const tn_kinematics *kinematics, tn_arena *arena);
+
+/* J qvel */
+static inline double tn_tendon_velocity(const tn_tendon_path *path, const double *qvel) {
+    double velocity = 0;
+    for (int k = 0; k < path->dof_count; k++) velocity += path->moments[k] * qvel[path->dofs[k]];
+    return velocity;
+}
+/* forces += J' force; a positive force lengthens the tendon. */
+static inline void tn_tendon_apply(const tn_tendon_path *path, double force, double *forces) {
+    for (int k = 0; k < path->dof_count; k++) forces[path->dofs[k]] += path->moments[k] * force;
+}
+/* Where one of a path's dofs lies in its lists. */
+static inline int tn_tendon_place_of(const tn_tendon_path *path, int dof) {
+    int k = 0;
+    while (k < path->dof_count && path->dofs[k] > dof) k++;
+    return k;
+}
+
+/* The straight stretch of a spatial tendon's term. */
+typedef struct {
+    int bodies[2];
+    tn_vec3 ends[2];
+    double length;
+    tn_vec3 direction; /* From the first end to the second; the world's x where they coincide. */
+} tn_tendon_span;
+
+#define TN_SHORTEST_SPAN 1e-15
+
+tn_tendon_span tn_tendon_span_of(const tn_kinematics *kinematics, const tn_tendon_term *term);
+
+#endif

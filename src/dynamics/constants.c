@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "dynamics/anchors.h"
 #include "dynamics/inverse.h"
 #include "dynamics/mass.h"
 #include "model/parameters.h"
@@ -10,11 +11,6 @@
 
 /* MuJoCo's tolerance for calling two frames the same. */
 static const double SAME_FRAME = 1e-6;
-
-static void derive_placement(tn_placement *placement) {
-    placement->unit_quat = tn_quat_unit(placement->quat);
-    placement->rot = tn_quat_matrix(placement->unit_quat);
-}
 
 static double bounding_radius(const tn_geom *geom) {
     switch (geom->type) {
@@ -27,14 +23,15 @@ static double bounding_radius(const tn_geom *geom) {
 
 static void derive_geometry(tn_model *model) {
     for (int b = 0; b < model->body_count; b++) {
-        derive_placement(&model->bodies[b].frame);
-        derive_placement(&model->bodies[b].inertial);
+        tn_placement_derive(&model->bodies[b].frame);
+        tn_placement_derive(&model->bodies[b].inertial);
     }
     for (int j = 0; j < model->joint_count; j++)
         if (!tn_joint_has_quaternion(model->joints[j].type))
             model->joints[j].unit_axis = tn_unit(model->joints[j].axis);
+    for (int s = 0; s < model->site_count; s++) tn_placement_derive(&model->sites[s].frame);
     for (int g = 0; g < model->geom_count; g++) {
-        derive_placement(&model->geoms[g].frame);
+        tn_placement_derive(&model->geoms[g].frame);
         model->geoms[g].bounding_radius = bounding_radius(&model->geoms[g]);
     }
 }
@@ -121,6 +118,7 @@ static tn_status derive_weights(tn_model *model, tn_arena *arena, tn_error *err)
     if (arena->failed) return tn_out_of_memory(err);
     for (int b = 0; b < model->body_count; b++) derive_body_weights(model, &reference, b, response);
     derive_dof_weights(model, &reference, response);
+    tn_derive_anchors(model, &reference.kinematics);
     return TN_OK;
 }
 

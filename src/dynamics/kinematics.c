@@ -87,6 +87,7 @@ bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model, con
     kinematics->orientations = tn_arena_array(arena, tn_quat, model->body_count);
     kinematics->joints = tn_arena_array(arena, tn_pose, model->joint_count);
     kinematics->geoms = tn_arena_array(arena, tn_pose, model->geom_count);
+    kinematics->sites = tn_arena_array(arena, tn_pose, model->site_count);
     kinematics->inertials = tn_arena_array(arena, tn_pose, model->body_count);
     kinematics->dof_twists = tn_arena_array(arena, tn_spatial, model->nv);
     kinematics->inertias = tn_arena_array(arena, tn_inertia, model->body_count);
@@ -105,6 +106,8 @@ bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model, con
     for (int j = 0; j < model->joint_count; j++) set_dof_twists(kinematics, j);
     for (int g = 0; g < model->geom_count; g++)
         kinematics->geoms[g] = place(&kinematics->bodies[model->geoms[g].body], &model->geoms[g].frame);
+    for (int s = 0; s < model->site_count; s++)
+        kinematics->sites[s] = place(&kinematics->bodies[model->sites[s].body], &model->sites[s].frame);
     return true;
 }
 

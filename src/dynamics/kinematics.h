@@ -14,7 +14,7 @@ typedef struct {
     tn_pose *bodies;
     tn_quat *orientations; /* Of the bodies. */
     tn_pose *joints;       /* The anchor, and the body's axes just before the joint acts. */
-    tn_pose *geoms;
+    tn_pose *geoms, *sites;
     tn_pose *inertials;     /* Centres of mass and principal axes. */
     tn_spatial *dof_twists; /* S: the twist of a unit velocity of each dof. */
     tn_inertia *inertias;   /* Of moving bodies only. */
@@ -26,6 +26,12 @@ bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model, con
 
 static inline tn_vec3 tn_tree_origin(const tn_kinematics *kinematics, int tree) {
     return kinematics->bodies[kinematics->model->trees[tree].first_body].pos;
+}
+
+/* Fill a placement's derived fields. */
+static inline void tn_placement_derive(tn_placement *placement) {
+    placement->unit_quat = tn_quat_unit(placement->quat);
+    placement->rot = tn_quat_matrix(placement->unit_quat);
 }
 
 /* twists[body] for all bodies, under the joint velocities qvel. */

@@ -56,6 +56,7 @@ tn_status tn_sim_create(const tn_model *model, const tn_options *options, tn_sim
 
 void tn_sim_free(tn_sim *sim) {
     if (!sim) return;
+    tn_sim_free(sim->probe);
     free(sim->cache.items);
     tn_arena_free(&sim->arena);
     tn_contact_set_free(&sim->found);

@@ -25,6 +25,7 @@ struct tn_sim {
     tn_arena arena;
     tn_contact_set found;
     tn_step_data step;
+    tn_sim *probe; /* A second workspace, made when a sensor first needs a solve. */
 };
 
 /* A regime margin below this counts as a kink. */

@@ -2,6 +2,7 @@
  * are independent, so one pass takes a term from each of them. */
 #include "adjoint/dynamics/constants.h"
 
+#include "adjoint/dynamics/anchors.h"
 #include "adjoint/dynamics/inverse.h"
 #include "adjoint/model/state.h"
 #include "base/error.h"
@@ -116,19 +117,15 @@ static tn_status weights_vjp(const tn_model_bar *model_bar, tn_arena *scratch, t
     if (!tn_kinematics_bar_open(&pass.bar, &pass.reference.kinematics, model_bar, scratch) ||
         !add_all_terms(&pass))
         return tn_out_of_memory(err);
+    tn_derive_anchors_vjp(&pass.bar);
     tn_kinematics_vjp(&pass.bar, qpos_bar);
     tn_reference_qpos_vjp(model_bar, qpos_bar);
     return TN_OK;
 }
 
-/* A change dq of a quaternion of any length turns its frame by 2 vec(conjugate(unit) dq) / |q|. */
 static void placement_vjp(const tn_model_bar *model_bar, const tn_placement *placement) {
-    const tn_quat unit = placement->unit_quat;
-    const tn_vec3_bar turn_bar = tn_bar_scale(
-        2 / tn_quat_norm(placement->quat), tn_bar_load(tn_field_bar(model_bar, &placement->unit_quat.v.x)));
-    *tn_field_bar(model_bar, &placement->quat.w) -= tn_bar_dot(unit.v, turn_bar);
-    tn_field_gain(model_bar, &placement->quat.v,
-                  tn_bar_add(tn_bar_scale(unit.w, turn_bar), tn_bar_cross(unit.v, turn_bar)));
+    tn_quat_field_gain(model_bar, &placement->quat,
+                       tn_bar_load(tn_field_bar(model_bar, &placement->unit_quat.v.x)));
 }
 
 static void geometry_vjp(const tn_model_bar *model_bar) {
@@ -142,6 +139,7 @@ static void geometry_vjp(const tn_model_bar *model_bar) {
         const tn_vec3_bar unit_bar = tn_bar_load(tn_field_bar(model_bar, &joint->unit_axis.x));
         tn_field_gain(model_bar, &joint->axis, tn_unit_vjp(unit_bar, joint->unit_axis, tn_norm(joint->axis)));
     }
+    for (int s = 0; s < model->site_count; s++) placement_vjp(model_bar, &model->sites[s].frame);
     for (int g = 0; g < model->geom_count; g++) placement_vjp(model_bar, &model->geoms[g].frame);
 }
 

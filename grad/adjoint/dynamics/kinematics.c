@@ -8,6 +8,7 @@ bool tn_kinematics_bar_open(tn_kinematics_bar *bar, const tn_kinematics *kinemat
     *bar = (tn_kinematics_bar){.kinematics = kinematics, .model_bar = model_bar};
     bar->bodies = tn_arena_zeros(arena, tn_pose_bar, model->body_count);
     bar->geoms = tn_arena_zeros(arena, tn_pose_bar, model->geom_count);
+    bar->sites = tn_arena_zeros(arena, tn_pose_bar, model->site_count);
     bar->inertials = tn_arena_zeros(arena, tn_pose_bar, model->body_count);
     bar->dof_twists = tn_arena_zeros(arena, tn_spatial_bar, model->nv);
     return !arena->failed;
@@ -150,6 +151,8 @@ void tn_kinematics_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar) {
     const tn_model *model = bar->kinematics->model;
     for (int g = 0; g < model->geom_count; g++)
         place_vjp(bar, model->geoms[g].body, &model->geoms[g].frame, &bar->geoms[g]);
+    for (int s = 0; s < model->site_count; s++)
+        place_vjp(bar, model->sites[s].body, &model->sites[s].frame, &bar->sites[s]);
     for (int b = model->body_count - 1; b > 0; b--) {
         place_vjp(bar, b, &model->bodies[b].inertial, &bar->inertials[b]);
         body_vjp(bar, b, qpos_bar);

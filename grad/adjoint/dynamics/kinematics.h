@@ -9,7 +9,7 @@
 typedef struct {
     const tn_kinematics *kinematics;
     const tn_model_bar *model_bar;
-    tn_pose_bar *bodies, *geoms, *inertials;
+    tn_pose_bar *bodies, *geoms, *sites, *inertials;
     tn_spatial_bar *dof_twists;
 } tn_kinematics_bar;
 

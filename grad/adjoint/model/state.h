@@ -11,6 +11,9 @@ static inline void tn_placement_turn_gain(const tn_model_bar *model_bar, const t
     tn_field_gain(model_bar, &placement->unit_quat.v, turn_bar);
 }
 
+/* Add the adjoint of a turn about its own axes to a quaternion of any length. */
+void tn_quat_field_gain(const tn_model_bar *model_bar, const tn_quat *field, tn_vec3_bar turn_bar);
+
 void tn_reference_qpos_vjp(const tn_model_bar *model_bar, const tn_bar *qpos_bar);
 /* Take qpos_bar from after the move to before it, and write the adjoint of scale * direction. */
 void tn_qpos_move_vjp(const tn_model *model, tn_bar *qpos_bar, tn_bar *move_bar, double scale,

@@ -2,6 +2,7 @@
 #ifndef TENON_TENON_H
 #define TENON_TENON_H
 
+#include "builder.h"
 #include "gradient.h"
 #include "identify.h"
 #include "model.h"

@@ -3,7 +3,7 @@
 #define TN_CLI_ARGUMENTS_H
 
 #include <stdbool.h>
-#include <tenon/sim.h>
+#include <tenon/tenon.h>
 
 enum { NOT_GIVEN = -1 };
 
@@ -20,6 +20,8 @@ typedef struct {
 
     int law; /* A tn_law, or NOT_GIVEN. */
     word_list settings;
+    bool floating_base, floor, motors;
+    const char *packages;
 
     tn_options options;
     int threads; /* 0 if not given. */

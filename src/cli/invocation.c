@@ -25,6 +25,10 @@ static const char *const WARM_START_NAMES[] = {
 const flag MODEL_FLAGS[] = {
     {"law", "NAME", "contact law, instead of the model's", FLAG_CHOICE, FIELD(law), .choices = LAW_NAMES},
     {"set", "NAME=VALUE", "change a parameter; repeatable", FLAG_REPEATED, FIELD(settings)},
+    {"floating-base", NULL, "URDF: the root link is free", FLAG_SWITCH, FIELD(floating_base)},
+    {"floor", NULL, "URDF: add a floor at z = 0", FLAG_SWITCH, FIELD(floor)},
+    {"motors", NULL, "URDF: add a motor to each joint", FLAG_SWITCH, FIELD(motors)},
+    {"packages", "FOLDER", "URDF: where package:// paths lead", FLAG_TEXT, FIELD(packages)},
     {0},
 };
 
@@ -58,9 +62,18 @@ static tn_status apply_setting(tn_model *model, const char *setting, tn_error *e
     return tn_model_set(model, new_text("%.*s", (int)(equals - setting), setting), value, err);
 }
 
+static tn_status read_model(const arguments *args, tn_model **model, tn_error *err) {
+    const char *path = args->operands.items[0];
+    const tn_urdf_options urdf = {sizeof urdf, args->floating_base, args->floor, args->motors,
+                                  args->packages};
+    if (urdf.floating_base || urdf.floor || urdf.motors || urdf.packages)
+        return tn_model_load_urdf(path, &urdf, model, err);
+    return tn_model_load(path, model, err);
+}
+
 static tn_status load_model(invocation *call, tn_error *err) {
     const arguments *args = &call->args;
-    TRY(tn_model_load(args->operands.items[0], &call->model, err));
+    TRY(read_model(args, &call->model, err));
     if (args->law != NOT_GIVEN)
         TRY(blame("--law", tn_model_set_law(call->model, (tn_law)args->law, err), err));
     for (int i = 0; i < args->settings.count; i++)

@@ -24,7 +24,8 @@ typedef xmlError reported_error;
 
 static void note_error(void *context, reported_error *error) {
     parsing *state = context;
-    if (state->status != TN_OK || error->level < XML_ERR_ERROR) return;
+    /* URDF files often use a prefix such as drake: without declaring it. */
+    if (state->status != TN_OK || error->level < XML_ERR_ERROR || error->domain == XML_FROM_NAMESPACE) return;
     const char *message = error->message ? error->message : "";
     if (error->code == XML_ERR_NO_MEMORY)
         state->status = tn_out_of_memory(state->err);
@@ -45,7 +46,7 @@ static void stop_parsing(xmlParserCtxt *parser, const char *cause) {
 static void refuse_doctype(void *parser, const xmlChar *name, const xmlChar *public_id,
                            const xmlChar *system_id) {
     (void)name, (void)public_id, (void)system_id;
-    stop_parsing(parser, "MJCF has no document type or entities; remove the <!DOCTYPE>");
+    stop_parsing(parser, "model files have no document type or entities; remove the <!DOCTYPE>");
 }
 
 static const char TOO_DEEP[] = "elements are nested more than 1000 deep";
@@ -168,8 +169,10 @@ static tn_status inline_includes(inclusion *state, xmlNode *parent, int depth) {
 
 static tn_status complete(xmlDoc *document, const char *path, tn_draft *draft, tn_error *err) {
     xmlNode *root = xmlDocGetRootElement(document);
+    if (tn_mjcf_is(root, "robot")) return TN_OK;
     if (!tn_mjcf_is(root, "mujoco"))
-        return tn_fail_at(err, tn_mjcf_origin(root), "the root element is <%s>; MJCF's is <mujoco>",
+        return tn_fail_at(err, tn_mjcf_origin(root),
+                          "the root element is <%s>; MJCF's is <mujoco>, and URDF's is <robot>",
                           tn_mjcf_tag(root));
     inclusion state = {.model_path = path, .draft = draft, .err = err};
     struct stat file;

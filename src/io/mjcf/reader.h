@@ -78,6 +78,8 @@ typedef struct {
 tn_status tn_mjcf_reader_start(tn_mjcf_reader *reader, tn_error *err);
 tn_status tn_mjcf_read(tn_mjcf_reader *reader);
 void tn_mjcf_reader_free(tn_mjcf_reader *reader);
+/* Read the open document, and make its model. */
+tn_status tn_mjcf_build(tn_mjcf_reader *reader, tn_model **model, tn_error *err);
 
 typedef tn_status tn_mjcf_handler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope);
 

@@ -1,0 +1,117 @@
+/* <collision>, and finding its mesh files. */
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "io/urdf/robot.h"
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Write the file's absolute path, so that a saved model finds it from anywhere. False if there is none. */
+static bool find_file(tn_urdf_robot *robot, const char *folder, const char *name, char found[PATH_MAX]) {
+    struct stat file;
+    const char *path = name[0] == '/' ? name : tn_assembly_text(robot->editor, "%s/%s", folder, name);
+    return realpath(path, found) && stat(found, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+/* `name` is PACKAGE/PATH. The folder may hold the package, or be it under any name. */
+static bool find_in_package(tn_urdf_robot *robot, const char *folder, const char *name,
+                            char found[PATH_MAX]) {
+    const char *slash = strchr(name, '/');
+    return find_file(robot, folder, name, found) || (slash && find_file(robot, folder, slash + 1, found));
+}
+
+static bool find_mesh(tn_urdf_robot *robot, const char *name, char found[PATH_MAX]) {
+    const char *file = tn_mjcf_origin(robot->node).file, *slash = strrchr(file, '/');
+    char folder[PATH_MAX];
+    if (!realpath(slash ? tn_assembly_text(robot->editor, "%.*s/", (int)(slash - file), file) : ".", folder))
+        return false;
+    if (starts_with(name, "file://")) return find_file(robot, folder, name + strlen("file://"), found);
+    if (!starts_with(name, "package://") && !starts_with(name, "model://"))
+        return find_file(robot, folder, name, found);
+    name = strstr(name, "://") + strlen("://");
+    if (robot->options.packages && find_in_package(robot, robot->options.packages, name, found)) return true;
+    for (char *end = strchr(folder, '\0'); end; end = strrchr(folder, '/')) {
+        *end = '\0';
+        if (find_in_package(robot, folder, name, found)) return true;
+    }
+    return false;
+}
+
+static tn_status write_mesh(tn_urdf_robot *robot, const xmlNode *shape, xmlNode *geom, const char *name) {
+    tn_mjcf_editor *editor = robot->editor;
+    const char *given;
+    char path[PATH_MAX];
+    double scale[3] = {1, 1, 1};
+    TN_TRY(tn_urdf_need_text(shape, "filename", &given, robot->err));
+    TN_TRY(tn_urdf_numbers(shape, "scale", scale, 3, robot->err));
+    if (!find_mesh(robot, given, path))
+        return tn_fail_at(robot->err, tn_mjcf_origin(shape), "cannot find the collision mesh '%s'%s", given,
+                          starts_with(given, "package://")
+                              ? " in any folder above the model; name the folder that holds the package"
+                              : "");
+    xmlNode *mesh =
+        tn_assembly_add(editor, tn_assembly_section(editor, "asset"), "mesh", name, tn_urdf_line(shape));
+    tn_mjcf_set(editor, mesh, "file", path);
+    if (tn_mjcf_get(shape, "scale")) tn_mjcf_set_numbers(editor, mesh, "scale", scale, 3);
+    tn_mjcf_set(editor, geom, "mesh", name);
+    return TN_OK;
+}
+
+/* URDF gives whole lengths, and MJCF halves. */
+static tn_status write_size(tn_urdf_robot *robot, const xmlNode *shape, xmlNode *geom) {
+    const bool is_box = tn_mjcf_is(shape, "box");
+    const int count = is_box ? 3 : tn_mjcf_is(shape, "sphere") ? 1 : 2;
+    double size[3] = {0};
+    TN_TRY(tn_urdf_need_numbers(shape, is_box ? "size" : "radius", size, is_box ? 3 : 1, robot->err));
+    if (count == 2) TN_TRY(tn_urdf_need_numbers(shape, "length", &size[1], 1, robot->err));
+    for (int k = is_box ? 0 : 1; k < count; k++) size[k] /= 2;
+    tn_mjcf_set_numbers(robot->editor, geom, "size", size, count);
+    return TN_OK;
+}
+
+/* The collision's own name or else its link's, with a number if that is taken. */
+static const char *choose_name(tn_urdf_robot *robot, const tn_urdf_link *link, xmlNode *collision) {
+    const char *name = tn_mjcf_get(collision, "name");
+    if (!name || !*name || xmlHashLookup(robot->geom_names, BAD_CAST name)) name = link->name;
+    for (int k = 1; !robot->editor->failed && xmlHashLookup(robot->geom_names, BAD_CAST name); k++)
+        name = tn_assembly_text(robot->editor, "%s.%d", link->name, k);
+    if (xmlHashAddEntry(robot->geom_names, BAD_CAST name, collision) != 0) robot->editor->failed = true;
+    return name;
+}
+
+/* Links that a joint connects do not collide, but MJCF makes an exception of a parent that is fixed to the
+ * world. So such links take the bit 2, which only links that are at least two joints away accept. */
+static void write_filter(tn_mjcf_editor *editor, const tn_urdf_link *link, xmlNode *geom) {
+    if (link->distance == 0) tn_mjcf_set(editor, geom, "contype", "2");
+    if (link->distance != 1) tn_mjcf_set(editor, geom, "conaffinity", link->distance == 0 ? "0" : "3");
+}
+
+static tn_status write_geom(tn_urdf_robot *robot, const tn_urdf_link *link, xmlNode *collision,
+                            xmlNode *body) {
+    xmlNode *geometry;
+    tn_placement placement;
+    TN_TRY(tn_urdf_origin(collision, &placement, robot->err));
+    TN_TRY(tn_urdf_need_child(collision, "geometry", &geometry, robot->err));
+    const xmlNode *shape = xmlFirstElementChild(geometry);
+    if (xmlChildElementCount(geometry) != 1 ||
+        tn_word_position("box sphere cylinder capsule mesh", tn_mjcf_tag(shape)) < 0)
+        return tn_fail_at(robot->err, tn_mjcf_origin(geometry),
+                          "<geometry> must hold one <box>, <sphere>, <cylinder>, <capsule> or <mesh>");
+    const char *name = choose_name(robot, link, collision);
+    xmlNode *geom = tn_assembly_add(robot->editor, body, "geom", name, tn_urdf_line(shape));
+    tn_mjcf_set(robot->editor, geom, "type", tn_mjcf_tag(shape));
+    TN_TRY(tn_mjcf_is(shape, "mesh") ? write_mesh(robot, shape, geom, name) : write_size(robot, shape, geom));
+    tn_assembly_place(robot->editor, geom, &placement);
+    write_filter(robot->editor, link, geom);
+    return TN_OK;
+}
+
+tn_status tn_urdf_write_geoms(tn_urdf_robot *robot, const tn_urdf_link *link, xmlNode *body) {
+    TN_EACH_CHILD(child, link->node) {
+        if (tn_mjcf_is(child, "collision")) TN_TRY(write_geom(robot, link, child, body));
+    }
+    return TN_OK;
+}

@@ -1,0 +1,54 @@
+/* A convex polyhedron in one block of memory. It holds offsets and no pointers, so the block may be copied to
+ * any address that suits a double. */
+#ifndef TN_COLLISION_HULL_H
+#define TN_COLLISION_HULL_H
+
+#include "math/vec3.h"
+
+/* A run of one of a hull's arrays. */
+typedef struct {
+    int first, count;
+} tn_hull_run;
+
+typedef struct {
+    tn_vec3 pos;
+    tn_hull_run neighbours; /* In the links: the vertices that share one of Qhull's triangles with it. */
+    tn_hull_run faces;      /* In the links. */
+} tn_hull_vertex;
+
+/* Triangles in one plane, merged into a polygon. */
+typedef struct {
+    tn_vec3 normal;
+    tn_hull_run corners; /* Anticlockwise about the normal. */
+} tn_hull_face;
+
+/* The corners of rank below n outline their face about as well as any n can. */
+typedef struct {
+    int vertex, rank;
+} tn_hull_corner;
+
+typedef struct tn_hull {
+    int bytes; /* Of the whole block, which starts with this struct; a multiple of sizeof(double). */
+    int vertex_count, face_count;
+    int vertices, faces, corners, links; /* Where each array starts, in bytes from the start of the block. */
+    int octant_vertex[8]; /* The farthest along each diagonal; bit k picks the high side along axis k. */
+    tn_vec3 half;         /* Of the least box about the origin that holds it. */
+} tn_hull;
+
+static inline const void *tn_hull_part(const tn_hull *hull, int offset) {
+    return (const char *)hull + offset;
+}
+static inline const tn_hull_vertex *tn_hull_vertices(const tn_hull *hull) {
+    return tn_hull_part(hull, hull->vertices);
+}
+static inline const tn_hull_face *tn_hull_faces(const tn_hull *hull) {
+    return tn_hull_part(hull, hull->faces);
+}
+static inline const tn_hull_corner *tn_hull_corners(const tn_hull *hull, tn_hull_run run) {
+    return (const tn_hull_corner *)tn_hull_part(hull, hull->corners) + run.first;
+}
+static inline const int *tn_hull_links(const tn_hull *hull, tn_hull_run run) {
+    return (const int *)tn_hull_part(hull, hull->links) + run.first;
+}
+
+#endif

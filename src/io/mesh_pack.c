@@ -1,0 +1,220 @@
+/* From a hull's triangles to its polygons and their adjacency. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/mesh_surface.h"
+
+/* Vertices this near a plane or line, relative to the hull's size, lie on it: files hold single precision. */
+static const double FLATNESS = 1e-6;
+
+/* An item to sort: by key, then by tie, then by index. */
+typedef struct {
+    double key, tie;
+    int index;
+} keyed;
+
+typedef struct {
+    const tn_triangulation *source;
+    double tolerance;
+    tn_hull header;
+    tn_hull_vertex *vertices;
+    tn_hull_face *faces;
+    tn_hull_corner *corners;
+    int *links;
+    int corner_count, link_count;
+    int *face_of_triangle; /* Plus 1; 0 until it has one. */
+    int *face_of_vertex;   /* Plus 1: the latest to take it in. */
+    keyed *members, *ring; /* The vertices of the current face, by plane coordinates, and its outline. */
+} packer;
+
+static int compare_keyed(const void *first, const void *second) {
+    const keyed *a = first, *b = second;
+    if (a->key != b->key) return a->key < b->key ? -1 : 1;
+    if (a->tie != b->tie) return a->tie < b->tie ? -1 : 1;
+    return a->index - b->index;
+}
+
+static bool lies_in_plane(const packer *pack, int triangle, tn_vec3 normal, tn_vec3 origin) {
+    const tn_mesh_surface *surface = &pack->source->surface;
+    for (int i = 0; i < 3; i++) {
+        const tn_vec3 vertex = surface->vertices[surface->triangles[triangle].vertex[i]];
+        if (fabs(tn_dot(normal, tn_sub(vertex, origin))) > pack->tolerance) return false;
+    }
+    return true;
+}
+
+/* Give the newest face every free triangle in its plane that it can reach. Returns its number of vertices. */
+static int gather_members(packer *pack, int seed, tn_vec3 normal) {
+    const tn_triangulation *source = pack->source;
+    const int face = pack->header.face_count, start = source->surface.triangles[seed].vertex[0];
+    int count = 0;
+    pack->members[count++].index = start;
+    pack->face_of_vertex[start] = face;
+    for (int m = 0; m < count; m++) {
+        const tn_hull_run fan = source->fans[pack->members[m].index];
+        for (int t = fan.first; t < fan.first + fan.count; t++) {
+            const int triangle = source->fan_triangles[t];
+            if (pack->face_of_triangle[triangle]) continue;
+            if (triangle != seed && !lies_in_plane(pack, triangle, normal, source->surface.vertices[start]))
+                continue;
+            pack->face_of_triangle[triangle] = face;
+            for (int i = 0; i < 3; i++) {
+                const int vertex = source->surface.triangles[triangle].vertex[i];
+                if (pack->face_of_vertex[vertex] != face) pack->members[count++].index = vertex;
+                pack->face_of_vertex[vertex] = face;
+            }
+        }
+    }
+    return count;
+}
+
+/* Twice the area of a triangle in the face's plane; positive if it is anticlockwise. */
+static double turn(const keyed *a, const keyed *b, const keyed *c) {
+    return (b->key - a->key) * (c->tie - a->tie) - (b->tie - a->tie) * (c->key - a->key);
+}
+
+/* Andrew's monotone chain. Returns the number of corners in the ring. */
+static int outline(packer *pack, int count) {
+    qsort(pack->members, (size_t)count, sizeof *pack->members, compare_keyed);
+    keyed *ring = pack->ring;
+    int size = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        const int base = size;
+        for (int i = 0; i < count; i++) {
+            const keyed *next = &pack->members[pass ? count - 1 - i : i];
+            while (size >= base + 2 && turn(&ring[size - 2], &ring[size - 1], next) <= 0) size--;
+            ring[size++] = *next;
+        }
+        size--;
+    }
+    return size;
+}
+
+/* Visvalingam's method: take away the corner that cuts off the least area, and repeat. Corners that lie on
+ * a straight edge go for good. */
+static void add_ranked_corners(packer *pack, int count) {
+    tn_hull_corner *corners = pack->corners + pack->corner_count;
+    keyed *ring = pack->ring;
+    for (int i = 0; i < count; i++) {
+        corners[i] = (tn_hull_corner){ring[i].index, 0};
+        ring[i].index = i;
+    }
+    for (int left = count; left > 3; left--) {
+        int least = 0;
+        double least_area = INFINITY;
+        for (int i = 0; i < left; i++) {
+            const double area = turn(&ring[(i + left - 1) % left], &ring[i], &ring[(i + 1) % left]);
+            if (area < least_area) least = i;
+            least_area = tn_min(least_area, area);
+        }
+        const keyed *before = &ring[(least + left - 1) % left], *after = &ring[(least + 1) % left];
+        const double base = hypot(after->key - before->key, after->tie - before->tie);
+        corners[ring[least].index].rank = least_area < pack->tolerance * base ? -1 : left - 1;
+        memmove(ring + least, ring + least + 1, (size_t)(left - 1 - least) * sizeof *ring);
+    }
+    for (int i = 0; i < count; i++)
+        if (corners[i].rank >= 0) pack->corners[pack->corner_count++] = corners[i];
+}
+
+static void add_face(packer *pack, int seed) {
+    const tn_mesh_surface *surface = &pack->source->surface;
+    const int *vertex = surface->triangles[seed].vertex;
+    const tn_vec3 normal = tn_unit(tn_area_vector(surface, seed)), origin = surface->vertices[vertex[0]];
+    const tn_vec3 along = tn_unit(tn_sub(surface->vertices[vertex[1]], origin));
+    tn_hull_face *face = &pack->faces[pack->header.face_count++];
+    const int count = gather_members(pack, seed, normal);
+    for (keyed *member = pack->members; member < pack->members + count; member++) {
+        const tn_vec3 offset = tn_sub(surface->vertices[member->index], origin);
+        member->key = tn_dot(along, offset);
+        member->tie = tn_dot(tn_cross(normal, along), offset);
+    }
+    *face = (tn_hull_face){normal, {pack->corner_count, 0}};
+    add_ranked_corners(pack, outline(pack, count));
+    face->corners.count = pack->corner_count - face->corners.first;
+}
+
+/* Add a link to the newest run, unless the run holds it. */
+static void link_once(packer *pack, tn_hull_run *run, int link) {
+    for (int i = run->first; i < pack->link_count; i++)
+        if (pack->links[i] == link) return;
+    pack->links[pack->link_count++] = link;
+    run->count++;
+}
+
+static void add_vertex(packer *pack, int index) {
+    const tn_triangulation *source = pack->source;
+    const int *fan = source->fan_triangles + source->fans[index].first, count = source->fans[index].count;
+    tn_hull_vertex *vertex = &pack->vertices[index];
+    *vertex = (tn_hull_vertex){.pos = source->surface.vertices[index], .neighbours = {pack->link_count, 0}};
+    for (int i = 0; i < 3 * count; i++) {
+        const int other = source->surface.triangles[fan[i / 3]].vertex[i % 3];
+        if (other != index) link_once(pack, &vertex->neighbours, other);
+    }
+    vertex->faces.first = pack->link_count;
+    for (int i = 0; i < count; i++)
+        if (pack->face_of_triangle[fan[i]])
+            link_once(pack, &vertex->faces, pack->face_of_triangle[fan[i]] - 1);
+}
+
+static void measure(tn_hull *header, const tn_mesh_surface *surface) {
+    for (int v = 0; v < surface->vertex_count; v++) {
+        const tn_vec3 at = surface->vertices[v], half = header->half;
+        header->half =
+            (tn_vec3){tn_max(half.x, fabs(at.x)), tn_max(half.y, fabs(at.y)), tn_max(half.z, fabs(at.z))};
+        for (int octant = 0; octant < 8; octant++) {
+            const tn_vec3 diagonal = {octant & 1 ? 1 : -1, octant & 2 ? 1 : -1, octant & 4 ? 1 : -1};
+            if (tn_dot(diagonal, tn_sub(at, surface->vertices[header->octant_vertex[octant]])) > 0)
+                header->octant_vertex[octant] = v;
+        }
+    }
+}
+
+static tn_hull *lay_out(packer *pack) {
+    tn_hull *header = &pack->header;
+    const struct {
+        int *offset;
+        const void *items;
+        size_t bytes;
+    } parts[] = {{&header->vertices, pack->vertices, (size_t)header->vertex_count * sizeof *pack->vertices},
+                 {&header->faces, pack->faces, (size_t)header->face_count * sizeof *pack->faces},
+                 {&header->corners, pack->corners, (size_t)pack->corner_count * sizeof *pack->corners},
+                 {&header->links, pack->links, (size_t)pack->link_count * sizeof *pack->links}};
+    size_t bytes = sizeof *header;
+    for (int i = 0; i < 4; i++) {
+        *parts[i].offset = (int)bytes;
+        bytes += (parts[i].bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+    }
+    header->bytes = (int)bytes;
+    tn_hull *hull = calloc(1, bytes);
+    if (!hull) return NULL;
+    *hull = *header;
+    for (int i = 0; i < 4; i++) memcpy((char *)hull + *parts[i].offset, parts[i].items, parts[i].bytes);
+    return hull;
+}
+
+tn_hull *tn_mesh_pack_hull(const tn_triangulation *triangulation, tn_arena *arena) {
+    const tn_mesh_surface *surface = &triangulation->surface;
+    const int vertices = surface->vertex_count, triangles = surface->triangle_count;
+    packer pack = {.source = triangulation,
+                   .header = {.vertex_count = vertices},
+                   .vertices = tn_arena_array(arena, tn_hull_vertex, vertices),
+                   .faces = tn_arena_array(arena, tn_hull_face, triangles),
+                   .corners = tn_arena_array(arena, tn_hull_corner, 3 * triangles),
+                   .links = tn_arena_array(arena, int, 9 * triangles),
+                   .face_of_triangle = tn_arena_zeros(arena, int, triangles),
+                   .face_of_vertex = tn_arena_zeros(arena, int, vertices),
+                   .members = tn_arena_array(arena, keyed, vertices),
+                   .ring = tn_arena_array(arena, keyed, 2 * vertices)};
+    keyed *by_area = tn_arena_array(arena, keyed, triangles);
+    if (arena->failed) return NULL;
+    measure(&pack.header, surface);
+    pack.tolerance = FLATNESS * tn_norm(pack.header.half);
+
+    /* The largest triangles have the surest normals, so they found the faces. Specks found none. */
+    for (int t = 0; t < triangles; t++) by_area[t] = (keyed){-tn_norm(tn_area_vector(surface, t)), 0, t};
+    qsort(by_area, (size_t)triangles, sizeof *by_area, compare_keyed);
+    for (int t = 0; t < triangles && -by_area[t].key > pack.tolerance * pack.tolerance; t++)
+        if (!pack.face_of_triangle[by_area[t].index]) add_face(&pack, by_area[t].index);
+    for (int v = 0; v < vertices; v++) add_vertex(&pack, v);
+    return lay_out(&pack);
+}

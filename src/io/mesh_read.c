@@ -1,0 +1,124 @@
+/* Vertices and triangles from a file, through Assimp, or from the caller's lists. */
+#include <assimp/cimport.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <float.h>
+#include <limits.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "io/file.h"
+#include "io/mesh_surface.h"
+
+/* Keeps every offset in a hull within an int. */
+enum { MOST_VERTICES = 1 << 23 };
+
+static tn_status reserve(tn_mesh_surface *surface, size_t vertices, size_t triangles, tn_arena *arena,
+                         tn_error *err) {
+    if (vertices > MOST_VERTICES || triangles > MOST_VERTICES)
+        return tn_fail(err, TN_BAD_INPUT, "the mesh has more than %d vertices or faces", MOST_VERTICES);
+    *surface = (tn_mesh_surface){.vertices = tn_arena_array(arena, tn_vec3, vertices),
+                                 .triangles = tn_arena_array(arena, tn_triangle, triangles)};
+    return arena->failed ? tn_out_of_memory(err) : TN_OK;
+}
+
+static tn_status check_coordinate(double value, tn_error *err) {
+    if (fabs(value) <= FLT_MAX) return TN_OK;
+    return tn_fail(err, TN_BAD_INPUT, "a vertex has the coordinate %g, which is not a finite float", value);
+}
+
+static tn_status read_lists(tn_mesh_surface *surface, const tn_mesh_source *source, tn_arena *arena,
+                            tn_error *err) {
+    TN_TRY(reserve(surface, (size_t)source->vertex_count, (size_t)source->face_count, arena, err));
+    for (int i = 0; i < 3 * source->vertex_count; i++) TN_TRY(check_coordinate(source->vertices[i], err));
+    for (const double *at = source->vertices; surface->vertex_count < source->vertex_count; at += 3)
+        surface->vertices[surface->vertex_count++] = (tn_vec3){(float)at[0], (float)at[1], (float)at[2]};
+    for (int i = 0; i < 3 * source->face_count; i++) {
+        if (source->faces[i] < 0 || source->faces[i] >= source->vertex_count)
+            return tn_fail(err, TN_BAD_INPUT, "face %d names vertex %d, but the vertices are 0 to %d", i / 3,
+                           source->faces[i], source->vertex_count - 1);
+        surface->triangles[i / 3].vertex[i % 3] = source->faces[i];
+    }
+    surface->triangle_count = source->face_count;
+    return TN_OK;
+}
+
+/* Files repeat a vertex for each face. An open hash table finds the first; its cells hold indices plus 1. */
+typedef struct {
+    int *cells;
+    size_t count;
+} vertex_table;
+
+static int index_of(tn_mesh_surface *surface, const vertex_table *table, tn_vec3 vertex) {
+    const double coordinates[3] = {vertex.x + 0.0, vertex.y + 0.0, vertex.z + 0.0}; /* -0 becomes 0. */
+    uint64_t words[3], hash = 0;
+    memcpy(words, coordinates, sizeof words);
+    for (int k = 0; k < 3; k++) hash = (hash ^ words[k] >> 29) * 0x9e3779b97f4a7c15U;
+    size_t cell = (hash >> 32) % table->count;
+    for (; table->cells[cell]; cell = (cell + 1) % table->count) {
+        const tn_vec3 known = surface->vertices[table->cells[cell] - 1];
+        if (known.x == vertex.x && known.y == vertex.y && known.z == vertex.z) return table->cells[cell] - 1;
+    }
+    surface->vertices[surface->vertex_count++] = vertex;
+    table->cells[cell] = surface->vertex_count;
+    return surface->vertex_count - 1;
+}
+
+static tn_status read_part(tn_mesh_surface *surface, const vertex_table *table, const struct aiMesh *part,
+                           tn_error *err) {
+    for (const struct aiFace *face = part->mFaces; face < part->mFaces + part->mNumFaces; face++) {
+        tn_triangle triangle = {{0}};
+        for (unsigned i = 0; i < face->mNumIndices && i < 3; i++) {
+            const struct aiVector3D *at = &part->mVertices[face->mIndices[i]];
+            const tn_vec3 vertex = {at->x, at->y, at->z};
+            for (int k = 0; k < 3; k++) TN_TRY(check_coordinate(tn_component(vertex, k), err));
+            triangle.vertex[i] = index_of(surface, table, vertex);
+        }
+        if (face->mNumIndices == 3) surface->triangles[surface->triangle_count++] = triangle;
+    }
+    return TN_OK;
+}
+
+static tn_status read_scene(tn_mesh_surface *surface, const struct aiScene *scene, tn_arena *arena,
+                            tn_error *err) {
+    size_t vertices = 0, faces = 0;
+    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
+        vertices += scene->mMeshes[m]->mNumVertices;
+        faces += scene->mMeshes[m]->mNumFaces;
+    }
+    TN_TRY(reserve(surface, vertices, faces, arena, err));
+    const vertex_table table = {tn_arena_zeros(arena, int, 2 * vertices + 1), 2 * vertices + 1};
+    if (arena->failed) return tn_out_of_memory(err);
+    for (unsigned m = 0; m < scene->mNumMeshes; m++)
+        TN_TRY(read_part(surface, &table, scene->mMeshes[m], err));
+    return TN_OK;
+}
+
+/* From memory, so that Assimp opens no file of materials. */
+static tn_status read_file(tn_mesh_surface *surface, const char *path, tn_arena *arena, tn_error *err) {
+    const char *dot = strrchr(path, '.');
+    const bool stl = dot && strcasecmp(dot, ".stl") == 0;
+    if (!stl && !(dot && strcasecmp(dot, ".obj") == 0))
+        return tn_fail(err, TN_BAD_INPUT, "%s: only STL and OBJ meshes are supported", path);
+    char *bytes;
+    size_t size;
+    TN_TRY(tn_file_read(path, &bytes, &size, err));
+    const unsigned steps = aiProcess_Triangulate | aiProcess_ValidateDataStructure;
+    const struct aiScene *scene =
+        size <= UINT_MAX ? aiImportFileFromMemory(bytes, (unsigned)size, steps, stl ? "stl" : "obj") : NULL;
+    free(bytes);
+    if (!scene) return tn_fail(err, TN_BAD_INPUT, "%s is not a valid %s file", path, stl ? "STL" : "OBJ");
+    const tn_status status = read_scene(surface, scene, arena, err);
+    aiReleaseImport(scene);
+    if (status != TN_OK) tn_error_prefix(err, "%s: ", path);
+    return status;
+}
+
+tn_status tn_mesh_read(tn_mesh_surface *surface, const tn_mesh_source *source, tn_arena *arena,
+                       tn_error *err) {
+    return source->path ? read_file(surface, source->path, arena, err)
+                        : read_lists(surface, source, arena, err);
+}

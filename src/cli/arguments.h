@@ -33,8 +33,14 @@ typedef struct {
 
     const char *out, *log, *snapshot, *plot;
     const char *signal;
+    word_list recorded; /* Signals that a trajectory holds besides the state and the controls. */
     word_list parameters;
     bool check;
+
+    word_list bounds, priors, shared, weights;
+    bool least_squares;
+    double held_out, window; /* 0 if not given. */
+    const char *residual_plot;
 } arguments;
 
 /* How a flag's value is read, and the type of its field. */

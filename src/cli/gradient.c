@@ -65,6 +65,8 @@ static tn_status plot_gradient(const invocation *call, const differentiation *ru
 static json_t *json_slopes(const invocation *call, const slopes *of, const char *ctrl_key, json_t *ctrl) {
     json_t *object = json_pack("{so so so}", "qpos", json_numbers(of->start, call->nv), "qvel",
                                json_numbers(of->start + call->nv, call->nv), ctrl_key, ctrl);
+    if (call->na > 0)
+        json_object_set_new(object, "act", json_numbers(of->start + call->nv + call->nv, call->na));
     for (int i = 0; i < call->args.parameters.count; i++)
         json_object_set_new(object, call->args.parameters.items[i], json_number(of->parameters[i]));
     return object;
@@ -103,6 +105,8 @@ static void print_table(const invocation *call, const differentiation *run) {
         print_slope(new_text("starting position %d", i), exact->start, differences->start, i);
     for (int i = 0; i < call->nv; i++)
         print_slope(new_text("starting qvel.%d", i), exact->start, differences->start, call->nv + i);
+    for (int i = 0; i < call->na; i++)
+        print_slope(new_text("starting act.%d", i), exact->start, differences->start, 2 * call->nv + i);
     for (int i = 0; i < call->nu; i++)
         print_slope(new_text("ctrl.%d, at every step", i), exact->ctrl_sums, differences->ctrl_sums, i);
 }

@@ -29,10 +29,10 @@ static json_t *describe(const invocation *call) {
         json_array_append_new(bodies, json_pack("{so sf}", "name",
                                                 json_text(tn_model_name(call->model, TN_BODY, body)), "mass",
                                                 body_mass(call->model, body)));
-    return json_pack("{si si si si sf ss so so so}", "nq", call->nq, "nv", call->nv, "nu", call->nu, "na",
+    return json_pack("{si si si si sf ss so so so so}", "nq", call->nq, "nv", call->nv, "nu", call->nu, "na",
                      call->na, "timestep", call->timestep, "law", LAW_NAMES[tn_model_law(call->model)],
                      "bodies", bodies, "parameters", json_names(call->model, TN_PARAMETER), "signals",
-                     json_names(call->model, TN_SIGNAL));
+                     json_names(call->model, TN_SIGNAL), "notices", json_names(call->model, TN_NOTICE));
 }
 
 static void print_names(const tn_model *model, const char *label, tn_kind kind) {
@@ -53,7 +53,11 @@ static tn_status print_description(const invocation *call, tn_error *err) {
     printf("%-*s %s\n", LABEL_WIDTH, "contact law", LAW_NAMES[tn_model_law(model)]);
     print_names(model, "joints", TN_JOINT);
     print_names(model, "geoms", TN_GEOM);
+    print_names(model, "sites", TN_SITE);
+    print_names(model, "tendons", TN_TENDON);
+    print_names(model, "equalities", TN_EQUALITY);
     print_names(model, "actuators", TN_ACTUATOR);
+    print_names(model, "sensors", TN_SENSOR);
     print_names(model, "keyframes", TN_KEY);
     print_names(model, "signals", TN_SIGNAL);
     puts("\nbodies");

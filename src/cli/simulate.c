@@ -26,14 +26,37 @@ typedef struct {
     /* The tables and the values behind them, which are NULL unless an output needs them. */
     tn_trajectory trajectory, log;
     double *trajectory_values, *log_values;
+    tn_status signal_status;
+    tn_error signal_trouble;
 } simulation;
+
+static int trajectory_columns(const invocation *call) {
+    return state_size(call) + call->nu + call->args.recorded.count;
+}
+
+static tn_status check_recorded(const invocation *call, tn_error *err) {
+    const word_list *recorded = &call->args.recorded;
+    if (recorded->count > 0 && !call->args.out && !call->args.plot)
+        return refuse(err, "--record needs --out or --plot");
+    for (int i = 0; i < recorded->count; i++) {
+        int signal = 0;
+        TRY(blame("--record", tn_model_find(call->model, TN_SIGNAL, recorded->items[i], &signal, err), err));
+        bool repeated = signal < state_size(call) + call->nu;
+        for (int earlier = 0; earlier < i; earlier++)
+            repeated |= strcmp(recorded->items[earlier], recorded->items[i]) == 0;
+        if (repeated)
+            return refuse(err, "--record %s: the trajectory already has this column", recorded->items[i]);
+    }
+    return TN_OK;
+}
 
 static const char *const *trajectory_names(const invocation *call) {
     const tn_kind kinds[] = {TN_QPOS, TN_QVEL, TN_ACT, TN_CTRL};
-    const char **names = new_array(const char *, state_size(call) + call->nu), **next = names;
+    const char **names = new_array(const char *, trajectory_columns(call)), **next = names;
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
         for (int i = 0; i < tn_model_count(call->model, kinds[k]); i++)
             *next++ = tn_model_name(call->model, kinds[k], i);
+    for (int i = 0; i < call->args.recorded.count; i++) *next++ = call->args.recorded.items[i];
     return names;
 }
 
@@ -41,7 +64,7 @@ static void prepare_tables(const invocation *call, simulation *run) {
     const arguments *args = &call->args;
     if (!args->out && !args->log && !args->plot) return;
     const size_t rows = (size_t)run->planned.steps + 1;
-    const int columns = state_size(call) + call->nu;
+    const int columns = trajectory_columns(call);
     if (args->out || args->plot) run->trajectory_values = new_array(double, rows *(size_t)columns);
     if (args->log || args->plot) run->log_values = new_array(double, rows *(size_t)LOG_COLUMNS);
     run->trajectory = (tn_trajectory){.size = sizeof(tn_trajectory),
@@ -56,12 +79,26 @@ static void prepare_tables(const invocation *call, simulation *run) {
                                .values = run->log_values};
 }
 
+/* A sensor whose solve does not converge is left as NaN, and the first failure is kept for the end. */
+static void record_signal(const invocation *call, simulation *run, const char *signal, const double *ctrl,
+                          double *value) {
+    tn_error err = {{0}};
+    const tn_status status = tn_sim_signal(call->sim, run->state, ctrl, signal, value, &err);
+    if (status != TN_OK) *value = NAN;
+    if (status != TN_OK && run->signal_status == TN_OK)
+        run->signal_status =
+            fail(&run->signal_trouble, status, "%s at step %d: %s", signal, run->total.steps, err.message);
+}
+
 static void record_state(const invocation *call, simulation *run) {
     if (!run->trajectory_values) return;
     const int step = run->trajectory.rows++;
     double *row = run->trajectory_values + (size_t)step * (size_t)run->trajectory.columns;
     memcpy(row, run->state, (size_t)state_size(call) * sizeof *row);
     memcpy(row + state_size(call), plan_controls(call, &run->planned, step), (size_t)call->nu * sizeof *row);
+    const double *ctrl = row + state_size(call);
+    for (int i = 0; i < call->args.recorded.count; i++)
+        record_signal(call, run, call->args.recorded.items[i], ctrl, row + state_size(call) + call->nu + i);
 }
 
 static void record_report(const invocation *call, simulation *run, const tn_report *report) {
@@ -96,7 +133,10 @@ static tn_status roll_out(const invocation *call, simulation *run, tn_error *err
         record_state(call, run);
     }
     const totals *total = &run->total;
-    if (total->unconverged == 0) return TN_OK;
+    if (total->unconverged == 0) {
+        *err = run->signal_trouble;
+        return run->signal_status;
+    }
     return fail(err, TN_NOT_CONVERGED,
                 "%d of %d steps did not converge; the first is step %d, with residual %.3g (tolerance %g)",
                 total->unconverged, total->steps, total->first_unconverged, total->first_residual,
@@ -111,6 +151,8 @@ static tn_status plot_simulation(const invocation *call, const simulation *run, 
     } groups[] = {
         {"position", &run->trajectory, 0, call->nq},
         {"velocity", &run->trajectory, call->nq, call->nv},
+        {"activation", &run->trajectory, call->nq + call->nv, call->na},
+        {"recorded", &run->trajectory, state_size(call) + call->nu, call->args.recorded.count},
         {"control", &run->trajectory, state_size(call), call->nu},
         {"iterations", &run->log, LOG_SWEEPS, LOG_NEWTON_ITERATIONS - LOG_SWEEPS + 1},
     };
@@ -143,11 +185,12 @@ static void print_summary(const invocation *call, const simulation *run) {
     const totals *total = &run->total;
     const double *qpos = run->state, *qvel = run->state + call->nq;
     if (call->args.json) {
-        print_json(json_pack("{si si so sI sI sI sI so so}", "steps", total->steps, "unconverged",
+        print_json(json_pack("{si si so sI sI sI sI so so so}", "steps", total->steps, "unconverged",
                              total->unconverged, "max_residual", json_number(total->max_residual), "sweeps",
                              total->sweeps, "newton_iterations", total->newton_iterations, "cache_hits",
                              total->cache_hits, "cache_misses", total->cache_misses, "qpos",
-                             json_numbers(qpos, call->nq), "qvel", json_numbers(qvel, call->nv)));
+                             json_numbers(qpos, call->nq), "qvel", json_numbers(qvel, call->nv), "act",
+                             json_numbers(qvel + call->nv, call->na)));
         return;
     }
     printf("steps              %d (%g s)\n", total->steps, total->steps * call->timestep);
@@ -158,10 +201,12 @@ static void print_summary(const invocation *call, const simulation *run) {
     printf("cache              %lld hits, %lld misses\n", total->cache_hits, total->cache_misses);
     print_vector("final qpos", qpos, call->nq);
     print_vector("final qvel", qvel, call->nv);
+    if (call->na > 0) print_vector("final act", qvel + call->nv, call->na);
 }
 
 static tn_status run_simulate(invocation *call, tn_error *err) {
     simulation run = {0};
+    TRY(check_recorded(call, err));
     TRY(plan_rollout(call, &run.planned, err));
     run.state = run.planned.start;
     prepare_tables(call, &run);
@@ -178,6 +223,8 @@ static tn_status run_simulate(invocation *call, tn_error *err) {
 
 static const flag SIMULATE_FLAGS[] = {
     {"out", "FILE", "write the trajectory as CSV", FLAG_OUTPUT, FIELD(out)},
+    {"record", "SIGNAL", "add a signal, such as a sensor, to the trajectory; repeatable", FLAG_REPEATED,
+     FIELD(recorded)},
     {"log", "FILE", "write each step's report as CSV", FLAG_OUTPUT, FIELD(log)},
     {"plot", "FILE", "draw the motion and the solver's work (.png, .svg or .pdf)", FLAG_OUTPUT, FIELD(plot)},
     {"snapshot", "FILE", "save the final state with its warm start", FLAG_OUTPUT, FIELD(snapshot)},

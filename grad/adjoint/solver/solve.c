@@ -50,37 +50,62 @@ static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, double 
             tn_mass_solve_lanes(model, tree, problem->factor, x, scratch);
 }
 
-/* The rules see only the slack g = J w + R f - target, so df = G (d target - dJ w - dR f). */
-static void group_vjp(const tn_problem_bar *problem_bar, int index, const tn_bar *z,
-                      const tn_solve_adjoint *adjoint) {
+/* The rules see only the slack g = J w + R f - target, so df = G (d target - dJ w - dR f). Sets the adjoints
+ * of a group's rows from those of its wrench and, unless NULL, its impulses. Returns that of its twist B w.
+ */
+static tn_spatial_bar rows_vjp(const tn_problem_bar *problem_bar, const tn_group *group,
+                               const tn_spatial_bar *wrench_bar, const tn_bar *impulses_bar,
+                               const tn_solve_adjoint *adjoint) {
     const tn_problem *problem = adjoint->problem;
-    const tn_group *group = &problem->groups[index];
     const double *impulses = adjoint->solution->impulses;
     const tn_spatial twist = tn_group_twist(group, adjoint->solution->velocity);
-    const tn_spatial wrench = tn_group_wrench(problem, group, impulses);
-    tn_spatial_bar wrench_bar = {0}, twist_bar = {0};
-    for (int k = 0; k < group->dof_count; k++) {
-        tn_spatial_bar_gain_along(&wrench_bar, z[group->dofs[k]], &group->basis[k]);
-        tn_spatial_bar_gain_along(&problem_bar->bases[index][k], z[group->dofs[k]], &wrench);
-    }
+    tn_spatial_bar twist_bar = {0};
     for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
         const int first = problem->blocks[b].first_row, count = problem->blocks[b].row_count;
         for (int r = first; r < first + count; r++) problem_bar->rows[r] = (tn_row_bar){0};
         if (adjoint->linear.regimes[b] == TN_OPEN) continue;
         for (int r = first; r < first + count; r++) {
-            const tn_bar impulse_bar = tn_spatial_bar_dot(&problem->rows[r].wrench, &wrench_bar);
+            tn_bar impulse_bar = tn_spatial_bar_dot(&problem->rows[r].wrench, wrench_bar);
+            if (impulses_bar) impulse_bar += impulses_bar[r];
             for (int j = 0; j < count; j++)
                 problem_bar->rows[first + j].target += adjoint->linear.gains[r].at[j] * impulse_bar;
         }
         for (int r = first; r < first + count; r++) {
             tn_row_bar *row_bar = &problem_bar->rows[r];
             row_bar->compliance = -impulses[r] * row_bar->target;
-            tn_spatial_bar_gain(&row_bar->wrench, impulses[r], &wrench_bar);
+            tn_spatial_bar_gain(&row_bar->wrench, impulses[r], wrench_bar);
             tn_spatial_bar_gain_along(&row_bar->wrench, -row_bar->target, &twist);
             tn_spatial_bar_gain_along(&twist_bar, -row_bar->target, &problem->rows[r].wrench);
         }
     }
+    return twist_bar;
+}
+
+static void group_vjp(const tn_problem_bar *problem_bar, int index, const tn_bar *z,
+                      const tn_load_bar *load_bar, const tn_solve_adjoint *adjoint) {
+    const tn_group *group = &adjoint->problem->groups[index];
+    const tn_spatial wrench = tn_group_wrench(adjoint->problem, group, adjoint->solution->impulses);
+    tn_spatial_bar wrench_bar = load_bar ? load_bar->wrenches[index] : (tn_spatial_bar){0};
+    for (int k = 0; k < group->dof_count; k++) {
+        tn_spatial_bar_gain_along(&wrench_bar, z[group->dofs[k]], &group->basis[k]);
+        tn_spatial_bar_gain_along(&problem_bar->bases[index][k], z[group->dofs[k]], &wrench);
+    }
+    const tn_spatial_bar twist_bar =
+        rows_vjp(problem_bar, group, &wrench_bar, load_bar ? load_bar->impulses : NULL, adjoint);
     tn_group_twist_vjp(problem_bar->bases[index], NULL, &twist_bar, group, adjoint->solution->velocity);
+}
+
+/* Impulses follow w, so their adjoints add to w_bar before z is found. */
+static void load_vjp(const tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_load_bar *load_bar,
+                     const tn_solve_adjoint *adjoint) {
+    for (int g = 0; g < adjoint->problem->group_count; g++) {
+        if (!adjoint->loaded[g]) continue;
+        const tn_group *group = &adjoint->problem->groups[g];
+        const tn_spatial_bar twist_bar =
+            rows_vjp(problem_bar, group, &load_bar->wrenches[g], load_bar->impulses, adjoint);
+        for (int k = 0; k < group->dof_count; k++)
+            velocity_bar[group->dofs[k]] += tn_spatial_bar_dot(&group->basis[k], &twist_bar);
+    }
 }
 
 bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_solve_adjoint *adjoint,
@@ -91,12 +116,13 @@ bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_so
     problem_bar->rows = tn_arena_array(arena, tn_row_bar, problem->row_count);
     double *scratch = tn_arena_array(arena, double, problem->model->nv);
     if (arena->failed) return false;
+    if (adjoint->load_bar) load_vjp(problem_bar, velocity_bar, adjoint->load_bar, adjoint);
     solve_transposed(adjoint, velocity_bar, scratch);
     for (int g = 0; g < problem->group_count; g++) {
         if (!adjoint->loaded[g]) continue;
         problem_bar->bases[g] = tn_arena_zeros(arena, tn_spatial_bar, problem->groups[g].dof_count);
         if (arena->failed) return false;
-        group_vjp(problem_bar, g, velocity_bar, adjoint);
+        group_vjp(problem_bar, g, velocity_bar, adjoint->load_bar, adjoint);
     }
     return true;
 }

@@ -9,13 +9,20 @@
 #include "adjoint/constraint/problem.h"
 #include "solver/linear.h"
 
+/* The adjoints of what a sensor reads of a solution, besides its velocity. */
+typedef struct {
+    tn_bar *impulses;         /* [row_count] */
+    tn_spatial_bar *wrenches; /* [group_count]: of tn_group_wrench. */
+} tn_load_bar;
+
 /* What any number of reverse passes through one solve share. */
 typedef struct {
     const tn_problem *problem;
     const tn_solution *solution;
     tn_linear linear;
-    bool *loaded;         /* For each group: whether any block is not open. */
-    tn_hessian *hessians; /* H' of each island; without a matrix where nothing is loaded. */
+    bool *loaded;                /* For each group: whether any block is not open. */
+    tn_hessian *hessians;        /* H' of each island; without a matrix where nothing is loaded. */
+    const tn_load_bar *load_bar; /* NULL once prepared; a sensor sets it before its reverse pass. */
 } tn_solve_adjoint;
 
 tn_status tn_solve_adjoint_prepare(tn_solve_adjoint *adjoint, const tn_problem *problem,

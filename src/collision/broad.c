@@ -2,7 +2,7 @@
 
 #include "collision/shape.h"
 
-/* Up to this many geoms, trying every pair is cheaper than building a tree. */
+/* Up to this many solids, trying every pair is cheaper than building a tree. */
 enum { MOST_WITHOUT_TREE = 24 };
 /* Deeper than this, a tree splits by count, which bounds the recursion. */
 enum { MOST_SPATIAL_DEPTH = 40 };
@@ -85,22 +85,29 @@ static const tn_bounds *build_subtree(tn_broad_phase *broad, int *geoms, int cou
     return &node->bounds;
 }
 
+static bool takes_part(const tn_geom *geom) {
+    return geom->contype || geom->conaffinity;
+}
+
 bool tn_broad_phase_build(tn_broad_phase *broad, const tn_model *model, const tn_pose *geom_poses,
                           const double *reach, tn_arena *scratch) {
     const int count = model->geom_count;
     *broad = (tn_broad_phase){.model = model, .poses = geom_poses, .reach = reach};
     broad->bounds = tn_arena_array(scratch, tn_bounds, count);
     broad->partners = tn_arena_array(scratch, int, count);
-    if (count > MOST_WITHOUT_TREE) broad->nodes = tn_arena_array(scratch, tn_bounds_node, 2 * count);
+    broad->solids = tn_arena_array(scratch, int, count);
     if (scratch->failed) return false;
 
-    int solids = 0;
     for (int geom = 0; geom < count; geom++) {
-        if (model->geoms[geom].type == TN_PLANE) continue;
+        if (model->geoms[geom].type == TN_PLANE || !takes_part(&model->geoms[geom])) continue;
         broad->bounds[geom] = bounds_of_geom(broad, geom);
-        broad->partners[solids++] = geom;
+        broad->partners[broad->solid_count] = geom;
+        broad->solids[broad->solid_count++] = geom;
     }
-    if (broad->nodes && solids > 0) build_subtree(broad, broad->partners, solids, 0);
+    if (broad->solid_count <= MOST_WITHOUT_TREE) return true;
+    broad->nodes = tn_arena_array(scratch, tn_bounds_node, 2 * broad->solid_count);
+    if (scratch->failed) return false;
+    build_subtree(broad, broad->partners, broad->solid_count, 0);
     return true;
 }
 
@@ -111,8 +118,11 @@ static bool may_collide(const tn_model *model, int first, int second) {
     const tn_body *bodies = model->bodies;
     const int weld_a = bodies[a->body].weld, weld_b = bodies[b->body].weld;
     if (weld_a == weld_b) return false;
-    if (weld_a == 0 || weld_b == 0) return true;
-    return bodies[bodies[weld_a].parent].weld != weld_b && bodies[bodies[weld_b].parent].weld != weld_a;
+    if (weld_a != 0 && weld_b != 0 && !model->disabled.filter_parent &&
+        (bodies[bodies[weld_a].parent].weld == weld_b || bodies[bodies[weld_b].parent].weld == weld_a))
+        return false;
+    if (model->exclusion_count > 0 && tn_bodies_excluded(model, a->body, b->body)) return false;
+    return model->pair_count == 0 || tn_geom_pair_find(model, first, second) < 0;
 }
 
 static bool is_near_plane(const tn_broad_phase *broad, int plane, int geom) {
@@ -128,8 +138,8 @@ static int query_every_geom(const tn_broad_phase *broad, int first) {
     const tn_model *model = broad->model;
     const bool is_plane = model->geoms[first].type == TN_PLANE;
     int count = 0;
-    for (int geom = 0; geom < model->geom_count; geom++) {
-        if (model->geoms[geom].type == TN_PLANE) continue;
+    for (int i = 0; i < broad->solid_count; i++) {
+        const int geom = broad->solids[i];
         const bool near = is_plane ? is_near_plane(broad, first, geom)
                                    : may_hold_partner(&broad->bounds[first], &broad->bounds[geom]);
         if (near && may_collide(model, first, geom)) broad->partners[count++] = geom;
@@ -153,6 +163,7 @@ static void sort_rising(int *values, int count) {
 }
 
 int tn_broad_phase_query(const tn_broad_phase *broad, int first) {
+    if (!takes_part(&broad->model->geoms[first])) return 0;
     if (!broad->nodes || broad->model->geoms[first].type == TN_PLANE) return query_every_geom(broad, first);
     int count = 0;
     for (int at = 0; at < broad->node_count;) {

@@ -19,24 +19,28 @@ static void (*const SEARCHES[TN_SHAPE_COUNT][TN_SHAPE_COUNT])(tn_pair *pair) = {
     [TN_BOX][TN_BOX] = tn_search_box_box,
 };
 
-static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, int first, int second) {
+static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, int first, int second,
+                         int explicit_pair) {
     const tn_geom *geoms = broad->model->geoms;
     tn_pair pair; /* Filled field by field, to spare clearing its points. */
     pair.shape[0] = tn_shape_of(&geoms[first], &broad->poses[first]);
     pair.shape[1] = tn_shape_of(&geoms[second], &broad->poses[second]);
     pair.law = broad->model->law;
     pair.reach = broad->reach[first] + broad->reach[second];
+    if (explicit_pair >= 0 && pair.law == TN_LAW_MUJOCO)
+        pair.reach += broad->model->pairs[explicit_pair].margin - geoms[first].surface.margin -
+                      geoms[second].surface.margin;
     pair.on_kink = false;
     pair.view = (tn_view){.type = TN_VIEW_NONE};
     pair.unit_view = (tn_vec3){0, 0, 0};
     pair.count = 0;
-    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the broad phase orders each pair by type. */
-    SEARCHES[geoms[first].type][geoms[second].type](&pair);
+    if (SEARCHES[geoms[first].type][geoms[second].type])
+        SEARCHES[geoms[first].type][geoms[second].type](&pair);
     tn_pair_finish(&pair);
     if (pair.count == 0) return true;
 
-    const tn_manifold manifold = {
-        {first, second}, contacts->points.count, pair.count, pair.on_kink, pair.view};
+    const tn_manifold manifold = {{first, second}, explicit_pair, contacts->points.count,
+                                  pair.count,      pair.on_kink,  pair.view};
     if (!tn_list_reserve(&contacts->points, (size_t)contacts->points.count + (size_t)pair.count))
         return false;
     memcpy(contacts->points.items + manifold.first_point, pair.points,
@@ -45,15 +49,32 @@ static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, 
     return tn_list_push(&contacts->manifolds, manifold);
 }
 
+static void sort_in_newest(tn_contact_set *contacts) {
+    tn_manifold *manifolds = contacts->manifolds.items;
+    for (int m = contacts->manifolds.count - 1; m > 0; m--) {
+        const int *earlier = manifolds[m - 1].geom, *later = manifolds[m].geom;
+        if (earlier[0] != later[0] ? earlier[0] < later[0] : earlier[1] <= later[1]) return;
+        const tn_manifold newest = manifolds[m];
+        manifolds[m] = manifolds[m - 1];
+        manifolds[m - 1] = newest;
+    }
+}
+
 bool tn_collide(tn_contact_set *contacts, const tn_model *model, const tn_pose *geom_poses,
                 const double *reach, tn_arena *scratch) {
     contacts->manifolds.count = contacts->points.count = 0;
+    if (model->disabled.contact) return true;
     const tn_arena_mark mark = scratch->top;
     tn_broad_phase broad;
     bool ok = tn_broad_phase_build(&broad, model, geom_poses, reach, scratch);
     for (int first = 0; ok && first < model->geom_count; first++) {
         const int count = tn_broad_phase_query(&broad, first);
-        for (int i = 0; ok && i < count; i++) ok = collide_pair(contacts, &broad, first, broad.partners[i]);
+        for (int i = 0; ok && i < count; i++)
+            ok = collide_pair(contacts, &broad, first, broad.partners[i], -1);
+    }
+    for (int p = 0; ok && p < model->pair_count; p++) {
+        ok = collide_pair(contacts, &broad, model->pairs[p].geoms[0], model->pairs[p].geoms[1], p);
+        sort_in_newest(contacts);
     }
     tn_arena_release(scratch, mark);
     return ok;

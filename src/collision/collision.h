@@ -21,6 +21,7 @@ typedef struct {
 /* The points at which two geoms touch. */
 typedef struct {
     int geom[2];
+    int pair; /* The explicit pair that it came from, or -1. */
     int first_point, point_count;
     bool on_kink; /* The features that give its points are about to change. */
     tn_view view;
@@ -32,7 +33,8 @@ typedef struct {
 } tn_contact_set;
 
 /* Find every point whose distance is at most reach[a] + reach[b], for each pair of geoms a, b that may
- * collide. Manifolds are sorted by geom pair. False if memory runs out. */
+ * collide. Under the mujoco law an explicit pair puts its own margin in place of the geoms'. Manifolds are
+ * sorted by geom pair. False if memory runs out. */
 bool tn_collide(tn_contact_set *contacts, const tn_model *model, const tn_pose *geom_poses,
                 const double *reach, tn_arena *scratch);
 void tn_contact_set_free(tn_contact_set *contacts);

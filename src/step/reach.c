@@ -53,8 +53,9 @@ static double distance_to_jump(const tn_model *model, const tn_contact_set *foun
     double least = INFINITY;
     for (int m = 0; m < found->manifolds.count; m++) {
         const tn_manifold *manifold = &found->manifolds.items[m];
+        const tn_geom *a = &model->geoms[manifold->geom[0]], *b = &model->geoms[manifold->geom[1]];
         const double margin =
-            model->geoms[manifold->geom[0]].surface.margin + model->geoms[manifold->geom[1]].surface.margin;
+            manifold->pair >= 0 ? model->pairs[manifold->pair].margin : a->surface.margin + b->surface.margin;
         for (int p = 0; p < manifold->point_count; p++)
             least = tn_min(least, fabs(found->points.items[manifold->first_point + p].distance - margin));
     }

@@ -98,6 +98,8 @@ int tn_model_count(const tn_model *model, tn_kind kind) {
     case TN_QVEL: return model->nv;
     case TN_ACT: return model->na;
     case TN_CTRL: return model->nu;
+    case TN_NOTICE:
+        return model->notice_count - (model->integrator == TN_RK4 && model->law != TN_LAW_COULOMB);
     default: return array_of(kind) ? array_count(model, array_of(kind)) : 0;
     }
 }

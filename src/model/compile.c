@@ -8,7 +8,9 @@
 #include "model/inertia.h"
 #include "model/layout.h"
 #include "model/orientation.h"
+#include "model/pairs.h"
 #include "model/parameters.h"
+#include "model/resolve.h"
 #include "model/signals.h"
 
 typedef struct {
@@ -77,21 +79,25 @@ static tn_status finish_joint(compiler *c, const void *element) {
         if (c->model.joints[j].type == TN_JOINT_BALL && joint->type != TN_JOINT_SLIDE)
             return tn_fail(c->err, TN_BAD_INPUT, "only slide joints may follow a ball joint in one body");
     if (joint->type == TN_JOINT_FREE) joint->pos = (tn_vec3){0};
-    if (tn_joint_has_quaternion(joint->type)) joint->reference = 0;
+    if (tn_joint_has_quaternion(joint->type)) joint->reference = joint->spring_reference = 0;
     return TN_OK;
+}
+
+static tn_status check_condim(int condim, tn_error *err) {
+    if (condim == 1 || condim == 3 || condim == 4 || condim == 6) return TN_OK;
+    return tn_fail(err, TN_BAD_INPUT, "condim is %d; give 1, 3, 4 or 6", condim);
 }
 
 static tn_status finish_geom(compiler *c, const void *element) {
     const tn_draft_geom *given = element;
     tn_geom *geom = &c->model.geoms[given->item.index];
-    const int condim = geom->surface.condim;
-    if (condim != 1 && condim != 3 && condim != 4 && condim != 6)
-        return tn_fail(c->err, TN_BAD_INPUT, "condim is %d; give 1, 3, 4 or 6", condim);
+    TN_TRY(check_condim(geom->surface.condim, c->err));
     if (given->mass < 0 || given->density < 0)
         return tn_fail(c->err, TN_BAD_INPUT, "%s is %g; give a number that is not negative",
                        given->mass < 0 ? "mass" : "density", given->mass < 0 ? given->mass : given->density);
     if (geom->type == TN_PLANE && c->model.bodies[geom->body].weld != 0)
         return tn_fail(c->err, TN_BAD_INPUT, "a plane must be fixed to the world");
+    if (given->inert) geom->type = TN_MESH;
     for (int k = tn_shape_size_count(geom->type); k < 3; k++) geom->size[k] = 0;
     return TN_OK;
 }
@@ -114,31 +120,75 @@ static tn_status gather_inertia(compiler *c) {
 
 static tn_status finish_body(compiler *c, const void *element) {
     const int index = ((const tn_draft_item *)element)->index;
+    const tn_body *body = &c->model.bodies[index];
+    if (((const tn_draft_body *)element)->mocap && (body->parent != 0 || body->joint_count > 0))
+        return tn_fail(c->err, TN_BAD_INPUT, "a mocap body must be a child of the world, without joints");
     return index > 0 ? tn_inertia_apply_rules(&c->model.bodies[index], &c->draft->inertia_rules, c->err)
                      : TN_OK;
 }
 
-static tn_status finish_actuator(compiler *c, const void *element) {
-    const tn_draft_actuator *given = element;
-    tn_actuator *actuator = &c->model.actuators[given->item.index];
-    actuator->act = actuator->reference_site = -1;
-    if (!given->target) return tn_fail(c->err, TN_BAD_INPUT, "it names no joint to drive");
-    if (actuator->ctrl_limited && !(actuator->ctrl_range[0] < actuator->ctrl_range[1]))
-        return tn_fail(c->err, TN_BAD_INPUT, "ctrlrange must run from a lower to a higher value");
-    if (actuator->force_limited && !(actuator->force_range[0] < actuator->force_range[1]))
-        return tn_fail(c->err, TN_BAD_INPUT, "forcerange must run from a lower to a higher value");
-    return tn_model_find(&c->model, TN_JOINT, given->target, &actuator->joint, c->err);
+static tn_status finish_site(compiler *c, const void *element) {
+    const tn_shape_type type = ((const tn_draft_site *)element)->site.type;
+    return type != TN_PLANE && type != TN_MESH
+               ? TN_OK
+               : tn_fail(c->err, TN_BAD_INPUT, "its type cannot be a plane or a mesh");
 }
 
-static tn_status compile_actuators(compiler *c) {
-    c->model.nu = c->draft->actuators.count;
-    c->model.actuators = tn_arena_array(&c->arena, tn_actuator, c->model.nu);
-    if (c->arena.failed) return tn_out_of_memory(c->err);
-    for (int a = 0; a < c->model.nu; a++) {
-        c->draft->actuators.items[a].item.index = a;
-        c->model.actuators[a] = c->draft->actuators.items[a].actuator;
+static tn_status finish_pair(compiler *c, const void *element) {
+    return check_condim(((const tn_draft_pair *)element)->pair.condim, c->err);
+}
+
+static tn_status finish_tendon(compiler *c, const void *element) {
+    return tn_resolve_tendon(&c->model, element, c->err);
+}
+
+static tn_status finish_equality(compiler *c, const void *element) {
+    return tn_resolve_equality(&c->model, element, c->err);
+}
+
+static tn_status finish_actuator(compiler *c, const void *element) {
+    return tn_resolve_actuator(&c->model, element, c->err);
+}
+
+static tn_status finish_sensor(compiler *c, const void *element) {
+    return tn_resolve_sensor(&c->model, element, c->err);
+}
+
+/* Number a list in its own order, and copy out the struct that follows each item. */
+static void *copy_in_order(compiler *c, item_list list, size_t size, int *count) {
+    char *array = tn_arena_take(&c->arena, (size_t)list.count * size);
+    *count = list.count;
+    for (int i = 0; !c->arena.failed && i < list.count; i++) {
+        item_at(list, i)->index = i;
+        memcpy(array + (size_t)i * size, item_at(list, i) + 1, size);
     }
-    return compile_items(c, ITEMS(TN_ACTUATOR, c->draft->actuators), finish_actuator);
+    return array;
+}
+
+/* The elements that refer to others by name, each kind after those that it may name. */
+static tn_status compile_referrers(compiler *c) {
+    tn_model *model = &c->model;
+    tn_draft *draft = c->draft;
+    TN_TRY(tn_pairs_sort(model, draft, c->err));
+    TN_TRY(tn_exclusions_list(model, draft, &c->arena, c->err));
+    const item_list pairs = ITEMS(TN_PAIR, draft->pairs), tendons = ITEMS(TN_TENDON, draft->tendons),
+                    equalities = ITEMS(TN_EQUALITY, draft->equalities),
+                    actuators = ITEMS(TN_ACTUATOR, draft->actuators),
+                    sensors = ITEMS(TN_SENSOR, draft->sensors);
+    model->pairs = copy_in_order(c, pairs, sizeof(tn_geom_pair), &model->pair_count);
+    model->tendons = copy_in_order(c, tendons, sizeof(tn_tendon), &model->tendon_count);
+    model->equalities = copy_in_order(c, equalities, sizeof(tn_equality), &model->equality_count);
+    model->actuators = copy_in_order(c, actuators, sizeof(tn_actuator), &model->nu);
+    model->sensors = copy_in_order(c, sensors, sizeof(tn_sensor), &model->sensor_count);
+    int most_terms = 0;
+    for (int t = 0; t < tendons.count; t++) most_terms += draft->tendons.items[t].path_count;
+    model->tendon_terms = tn_arena_array(&c->arena, tn_tendon_term, most_terms);
+    if (c->arena.failed) return tn_out_of_memory(c->err);
+    TN_TRY(compile_items(c, pairs, finish_pair));
+    TN_TRY(compile_items(c, tendons, finish_tendon));
+    TN_TRY(compile_items(c, equalities, finish_equality));
+    TN_TRY(compile_items(c, actuators, finish_actuator));
+    return compile_items(c, sensors, finish_sensor);
 }
 
 static tn_status normalise_key(const tn_model *model, double *qpos, int given, tn_error *err) {
@@ -188,6 +238,11 @@ static tn_status compile_keys(compiler *c) {
 }
 
 static bool keep_texts(compiler *c) {
+    /* The law can change, so this notice is kept last, and tn_model_count says whether it holds. */
+    if (c->model.integrator == TN_RK4 &&
+        !tn_list_push(&c->draft->notices,
+                      "the model asks for RK4, but the coulomb law steps with Euler's method"))
+        return false;
     c->model.notice_count = c->draft->notices.count;
     c->model.notices = tn_arena_array(&c->arena, tn_notice, c->model.notice_count);
     if (c->arena.failed) return false;
@@ -210,7 +265,8 @@ static tn_status compile_loose(compiler *c) {
     TN_TRY(compile_items(c, ITEMS(TN_BODY, draft->bodies), finish_body));
     if (draft->inertia_rules.total_mass > 0)
         tn_inertia_scale_to_total(&c->model, draft->inertia_rules.total_mass);
-    TN_TRY(compile_actuators(c));
+    TN_TRY(compile_items(c, ITEMS(TN_SITE, draft->sites), finish_site));
+    TN_TRY(compile_referrers(c));
     TN_TRY(compile_keys(c));
     if (!tn_signals_list(&c->namer, &c->arena) || !tn_parameters_list(&c->namer, &c->arena) || !keep_texts(c))
         return tn_out_of_memory(c->err);

@@ -1,5 +1,7 @@
 #include "model/draft.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,13 +87,24 @@ tn_draft_pair tn_draft_default_pair(void) {
 }
 
 tn_draft_actuator tn_draft_default_actuator(void) {
-    return (tn_draft_actuator){.actuator = {.gear = {1}, .time_constant = 1, .gain = {1}}};
+    return (tn_draft_actuator){.actuator = {.gear = {1}}};
 }
 
 const char *tn_draft_keep(tn_draft *draft, const char *text) {
     const size_t size = strlen(text) + 1;
     char *copy = tn_arena_take(&draft->arena, size);
     return draft->arena.failed ? NULL : memcpy(copy, text, size);
+}
+
+tn_status tn_draft_notice(tn_draft *draft, tn_origin origin, tn_error *err, const char *format, ...) {
+    tn_error notice;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(notice.message, sizeof notice.message, format, arguments);
+    va_end(arguments);
+    tn_origin_prefix(&notice, origin);
+    const char *text = tn_draft_keep(draft, notice.message);
+    return text && tn_list_push(&draft->notices, text) ? TN_OK : tn_out_of_memory(err);
 }
 
 void tn_origin_prefix(tn_error *err, tn_origin origin) {

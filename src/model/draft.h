@@ -33,6 +33,8 @@ typedef struct {
 typedef struct {
     tn_draft_item item;
     tn_joint joint;
+    double spring_damper[2]; /* A time constant and a damping ratio; if above 0, they set stiffness and
+                                damping. */
 } tn_draft_joint;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
     tn_geom geom;
     double density;
     double mass; /* Overrides the density, unless it is NaN. */
+    bool inert;  /* Its shape serves only to weigh it. */
 } tn_draft_geom;
 
 typedef struct {
@@ -153,10 +156,14 @@ tn_draft_site tn_draft_default_site(void);
 tn_draft_tendon tn_draft_default_tendon(void);
 tn_draft_equality tn_draft_default_equality(void);
 tn_draft_pair tn_draft_default_pair(void);
-tn_draft_actuator tn_draft_default_actuator(void); /* A motor. */
+tn_draft_actuator tn_draft_default_actuator(void);
 
 /* A copy that lasts as long as the draft; NULL if memory runs out. */
 const char *tn_draft_keep(tn_draft *draft, const char *text);
+
+/* Add a remark for the user, about a place in a file. */
+tn_status tn_draft_notice(tn_draft *draft, tn_origin origin, tn_error *err, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 /* Put "file:line: " in front of the message. */
 void tn_origin_prefix(tn_error *err, tn_origin origin);

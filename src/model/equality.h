@@ -29,4 +29,8 @@ typedef struct {
     tn_placement frames[2];
 } tn_equality;
 
+static inline bool tn_equality_joins_frames(const tn_equality *equality) {
+    return equality->type == TN_EQUALITY_CONNECT || equality->type == TN_EQUALITY_WELD;
+}
+
 #endif

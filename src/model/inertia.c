@@ -30,6 +30,11 @@ static solid solid_of(const tn_geom *geom) {
     switch (geom->type) {
     case TN_SPHERE: return capsule_solid(a, 0);
     case TN_CAPSULE: return capsule_solid(a, b);
+    case TN_ELLIPSOID:
+        return (solid){4 * M_PI * a * b * c / 3,
+                       {(b * b + c * c) / 5, (a * a + c * c) / 5, (a * a + b * b) / 5}};
+    case TN_CYLINDER:
+        return (solid){2 * M_PI * a * a * b, {a * a / 4 + b * b / 3, a * a / 4 + b * b / 3, a * a / 2}};
     case TN_BOX:
         return (solid){8 * a * b * c, {(b * b + c * c) / 3, (a * a + c * c) / 3, (a * a + b * b) / 3}};
     default: return (solid){0};

@@ -49,6 +49,18 @@ static void place_geoms(tn_model *model, tn_draft *draft, int *next) {
     }
 }
 
+static void place_sites(tn_model *model, tn_draft *draft, int *next) {
+    const tn_draft_body *bodies = draft->bodies.items;
+    for (int s = 0; s < model->site_count; s++) next[bodies[draft->sites.items[s].site.body].item.index]++;
+    counts_to_starts(next, model->body_count);
+    for (int s = 0; s < model->site_count; s++) {
+        tn_draft_site *site = &draft->sites.items[s];
+        const int body = bodies[site->site.body].item.index, index = site->item.index = next[body]++;
+        model->sites[index] = site->site;
+        model->sites[index].body = body;
+    }
+}
+
 static void append_dofs(tn_model *model, int index) {
     tn_joint *joint = &model->joints[index];
     tn_body *body = &model->bodies[joint->body];
@@ -90,22 +102,26 @@ bool tn_lay_out(tn_model *model, tn_draft *draft, tn_arena *arena) {
     const int body_count = model->body_count = draft->bodies.count;
     model->joint_count = draft->joints.count;
     model->geom_count = draft->geoms.count;
+    model->site_count = draft->sites.count;
     int dof_count = 0;
     for (int j = 0; j < model->joint_count; j++)
         dof_count += tn_joint_dof_count(draft->joints.items[j].joint.type);
     model->bodies = tn_arena_zeros(arena, tn_body, body_count);
     model->joints = tn_arena_zeros(arena, tn_joint, model->joint_count);
     model->geoms = tn_arena_zeros(arena, tn_geom, model->geom_count);
+    model->sites = tn_arena_zeros(arena, tn_site, model->site_count);
     model->dofs = tn_arena_zeros(arena, tn_dof, dof_count);
     model->trees = tn_arena_zeros(arena, tn_tree, body_count);
     int *subtree_size = tn_arena_zeros(arena, int, body_count),
         *next_child = tn_arena_zeros(arena, int, body_count);
     int *next_joint = tn_arena_zeros(arena, int, body_count),
         *next_geom = tn_arena_zeros(arena, int, body_count);
+    int *next_site = tn_arena_zeros(arena, int, body_count);
     if (arena->failed) return false;
     place_bodies(model, draft, subtree_size, next_child);
     place_joints(model, draft, next_joint);
     place_geoms(model, draft, next_geom);
+    place_sites(model, draft, next_site);
     link_trees(model);
     return true;
 }

@@ -131,6 +131,7 @@ typedef struct {
     int condim;
     double friction[5]; /* Two sliding, torsional, two rolling. */
     tn_softness softness;
+    bool has_friction_solref;
     double friction_solref[2]; /* Of an elliptic cone's friction rows, unless both are 0. */
     double margin, gap;
 } tn_geom_pair;
@@ -164,7 +165,7 @@ typedef struct {
 typedef struct {
     int name;
     int slot;    /* The value lies this many doubles from the start of the model. */
-    int field;   /* Its row in the table of model/parameters.c. */
+    int field;   /* Its row in the table of model/fields.c. */
     int element; /* Which body, joint or other element it belongs to. */
     int component;
 } tn_parameter;
@@ -248,6 +249,10 @@ static inline bool tn_joint_has_quaternion(tn_joint_type type) {
 }
 static inline int tn_joint_qpos_count(tn_joint_type type) {
     return tn_joint_dof_count(type) + tn_joint_has_quaternion(type);
+}
+/* A geom that is only seen or weighed, and whose shape was therefore not kept. It never collides. */
+static inline bool tn_geom_is_inert(const tn_geom *geom) {
+    return geom->type == TN_MESH && geom->mesh < 0;
 }
 static inline int tn_slot_of(const tn_model *model, const double *field) {
     return (int)(((const char *)field - (const char *)model) / (ptrdiff_t)sizeof(double));

@@ -132,6 +132,21 @@ static int look_up(const tn_model *model, tn_kind kind, const char *name) {
     return index >= 0 && index < tn_model_count(model, kind) ? index : -1;
 }
 
+/* The name of the unsupported sensor that a signal would belong to; NULL if there is none. */
+static const char *unsupported_sensor(const tn_model *model, const char *signal) {
+    static const char PREFIX[] = "sensor.";
+    if (strncmp(signal, PREFIX, strlen(PREFIX)) != 0) return NULL;
+    signal += strlen(PREFIX);
+    for (int s = 0; s < model->sensor_count; s++) {
+        const char *name = model->text + model->sensors[s].name;
+        const size_t length = strlen(name);
+        if (model->sensors[s].type == TN_SENSOR_UNSUPPORTED && strncmp(signal, name, length) == 0 &&
+            (signal[length] == '.' || signal[length] == '\0'))
+            return name;
+    }
+    return NULL;
+}
+
 tn_status tn_model_find(const tn_model *model, tn_kind kind, const char *name, int *index, tn_error *err) {
     if (!model || !name || !index)
         return tn_fail(err, TN_BAD_INPUT, "the model, the name or the place for its index is NULL");
@@ -140,6 +155,10 @@ tn_status tn_model_find(const tn_model *model, tn_kind kind, const char *name, i
         *index = found;
         return TN_OK;
     }
+    const char *sensor = kind == TN_SIGNAL ? unsupported_sensor(model, name) : NULL;
+    if (sensor)
+        return tn_fail(err, TN_BAD_INPUT, "sensor '%s' is not supported, so there is no signal '%s'", sensor,
+                       name);
     tn_suggestion suggestion = {.wanted = name};
     for (int i = 0; err && i < tn_model_count(model, kind); i++) {
         const char *candidate = model->text + *name_field(model, kind, i);

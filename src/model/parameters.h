@@ -17,6 +17,17 @@ tn_status tn_parameter_store(tn_model *model, int parameter, double value, tn_er
 /* Stands for a tn_kind where the owner of a parameter is the model itself. */
 enum { TN_OPTIONS = -1 };
 
+/* The kind and the offset of a member, for the rows of tables. */
+#define TN_IN_OPTIONS(member) TN_OPTIONS, offsetof(tn_model, member)
+#define TN_IN_BODY(member) TN_BODY, offsetof(tn_body, member)
+#define TN_IN_JOINT(member) TN_JOINT, offsetof(tn_joint, member)
+#define TN_IN_GEOM(member) TN_GEOM, offsetof(tn_geom, member)
+#define TN_IN_SITE(member) TN_SITE, offsetof(tn_site, member)
+#define TN_IN_TENDON(member) TN_TENDON, offsetof(tn_tendon, member)
+#define TN_IN_EQUALITY(member) TN_EQUALITY, offsetof(tn_equality, member)
+#define TN_IN_PAIR(member) TN_PAIR, offsetof(tn_geom_pair, member)
+#define TN_IN_ACTUATOR(member) TN_ACTUATOR, offsetof(tn_actuator, member)
+
 /* Check one element's parameters, each against its domain and all against each other. */
 tn_status tn_parameters_check(const tn_model *model, int kind, int element, tn_error *err);
 /* List and name the parameters of a model that is not packed yet; false if memory runs out. */

@@ -22,10 +22,19 @@ static void list_aliases(tn_namer *namer, int joint, const char *suffix, int fir
                              joint, suffix, count > 1 ? k : -1);
 }
 
-bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
+static void list_position(tn_namer *namer, tn_signal_type type, tn_kind kind, int index) {
     static const char *const AXES[] = {"x", "y", "z"};
+    for (int k = 0; k < 3; k++)
+        tn_namer_give_dotted(namer, TN_SIGNAL, append(namer->model, type, index, k), kind, index, AXES[k],
+                             -1);
+}
+
+bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
+    static const char *const COMPONENTS[] = {"0", "1", "2", "3"};
     tn_model *model = namer->model;
-    const int count = tn_state_size(model) + model->nu + model->nq + model->nv + 3 * (model->body_count - 1);
+    const int count = tn_state_size(model) + model->nu + model->nq + model->nv +
+                      3 * (model->body_count + model->site_count) +
+                      TN_COUNT_OF(COMPONENTS) * model->sensor_count;
     model->signals = tn_arena_array(arena, tn_signal, count);
     if (arena->failed) return false;
     list_entries(namer);
@@ -34,9 +43,11 @@ bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
         list_aliases(namer, j, "pos", joint->first_qpos, tn_joint_qpos_count(joint->type));
         list_aliases(namer, j, "vel", model->nq + joint->first_dof, tn_joint_dof_count(joint->type));
     }
-    for (int b = 1; b < model->body_count; b++)
-        for (int k = 0; k < 3; k++)
-            tn_namer_give_dotted(namer, TN_SIGNAL, append(model, TN_SIGNAL_BODY_POSITION, b, k), TN_BODY, b,
-                                 AXES[k], -1);
+    for (int b = 1; b < model->body_count; b++) list_position(namer, TN_SIGNAL_BODY_POSITION, TN_BODY, b);
+    for (int s = 0; s < model->site_count; s++) list_position(namer, TN_SIGNAL_SITE_POSITION, TN_SITE, s);
+    for (int s = 0; s < model->sensor_count; s++)
+        for (int k = 0; k < model->sensors[s].size; k++)
+            tn_namer_give_dotted(namer, TN_SIGNAL, append(model, TN_SIGNAL_SENSOR, s, k), TN_SENSOR, s,
+                                 COMPONENTS[k], -1);
     return !namer->failed;
 }

@@ -1,52 +1,242 @@
-/* <actuator>. */
+/* <actuator>. Every tag is a shortcut that sets some of the attributes of <general>. */
 #include "io/mjcf/reader.h"
 
 #define RECORD tn_mjcf_actuator
-static const tn_attribute MOTOR_ROWS[] = {
-    TN_TEXT("joint", draft.target),
+static const tn_attribute ACTUATOR_ROWS[] = {
+    TN_TEXT("joint", targets[TN_DRIVE_JOINT]),
+    TN_TEXT("jointinparent", targets[TN_DRIVE_JOINT_IN_PARENT]),
+    TN_TEXT("tendon", targets[TN_DRIVE_TENDON]),
+    TN_TEXT("site", targets[TN_DRIVE_SITE]),
+    TN_TEXT("refsite", draft.reference_site),
     TN_NUMBERS("gear", draft.actuator.gear, 1, 6),
-    TN_KEYWORD("ctrllimited", ctrl.limited, TN_CHOICES),
-    TN_NUMBERS("ctrlrange", ctrl.range, 2, 2),
-    TN_KEYWORD("forcelimited", force.limited, TN_CHOICES),
-    TN_NUMBERS("forcerange", force.range, 2, 2),
+    TN_INTEGERS("group", group, 1),
+    TN_KEYWORD("ctrllimited", ctrl_limited, TN_CHOICES),
+    TN_NUMBERS("ctrlrange", draft.actuator.ctrl_range, 2, 2),
+    TN_KEYWORD("forcelimited", force_limited, TN_CHOICES),
+    TN_NUMBERS("forcerange", draft.actuator.force_range, 2, 2),
     TN_ONLY_ZERO("damping"),
     TN_ONLY_ZERO("armature"),
     TN_ONLY_ZERO("delay"),
-    TN_ONLY_ZERO("nsample"),
-    TN_REFUSED("jointinparent"),
-    TN_REFUSED("tendon"),
-    TN_REFUSED("site"),
-    TN_REFUSED("refsite"),
     TN_REFUSED("cranksite"),
     TN_REFUSED("slidersite"),
+
+    /* Only some tags take these. */
+    TN_KEYWORD("actlimited", act_limited, TN_CHOICES),
+    TN_NUMBERS("actrange", draft.actuator.act_range, 2, 2),
+    TN_FLAG("actearly", draft.actuator.act_early, "false true"),
+    TN_KEYWORD("dyntype", draft.actuator.activation, TN_DYNAMICS_TYPES " | muscle dcmotor pid user"),
+    TN_FLAG("gaintype", draft.actuator.affine_gain, "fixed affine | muscle dcmotor so3 pid user"),
+    TN_FLAG("biastype", draft.actuator.affine_bias, "none affine | muscle dcmotor so3 user"),
+    TN_NUMBERS("dynprm", dynamics, 1, TN_ACTUATOR_NUMBERS),
+    TN_NUMBERS("gainprm", gain, 1, TN_ACTUATOR_NUMBERS),
+    TN_NUMBERS("biasprm", bias, 1, TN_ACTUATOR_NUMBERS),
+    TN_ONLY("actdim", "-1 0 1"),
+    TN_REFUSED("body"),
+    TN_REFUSED("input"),
+    TN_ONLY_ZERO("velrange"),
+    TN_ONLY_ZERO("ffrange"),
+    TN_NUMBER("kp", gain[0]),
+    TN_NUMBER("kv", kv),
+    TN_NUMBER("dampratio", bias[2]),
+    TN_NUMBER("timeconst", dynamics[0]),
+    TN_NUMBER("inheritrange", draft.inherit_range),
+    TN_NUMBER("area", gain[0]),
+    TN_NUMBER("diameter", diameter),
+    TN_NUMBERS("bias", bias, 3, 3),
 };
-TN_SCHEMA(MOTOR, MOTOR_ROWS, "name class group user lengthrange cranklength interp");
+TN_SCHEMA(ACTUATOR, ACTUATOR_ROWS, "name class user lengthrange cranklength nsample interp");
 #undef RECORD
 
-/* A class has one actuator, whichever tag describes it. A motor takes the gear and ranges of any kind. */
+static void set_types(tn_mjcf_actuator *record, tn_activation activation, bool affine_gain,
+                      bool affine_bias) {
+    record->draft.actuator.activation = activation;
+    record->draft.actuator.affine_gain = affine_gain;
+    record->draft.actuator.affine_bias = affine_bias;
+    record->unsupported_default = NULL;
+}
+
+static void expand_motor(const xmlNode *node, tn_mjcf_actuator *record) {
+    (void)node;
+    record->gain[0] = 1;
+    set_types(record, TN_ACTIVATION_NONE, false, false);
+}
+
+static void expand_position(const xmlNode *node, tn_mjcf_actuator *record) {
+    tn_activation activation = record->draft.actuator.activation;
+    if (tn_mjcf_get(node, "timeconst"))
+        activation = record->dynamics[0] == 0 ? TN_ACTIVATION_NONE : TN_ACTIVATION_FILTER_EXACT;
+    record->bias[1] = -record->gain[0];
+    if (tn_mjcf_get(node, "kv")) record->bias[2] = -record->kv;
+    set_types(record, activation, false, true);
+}
+
+static void expand_integrated_velocity(const xmlNode *node, tn_mjcf_actuator *record) {
+    expand_position(node, record);
+    record->draft.actuator.activation = TN_ACTIVATION_INTEGRATOR;
+}
+
+static void expand_velocity(const xmlNode *node, tn_mjcf_actuator *record) {
+    if (tn_mjcf_get(node, "kv")) record->gain[0] = record->kv;
+    record->bias[0] = record->bias[1] = 0;
+    record->bias[2] = -record->gain[0];
+    set_types(record, TN_ACTIVATION_NONE, false, true);
+}
+
+static void expand_damper(const xmlNode *node, tn_mjcf_actuator *record) {
+    record->gain[0] = record->gain[1] = 0;
+    if (tn_mjcf_get(node, "kv"))
+        record->gain[2] = -record->kv;
+    else if (!record->draft.actuator.affine_gain)
+        record->gain[2] = 0;
+    record->ctrl_limited = TN_YES;
+    set_types(record, TN_ACTIVATION_NONE, true, false);
+}
+
+static void expand_cylinder(const xmlNode *node, tn_mjcf_actuator *record) {
+    if (tn_mjcf_get(node, "diameter")) record->gain[0] = M_PI / 4 * record->diameter * record->diameter;
+    set_types(record, TN_ACTIVATION_FILTER, false, true);
+}
+
+typedef struct {
+    const char *tag;
+    const char *attributes; /* A word list of those that not every tag takes. */
+    void (*expand)(const xmlNode *node, tn_mjcf_actuator *record);
+    tn_servo servo;
+} actuator_form;
+
+static const actuator_form FORMS[] = {
+    {"general",
+     "actlimited actrange actearly dyntype gaintype biastype dynprm gainprm biasprm actdim body input "
+     "velrange ffrange",
+     NULL, TN_SERVO_NONE},
+    {"motor", "", expand_motor, TN_SERVO_NONE},
+    {"position", "kp kv dampratio timeconst inheritrange", expand_position, TN_SERVO_POSITION},
+    {"intvelocity", "kp kv dampratio inheritrange actlimited actrange", expand_integrated_velocity,
+     TN_SERVO_POSITION},
+    {"velocity", "kv", expand_velocity, TN_SERVO_VELOCITY},
+    {"damper", "kv", expand_damper, TN_SERVO_NONE},
+    {"cylinder", "timeconst area diameter bias", expand_cylinder, TN_SERVO_NONE},
+};
+
+static const actuator_form *form_of(const xmlNode *node) {
+    const actuator_form *form = FORMS;
+    while (!tn_mjcf_is(node, form->tag)) form++;
+    return form;
+}
+
+static tn_status check_attributes(const xmlNode *node, const actuator_form *form, tn_error *err) {
+    for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
+        const char *name = (const char *)attribute->name;
+        for (int f = 0; f < TN_COUNT_OF(FORMS) && tn_word_position(form->attributes, name) < 0; f++)
+            if (tn_word_position(FORMS[f].attributes, name) >= 0)
+                return tn_fail_at(err, tn_mjcf_origin(node), "<%s> has no attribute '%s'; <%s> has",
+                                  form->tag, name, FORMS[f].tag);
+    }
+    return TN_OK;
+}
+
+static const char *shortcut_flaw(const xmlNode *node, const tn_mjcf_actuator *record) {
+    const bool has_kv = tn_mjcf_get(node, "kv"), has_ratio = tn_mjcf_get(node, "dampratio");
+    if (has_kv && has_ratio) return "has both kv and dampratio; give one";
+    if (has_kv && record->kv < 0) return "kv cannot be negative";
+    if (has_ratio && record->bias[2] < 0) return "dampratio cannot be negative";
+    if (tn_mjcf_is(node, "damper") && record->draft.actuator.ctrl_range[0] < 0)
+        return "ctrlrange cannot be negative";
+    return NULL;
+}
+
+static tn_status read_record(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_actuator *record) {
+    const actuator_form *form = form_of(node);
+    TN_TRY(check_attributes(node, form, reader->err));
+    TN_TRY(tn_mjcf_read_leaf(reader, node, &ACTUATOR, record, &record->unsupported));
+    const char *flaw = shortcut_flaw(node, record);
+    if (flaw) return tn_fail_at(reader->err, tn_mjcf_origin(node), "<%s> %s", form->tag, flaw);
+    if (form->expand) form->expand(node, record);
+    return TN_OK;
+}
+
+/* A class has one actuator, whichever tag describes it. A shortcut takes the gear and ranges of any kind. */
 tn_status tn_mjcf_read_default_actuator(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     tn_mjcf_actuator *record = &scope.defaults->actuator;
-    tn_schema schema = MOTOR;
-    schema.open = !tn_mjcf_is(node, "motor");
+    if (tn_word_position(TN_ACTUATOR_TAGS, tn_mjcf_tag(node)) >= 0) return read_record(reader, node, record);
+    tn_schema schema = ACTUATOR;
+    schema.open = true;
+    schema.count = 0;
+    while (strcmp(schema.rows[schema.count].name, "actlimited") != 0) schema.count++;
+    record->unsupported_default = node;
     return tn_mjcf_read_leaf(reader, node, &schema, record, &record->unsupported);
 }
 
-static tn_status read_motor(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+static tn_status choose_target(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_actuator *record) {
+    for (tn_transmission t = TN_DRIVE_JOINT; t <= TN_DRIVE_SITE; t++) {
+        if (!record->targets[t]) continue;
+        if (record->draft.target)
+            return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                              "<%s> can drive only one joint, tendon or site", tn_mjcf_tag(node));
+        record->draft.target = record->targets[t];
+        record->draft.actuator.transmission = t;
+    }
+    return TN_OK;
+}
+
+/* Where the gain and the bias make a position servo, MJCF reads a third bias above 0 as a damping ratio. */
+static void take_force_law(tn_mjcf_actuator *record, tn_servo servo) {
+    tn_actuator *actuator = &record->draft.actuator;
+    const bool tracks_position =
+        !actuator->affine_gain && actuator->affine_bias && record->gain[0] == -record->bias[1];
+    actuator->time_constant = record->dynamics[0];
+    actuator->has_damping_ratio = tracks_position && record->bias[2] > 0;
+    actuator->servo = actuator->has_damping_ratio ? TN_SERVO_POSITION : servo;
+    memcpy(actuator->gain, record->gain, (actuator->affine_gain ? 3 : 1) * sizeof(double));
+    if (actuator->affine_bias)
+        memcpy(actuator->given_bias, record->bias,
+               (actuator->servo == TN_SERVO_NONE ? 3 : 1) * sizeof(double));
+    if (actuator->has_damping_ratio)
+        actuator->damping_ratio = record->bias[2];
+    else if (actuator->servo == TN_SERVO_POSITION)
+        actuator->kv = fabs(record->bias[2]);
+    if (!tracks_position) record->draft.inherit_range = 0;
+}
+
+static tn_status take_limits(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_actuator *record) {
+    tn_actuator *actuator = &record->draft.actuator;
+    if (record->draft.inherit_range > 0) {
+        const bool integrates = actuator->activation == TN_ACTIVATION_INTEGRATOR;
+        double *range = integrates ? actuator->act_range : actuator->ctrl_range;
+        if ((range[0] != 0 || range[1] != 0) && !tn_mjcf_is(node, "general"))
+            return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                              "<%s> has both inheritrange and %srange; give one", tn_mjcf_tag(node),
+                              integrates ? "act" : "ctrl");
+        range[1] = INFINITY; /* There will be a range; the compiler finds it. */
+    }
+    TN_TRY(tn_mjcf_limit_acts(reader, node, "ctrl", record->ctrl_limited, actuator->ctrl_range,
+                              &actuator->ctrl_limited));
+    TN_TRY(tn_mjcf_limit_acts(reader, node, "force", record->force_limited, actuator->force_range,
+                              &actuator->force_limited));
+    return tn_mjcf_limit_acts(reader, node, "act", record->act_limited, actuator->act_range,
+                              &actuator->act_limited);
+}
+
+static tn_status read_actuator(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     TN_TRY(tn_mjcf_select_class(reader, node, "class", &scope));
     tn_mjcf_actuator record = scope.defaults->actuator;
-    tn_actuator *actuator = &record.draft.actuator;
-    TN_TRY(tn_mjcf_read_leaf(reader, node, &MOTOR, &record, &record.unsupported));
+    TN_TRY(read_record(reader, node, &record));
     TN_TRY(tn_attributes_refuse(node, &record.unsupported, reader->err));
-    TN_TRY(tn_mjcf_limit_acts(reader, node, "ctrl", &record.ctrl, &actuator->ctrl_limited));
-    TN_TRY(tn_mjcf_limit_acts(reader, node, "force", &record.force, &actuator->force_limited));
-    memcpy(actuator->ctrl_range, record.ctrl.range, sizeof actuator->ctrl_range);
-    memcpy(actuator->force_range, record.force.range, sizeof actuator->force_range);
+    if (record.unsupported_default)
+        return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                          "<general> is a <%s> by its class, which is not supported",
+                          tn_mjcf_tag(record.unsupported_default));
+    TN_TRY(choose_target(reader, node, &record));
+    take_force_law(&record, form_of(node)->servo);
+    TN_TRY(take_limits(reader, node, &record));
+    for (int i = 0; i < reader->disabled_groups.count; i++)
+        if (reader->disabled_groups.values[i] == record.group) record.draft.actuator.disabled = true;
     TN_TRY(tn_mjcf_describe(reader, node, scope, &record.draft.item));
     return tn_list_push(&reader->draft.actuators, record.draft) ? TN_OK : tn_out_of_memory(reader->err);
 }
 
 tn_status tn_mjcf_read_actuators(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     static const tn_mjcf_child CHILDREN[] = {
-        {"motor", read_motor}, {TN_OTHER_ACTUATORS " plugin", tn_mjcf_refuse}, {0}};
+        {TN_ACTUATOR_TAGS, read_actuator}, {TN_OTHER_ACTUATOR_TAGS " plugin", tn_mjcf_refuse}, {0}};
     return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }

@@ -8,9 +8,11 @@
 typedef enum {
     TN_READ_NUMBERS, /* From `least` to `most` doubles; those left out keep their values. */
     TN_READ_INTEGERS,
+    TN_READ_LINEAR,  /* A polynomial's first coefficient; further ones are unsupported unless 0. */
     TN_READ_LIST,    /* Any count of doubles, as a tn_numbers. */
     TN_READ_TEXT,    /* A pointer into the document. */
     TN_READ_KEYWORD, /* Its position in `words`, as an int. Words after a "|" are unsupported. */
+    TN_READ_FLAG,    /* As a keyword, but stored as a bool: false for the first word. */
     TN_READ_NEUTRAL, /* As a keyword, but nothing is stored. */
     TN_READ_ZEROS,   /* Unsupported unless every number is 0. */
     TN_READ_REFUSED, /* Unsupported whatever its value. */
@@ -36,6 +38,10 @@ typedef struct {
     { name, TN_READ_TEXT, offsetof(RECORD, member), 0, 0, NULL }
 #define TN_KEYWORD(name, member, words)                                                                      \
     { name, TN_READ_KEYWORD, offsetof(RECORD, member), 0, 0, words }
+#define TN_FLAG(name, member, words)                                                                         \
+    { name, TN_READ_FLAG, offsetof(RECORD, member), 0, 0, words }
+#define TN_LINEAR(name, member)                                                                              \
+    { name, TN_READ_LINEAR, offsetof(RECORD, member), 1, 3, NULL }
 #define TN_ONLY(name, words)                                                                                 \
     { name, TN_READ_NEUTRAL, 0, 0, 0, words }
 #define TN_ONLY_ZERO(name)                                                                                   \

@@ -4,15 +4,16 @@
 
 typedef struct {
     tn_mjcf_pose pose;
-    double mass, diagonal[3];
+    bool mocap;
+    double gravcomp, mass, diagonal[3];
     double full[6]; /* xx yy zz xy xz yz */
 } placed_record;
 
 #define RECORD placed_record
 static const tn_attribute BODY_ROWS[] = {
     TN_POSE_ROWS,
-    TN_ONLY("mocap", "false | true"),
-    TN_ONLY_ZERO("gravcomp"),
+    TN_FLAG("mocap", mocap, "false true"),
+    TN_NUMBER("gravcomp", gravcomp),
 };
 TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep simple");
 
@@ -34,7 +35,7 @@ static tn_status read_placed(tn_mjcf_reader *reader, const xmlNode *node, const 
                              placed_record *record, tn_placement *placement) {
     *record = (placed_record){.pose.quat = tn_quat_identity()};
     TN_TRY(tn_mjcf_read_branch(reader, node, schema, record));
-    TN_TRY(tn_mjcf_pose_choose_form(&record->pose, node, reader->err));
+    TN_TRY(tn_mjcf_pose_complete(&record->pose, node, reader->err));
     return tn_mjcf_pose_resolve(&record->pose, &reader->angles, node, placement, reader->err);
 }
 
@@ -76,7 +77,8 @@ static const tn_mjcf_child BODY_CHILDREN[] = {
     {"freejoint", tn_mjcf_read_free_joint},
     {"inertial", check_inertial},
     {"frame", read_frame},
-    {"site camera light", NULL},
+    {"site", tn_mjcf_read_site},
+    {"camera light", NULL},
     {"composite flexcomp replicate attach plugin", tn_mjcf_refuse},
     {0},
 };
@@ -88,6 +90,8 @@ static tn_status add_body(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope s
     /* MuJoCo gives a body without mass an inertial frame with the same numbers as its own. */
     TN_TRY(read_placed(reader, node, &BODY, &record, &draft.body.inertial));
     draft.body.frame = tn_placement_leave(scope.frame, draft.body.inertial);
+    draft.mocap = record.mocap;
+    draft.body.gravcomp = record.gravcomp;
     draft.body.parent = scope.body;
     TN_EACH_CHILD(child, node) {
         if (tn_mjcf_is(child, "inertial")) TN_TRY(read_inertial(reader, child, &draft));

@@ -1,14 +1,13 @@
 /* <geom>. */
 #include "io/mjcf/reader.h"
 #include "model/inertia.h"
-#include "model/orientation.h"
 
 #define RECORD tn_mjcf_geom
 static const tn_attribute GEOM_ROWS[] = {
-    TN_KEYWORD("type", draft.geom.type, "plane sphere capsule box | cylinder ellipsoid mesh hfield sdf"),
+    TN_KEYWORD("type", draft.geom.type, TN_SHAPE_TYPES " | hfield sdf"),
     TN_NUMBERS("size", draft.geom.size, 1, 3),
     TN_POSE_ROWS,
-    TN_NUMBERS("fromto", fromto, 6, 6),
+    TN_NUMBERS("fromto", pose.fromto, 6, 6),
     TN_NUMBER("mass", draft.mass),
     TN_NUMBER("density", draft.density),
     TN_INTEGERS("group", group, 1),
@@ -17,44 +16,27 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_INTEGERS("condim", draft.geom.surface.condim, 1),
     TN_INTEGERS("priority", draft.geom.surface.priority, 1),
     TN_NUMBERS("friction", draft.geom.surface.friction, 1, 3),
-    TN_NUMBERS("solref", draft.geom.surface.softness.solref, 1, 2),
-    TN_NUMBERS("solimp", draft.geom.surface.softness.solimp, 1, 5),
+    TN_SOFTNESS_ROWS("", draft.geom.surface.softness),
     TN_NUMBER("solmix", draft.geom.surface.solmix),
     TN_NUMBER("margin", draft.geom.surface.margin),
     TN_NUMBER("gap", draft.geom.surface.gap),
+    TN_FLAG("fluidshape", has_fluid_shape, "none ellipsoid"),
     TN_REFUSED("mesh"),
     TN_REFUSED("hfield"),
     TN_ONLY("shellinertia", "false | true"),
     TN_ONLY_ZERO("adhesion"),
     TN_ONLY_ZERO("surfacevel"),
 };
-TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material user fitscale fluidshape fluidcoef");
+TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material user fitscale fluidcoef");
 #undef RECORD
 
 static tn_status read_record(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_geom *record) {
     TN_TRY(tn_mjcf_read_leaf(reader, node, &GEOM, record, &record->unsupported));
-    return tn_mjcf_pose_choose_form(&record->pose, node, reader->err);
+    return tn_mjcf_pose_complete(&record->pose, node, reader->err);
 }
 
 tn_status tn_mjcf_read_default_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     return read_record(reader, node, &scope.defaults->geom);
-}
-
-/* The geom's z axis points from the second point to the first. */
-static tn_status span_points(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record) {
-    tn_geom *geom = &record->draft.geom;
-    const tn_vec3 from = tn_vec3_load(record->fromto), to = tn_vec3_load(record->fromto + 3);
-    const tn_vec3 span = tn_sub(from, to);
-    const char *flaw = NULL;
-    if (geom->type != TN_CAPSULE && geom->type != TN_BOX) flaw = "needs a capsule or a box";
-    if (tn_norm(record->pose.pos) > 0) flaw = "cannot be combined with pos";
-    if (!tn_can_normalise(tn_norm(span))) flaw = "needs two different points";
-    if (flaw) return tn_fail_at(reader->err, tn_mjcf_origin(node), "<geom> fromto %s", flaw);
-    geom->size[1] = geom->size[0];
-    geom->size[geom->type == TN_CAPSULE ? 1 : 2] = tn_norm(span) / 2;
-    geom->frame =
-        (tn_placement){.pos = tn_scale(0.5, tn_add(from, to)), .quat = tn_quat_from_z_axis(tn_unit(span))};
-    return TN_OK;
 }
 
 static bool only_affects_looks(const tn_draft *draft, const tn_draft_geom *geom, int body) {
@@ -68,16 +50,17 @@ tn_status tn_mjcf_read_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope
     tn_mjcf_geom record = scope.defaults->geom;
     tn_geom *geom = &record.draft.geom;
     TN_TRY(read_record(reader, node, &record));
+    if (record.has_fluid_shape && (reader->draft.options.density > 0 || reader->draft.options.viscosity > 0))
+        return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                          "<geom> fluidshape=\"ellipsoid\" is not supported");
     if (record.group < reader->inertia_groups[0] || record.group > reader->inertia_groups[1])
         record.draft.mass = 0;
     if (tn_attributes_refuse(node, &record.unsupported, NULL) != TN_OK) {
         if (only_affects_looks(&reader->draft, &record.draft, scope.body)) return TN_OK;
         return tn_attributes_refuse(node, &record.unsupported, reader->err);
     }
-    if (isnan(record.fromto[0]))
-        TN_TRY(tn_mjcf_pose_resolve(&record.pose, &reader->angles, node, &geom->frame, reader->err));
-    else
-        TN_TRY(span_points(reader, node, &record));
+    TN_TRY(tn_mjcf_shape_resolve(&record.pose, &reader->angles, node, geom->type, geom->size, &geom->frame,
+                                 reader->err));
     geom->frame = tn_placement_leave(scope.frame, geom->frame);
     geom->body = scope.body;
     TN_TRY(tn_mjcf_describe(reader, node, scope, &record.draft.item));

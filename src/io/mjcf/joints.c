@@ -7,20 +7,15 @@ static const tn_attribute JOINT_ROWS[] = {
     TN_NUMBERS("pos", draft.joint.pos, 3, 3),
     TN_NUMBERS("axis", draft.joint.axis, 3, 3),
     TN_NUMBER("ref", draft.joint.reference),
-    TN_NUMBER("damping", draft.joint.damping),
+    TN_LINEAR("damping", draft.joint.damping),
     TN_NUMBER("armature", draft.joint.armature),
-    TN_KEYWORD("limited", position.limited, TN_CHOICES),
-    TN_NUMBERS("range", position.range, 2, 2),
-    TN_KEYWORD("actuatorfrclimited", actuator_force.limited, TN_CHOICES),
-    TN_NUMBERS("actuatorfrcrange", actuator_force.range, 2, 2),
-    TN_ONLY_ZERO("stiffness"),
-    TN_ONLY_ZERO("springdamper"),
-    TN_ONLY_ZERO("frictionloss"),
-    TN_ONLY("actuatorgravcomp", "false | true"),
+    TN_LINEAR("stiffness", draft.joint.stiffness),
+    TN_NUMBER("springref", draft.joint.spring_reference),
+    TN_NUMBERS("springdamper", draft.spring_damper, 2, 2),
+    TN_LIMIT_AND_FRICTION_ROWS(draft.joint),
+    TN_FLAG("actuatorgravcomp", draft.joint.actuator_gravcomp, "false true"),
 };
-/* Passed over: what acts only with a limit, a spring or dry friction. */
-TN_SCHEMA(JOINT, JOINT_ROWS,
-          "name class group user margin springref solreflimit solimplimit solreffriction solimpfriction");
+TN_SCHEMA(JOINT, JOINT_ROWS, "name class group user");
 
 static const tn_attribute FREE_JOINT_ROWS[] = {
     TN_ONLY("align", "false auto | true"),
@@ -33,14 +28,11 @@ tn_status tn_mjcf_read_default_joint(tn_mjcf_reader *reader, xmlNode *node, tn_m
     return tn_mjcf_read_leaf(reader, node, &JOINT, record, &record->unsupported);
 }
 
-static tn_status refuse_limit(tn_mjcf_reader *reader, const xmlNode *node, const char *prefix,
-                              const tn_mjcf_limit *limit) {
-    bool acts;
-    TN_TRY(tn_mjcf_limit_acts(reader, node, prefix, limit, &acts));
-    if (!acts) return TN_OK;
-    return tn_fail_at(reader->err, tn_mjcf_origin(node),
-                      "<joint> limits (%srange=\"%g %g\") are not supported", prefix, limit->range[0],
-                      limit->range[1]);
+static void convert_angles(tn_joint *joint, double unit) {
+    if (joint->type == TN_JOINT_SLIDE) return;
+    joint->reference *= unit;
+    joint->spring_reference *= unit;
+    for (int k = 0; k < 2; k++) joint->limit.range[k] *= unit;
 }
 
 static tn_status add_joint(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope,
@@ -48,7 +40,7 @@ static tn_status add_joint(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope 
     tn_joint *joint = &draft->joint;
     TN_TRY(tn_mjcf_describe(reader, node, scope, &draft->item));
     joint->body = scope.body;
-    if (joint->type == TN_JOINT_HINGE) joint->reference *= tn_mjcf_angle_unit(&reader->angles);
+    convert_angles(joint, tn_mjcf_angle_unit(&reader->angles));
     if (scope.frame) {
         joint->pos = tn_placement_leave(scope.frame, (tn_placement){.pos = joint->pos}).pos;
         joint->axis = tn_apply(&scope.frame->rot, joint->axis);
@@ -62,10 +54,17 @@ tn_status tn_mjcf_read_joint(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scop
     TN_TRY(tn_mjcf_read_leaf(reader, node, &JOINT, &record, &record.unsupported));
     TN_TRY(tn_attributes_refuse(node, &record.unsupported, reader->err));
     /* MJCF ignores these limits on the joints to which they cannot apply. */
-    const tn_joint_type type = record.draft.joint.type;
-    if (type != TN_JOINT_FREE) TN_TRY(refuse_limit(reader, node, "", &record.position));
-    if (!tn_joint_has_quaternion(type))
-        TN_TRY(refuse_limit(reader, node, "actuatorfrc", &record.actuator_force));
+    tn_joint *joint = &record.draft.joint;
+    if (joint->type != TN_JOINT_FREE)
+        TN_TRY(
+            tn_mjcf_limit_acts(reader, node, "", record.limited, joint->limit.range, &joint->limit.limited));
+    if (!tn_joint_has_quaternion(joint->type))
+        TN_TRY(tn_mjcf_limit_acts(reader, node, "actuatorfrc", record.actuator_force_limited,
+                                  joint->actuator_force_range, &joint->actuator_force_limited));
+    const double *tuning = record.draft.spring_damper;
+    if ((tuning[0] != 0 || tuning[1] != 0) && !(tuning[0] > 0 && tuning[1] > 0))
+        return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                          "<joint> springdamper needs two numbers above 0");
     return add_joint(reader, node, scope, &record.draft);
 }
 
@@ -75,4 +74,19 @@ tn_status tn_mjcf_read_free_joint(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf
     record.draft.joint.type = TN_JOINT_FREE;
     TN_TRY(tn_mjcf_read_leaf(reader, node, &FREE_JOINT, &record, NULL));
     return add_joint(reader, node, scope, &record.draft);
+}
+
+/* The joint's mean inertia at the reference pose then moves with that time constant and damping ratio. */
+void tn_mjcf_tune_springs(const tn_draft *draft, tn_model *model) {
+    for (int j = 0; j < draft->joints.count; j++) {
+        const tn_draft_joint *given = &draft->joints.items[j];
+        const double time = given->spring_damper[0], ratio = given->spring_damper[1];
+        if (time == 0) continue;
+        tn_joint *joint = &model->joints[given->item.index];
+        const int count = tn_joint_dof_count(joint->type);
+        double weight = 0;
+        for (int k = 0; k < count; k++) weight += model->dofs[joint->first_dof + k].inverse_weight;
+        joint->stiffness = count / (weight * time * time * ratio * ratio);
+        joint->damping = 2 * count / (weight * time);
+    }
 }

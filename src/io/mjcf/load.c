@@ -9,7 +9,10 @@ tn_status tn_mjcf_build(tn_mjcf_reader *reader, tn_model **model, tn_error *err)
     if (!reader->draft.document) return tn_out_of_memory(err);
     TN_TRY(tn_draft_compile(&reader->draft, model, err));
     const tn_status status = tn_model_derive(*model, err);
-    if (status == TN_OK) return TN_OK;
+    if (status == TN_OK) {
+        tn_mjcf_tune_springs(&reader->draft, *model);
+        return TN_OK;
+    }
     tn_error_prefix(err, "%s: ", tn_mjcf_origin(xmlDocGetRootElement(reader->document)).file);
     tn_model_free(*model);
     *model = NULL;

@@ -122,7 +122,7 @@ static void replace_span(const patch *p) {
     const tn_mjcf_geom *inherited = &p->scope.defaults->geom;
     const int size_count = tn_shape_size_count(geom->type);
     tn_mjcf_set_numbers(p->editor, p->node, "size", geom->size, size_count);
-    if (isnan(inherited->fromto[0])) {
+    if (!inherited->pose.has_fromto) {
         tn_mjcf_unset(p->node, "fromto");
         set_position(p, geom->frame.pos);
         set_orientation(p, geom->frame.quat, inherited->pose.form);
@@ -140,7 +140,7 @@ static void replace_span(const patch *p) {
 static void write_geometry(const patch *p, const patch_row *row) {
     const tn_mjcf_geom *inherited = &p->scope.defaults->geom;
     const tn_geom *geom = p->wanted;
-    if (tn_mjcf_get(p->node, "fromto") || !isnan(inherited->fromto[0]))
+    if (tn_mjcf_get(p->node, "fromto") || inherited->pose.has_fromto)
         replace_span(p);
     else if (row->offset == offsetof(tn_geom, size))
         tn_mjcf_set_numbers(p->editor, p->node, "size", geom->size, tn_shape_size_count(geom->type));

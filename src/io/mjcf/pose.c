@@ -1,10 +1,12 @@
 #include "io/mjcf/pose.h"
 
 #include "model/orientation.h"
+#include "model/parameters.h"
 
 const char *const tn_orientation_attributes[] = {"quat", "axisangle", "xyaxes", "zaxis", "euler"};
 
-tn_status tn_mjcf_pose_choose_form(tn_mjcf_pose *pose, const xmlNode *node, tn_error *err) {
+tn_status tn_mjcf_pose_complete(tn_mjcf_pose *pose, const xmlNode *node, tn_error *err) {
+    if (tn_mjcf_get(node, "fromto")) pose->has_fromto = true;
     const char *given = NULL;
     for (tn_orientation_form form = TN_BY_QUAT; form <= TN_BY_EULER; form++) {
         const char *name = tn_orientation_attributes[form];
@@ -46,6 +48,25 @@ tn_status tn_mjcf_pose_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *a
     if (tn_can_normalise(tn_quat_norm(placement->quat))) return TN_OK;
     return tn_fail_at(err, tn_mjcf_origin(node), "<%s> %s describes no rotation", tn_mjcf_tag(node),
                       tn_orientation_attributes[pose->form]);
+}
+
+/* The shape's z axis points from the second point to the first. */
+tn_status tn_mjcf_shape_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *angles, const xmlNode *node,
+                                tn_shape_type type, double size[3], tn_placement *placement, tn_error *err) {
+    if (!pose->has_fromto) return tn_mjcf_pose_resolve(pose, angles, node, placement, err);
+    const tn_vec3 from = tn_vec3_load(pose->fromto), to = tn_vec3_load(pose->fromto + 3),
+                  span = tn_sub(from, to);
+    const int size_count = tn_shape_size_count(type);
+    const char *flaw = NULL;
+    if (size_count < 2) flaw = "needs a capsule, a cylinder, an ellipsoid or a box";
+    if (tn_norm(pose->pos) > 0) flaw = "cannot be combined with pos";
+    if (!tn_can_normalise(tn_norm(span))) flaw = "needs two different points";
+    if (flaw) return tn_fail_at(err, tn_mjcf_origin(node), "<%s> fromto %s", tn_mjcf_tag(node), flaw);
+    size[1] = size[0];
+    size[size_count - 1] = tn_norm(span) / 2;
+    *placement =
+        (tn_placement){.pos = tn_scale(0.5, tn_add(from, to)), .quat = tn_quat_from_z_axis(tn_unit(span))};
+    return TN_OK;
 }
 
 tn_placement tn_placement_leave(const tn_placement *frame, tn_placement inner) {

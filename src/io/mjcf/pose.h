@@ -13,6 +13,8 @@ typedef struct {
     tn_quat quat;
     tn_orientation_form form;
     double numbers[6]; /* Of any form but TN_BY_QUAT. */
+    bool has_fromto;   /* Only geoms and sites may. */
+    double fromto[6];
 } tn_mjcf_pose;
 
 #define TN_POSE_ROWS                                                                                         \
@@ -30,11 +32,14 @@ static inline double tn_mjcf_angle_unit(const tn_mjcf_angles *angles) {
     return angles->in_degrees ? M_PI / 180 : 1;
 }
 
-/* Note which form an element uses, once its attributes are read. As in MuJoCo, a quat does not override
+/* Note which forms an element uses, once its attributes are read. As in MuJoCo, a quat does not override
  * another form that came from a default class. */
-tn_status tn_mjcf_pose_choose_form(tn_mjcf_pose *pose, const xmlNode *node, tn_error *err);
+tn_status tn_mjcf_pose_complete(tn_mjcf_pose *pose, const xmlNode *node, tn_error *err);
 tn_status tn_mjcf_pose_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *angles, const xmlNode *node,
                                tn_placement *placement, tn_error *err);
+/* The same for a geom or a site, whose fromto also sets part of its size. */
+tn_status tn_mjcf_shape_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *angles, const xmlNode *node,
+                                tn_shape_type type, double size[3], tn_placement *placement, tn_error *err);
 
 /* Out of a <frame> into its body, and back. A NULL frame changes no bit. */
 tn_placement tn_placement_leave(const tn_placement *frame, tn_placement inner);

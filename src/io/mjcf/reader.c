@@ -19,16 +19,26 @@ tn_status tn_mjcf_refuse(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope sc
                       tn_mjcf_tag(node->parent));
 }
 
+tn_status tn_mjcf_require(tn_mjcf_reader *reader, const xmlNode *node, const char *attribute) {
+    if (tn_mjcf_get(node, attribute)) return TN_OK;
+    return tn_fail_at(reader->err, tn_mjcf_origin(node), "<%s> needs the attribute '%s'", tn_mjcf_tag(node),
+                      attribute);
+}
+
+tn_status tn_mjcf_fail_misplaced(const xmlNode *node, const tn_suggestion *suggestion, tn_error *err) {
+    tn_error_write(err, "<%s> cannot hold <%s>", tn_mjcf_tag(node->parent), tn_mjcf_tag(node));
+    tn_suggestion_append(suggestion, err);
+    tn_origin_prefix(err, tn_mjcf_origin(node));
+    return TN_BAD_INPUT;
+}
+
 static tn_status find_row(const xmlNode *node, const tn_mjcf_child *table, const tn_mjcf_child **row,
                           tn_error *err) {
     for (*row = table; (*row)->tags; ++*row)
         if (tn_word_position((*row)->tags, tn_mjcf_tag(node)) >= 0) return TN_OK;
     tn_suggestion suggestion = {.wanted = tn_mjcf_tag(node)};
     for (; table->tags; table++) tn_words_offer(table->tags, &suggestion);
-    tn_error_write(err, "<%s> cannot hold <%s>", tn_mjcf_tag(node->parent), tn_mjcf_tag(node));
-    tn_suggestion_append(&suggestion, err);
-    tn_origin_prefix(err, tn_mjcf_origin(node));
-    return TN_BAD_INPUT;
+    return tn_mjcf_fail_misplaced(node, &suggestion, err);
 }
 
 /* Read the children of the row `only`, or of every row if that is NULL. */
@@ -95,10 +105,9 @@ tn_status tn_mjcf_select_class(tn_mjcf_reader *reader, const xmlNode *node, cons
 }
 
 tn_status tn_mjcf_limit_acts(tn_mjcf_reader *reader, const xmlNode *node, const char *prefix,
-                             const tn_mjcf_limit *limit, bool *acts) {
-    *acts = limit->limited == TN_AUTO ? limit->range[0] < limit->range[1] : limit->limited == TN_YES;
-    if (limit->limited != TN_AUTO || reader->auto_limits || (limit->range[0] == 0 && limit->range[1] == 0))
-        return TN_OK;
+                             tn_choice limited, const double range[2], bool *acts) {
+    *acts = limited == TN_AUTO ? range[0] < range[1] : limited == TN_YES;
+    if (limited != TN_AUTO || reader->auto_limits || (range[0] == 0 && range[1] == 0)) return TN_OK;
     return tn_fail_at(reader->err, tn_mjcf_origin(node),
                       "<%s> has %srange but not %slimited, and autolimits is false", tn_mjcf_tag(node),
                       prefix, prefix);

@@ -18,36 +18,78 @@ static inline bool tn_mjcf_is_our_entry(const xmlNode *node) {
 typedef enum { TN_NO, TN_YES, TN_AUTO } tn_choice;
 #define TN_CHOICES "false true auto"
 
-/* Whether a quantity is limited, and to what. */
-typedef struct {
-    tn_choice limited;
-    double range[2];
-} tn_mjcf_limit;
+/* Word lists in the order of tn_shape_type and tn_activation. */
+#define TN_SHAPE_TYPES "plane sphere capsule ellipsoid cylinder box mesh"
+#define TN_DYNAMICS_TYPES "none integrator filter filterexact"
+
+#define TN_ACTUATOR_TAGS "general motor position intvelocity velocity damper cylinder"
+#define TN_OTHER_ACTUATOR_TAGS "orientation pid muscle adhesion dcmotor"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are members */
+#define TN_SOFTNESS_ROWS(suffix, softness)                                                                   \
+    TN_NUMBERS("solref" suffix, softness.solref, 1, 2), TN_NUMBERS("solimp" suffix, softness.solimp, 1, 5)
+/* What joints and tendons share. */
+#define TN_LIMIT_AND_FRICTION_ROWS(element)                                                                  \
+    TN_KEYWORD("limited", limited, TN_CHOICES), TN_NUMBERS("range", element.limit.range, 2, 2),              \
+        TN_NUMBER("margin", element.limit.margin), TN_SOFTNESS_ROWS("limit", element.limit.softness),        \
+        TN_NUMBER("frictionloss", element.friction.loss),                                                    \
+        TN_SOFTNESS_ROWS("friction", element.friction.softness),                                             \
+        TN_KEYWORD("actuatorfrclimited", actuator_force_limited, TN_CHOICES),                                \
+        TN_NUMBERS("actuatorfrcrange", element.actuator_force_range, 2, 2)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Records of the elements that default classes describe. */
 typedef struct {
     tn_draft_joint draft;
-    tn_mjcf_limit position, actuator_force;
+    tn_choice limited, actuator_force_limited;
     tn_unsupported unsupported;
 } tn_mjcf_joint;
 
 typedef struct {
     tn_draft_geom draft;
     tn_mjcf_pose pose;
-    double fromto[6]; /* NaN unless given. */
     int group;
+    bool has_fluid_shape;
     tn_unsupported unsupported;
 } tn_mjcf_geom;
 
 typedef struct {
+    tn_draft_site draft;
+    tn_mjcf_pose pose;
+} tn_mjcf_site;
+
+typedef struct {
+    tn_draft_tendon draft;
+    tn_choice limited, actuator_force_limited;
+    tn_numbers spring_length;
+    tn_unsupported unsupported;
+} tn_mjcf_tendon;
+
+typedef struct {
+    tn_draft_pair draft;
+    tn_unsupported unsupported;
+} tn_mjcf_pair;
+
+enum { TN_ACTUATOR_NUMBERS = 10 };
+
+typedef struct {
     tn_draft_actuator draft;
-    tn_mjcf_limit ctrl, force;
+    const char *targets[TN_DRIVE_SITE + 1];
+    int group;
+    tn_choice ctrl_limited, force_limited, act_limited;
+    double dynamics[TN_ACTUATOR_NUMBERS], gain[TN_ACTUATOR_NUMBERS], bias[TN_ACTUATOR_NUMBERS];
+    double kv, diameter;                /* Not inherited. */
+    const xmlNode *unsupported_default; /* A <muscle> or the like, unless a shortcut has replaced it. */
     tn_unsupported unsupported;
 } tn_mjcf_actuator;
 
 typedef struct {
     tn_mjcf_joint joint;
     tn_mjcf_geom geom;
+    tn_mjcf_site site;
+    tn_mjcf_tendon tendon;
+    tn_draft_equality equality;
+    tn_mjcf_pair pair;
     tn_mjcf_actuator actuator;
 } tn_mjcf_class;
 
@@ -70,7 +112,9 @@ typedef struct {
     xmlHashTable *classes, *custom_names;
     tn_mjcf_angles angles;
     int auto_limits;
-    int inertia_groups[2]; /* Only geoms with a group in this range have mass. */
+    int inertia_groups[2];      /* Only geoms with a group in this range have mass. */
+    tn_numbers disabled_groups; /* Of actuators. */
+    bool constraints_disabled;
     tn_error *err;
 } tn_mjcf_reader;
 
@@ -107,7 +151,10 @@ tn_status tn_mjcf_select_class(tn_mjcf_reader *reader, const xmlNode *node, cons
                                tn_mjcf_scope *scope);
 /* Decide whether a limit acts. `prefix` starts the names of its attributes: "ctrl" for ctrlrange. */
 tn_status tn_mjcf_limit_acts(tn_mjcf_reader *reader, const xmlNode *node, const char *prefix,
-                             const tn_mjcf_limit *limit, bool *acts);
+                             tn_choice limited, const double range[2], bool *acts);
+tn_status tn_mjcf_require(tn_mjcf_reader *reader, const xmlNode *node, const char *attribute);
+/* Fail because an element's parent cannot hold it. */
+tn_status tn_mjcf_fail_misplaced(const xmlNode *node, const tn_suggestion *suggestion, tn_error *err);
 
 /* Unsupported physics. */
 tn_mjcf_handler tn_mjcf_refuse;
@@ -115,13 +162,17 @@ tn_mjcf_handler tn_mjcf_refuse;
 tn_mjcf_handler tn_mjcf_read_compiler, tn_mjcf_read_option, tn_mjcf_read_custom, tn_mjcf_read_keyframes;
 /* bodies.c */
 tn_mjcf_handler tn_mjcf_read_world;
-/* joints.c, geoms.c and actuators.c; a "default" handler changes the scope's class. */
+/* A file for each line; a "default" handler changes the scope's class. */
 tn_mjcf_handler tn_mjcf_read_joint, tn_mjcf_read_free_joint, tn_mjcf_read_default_joint;
 tn_mjcf_handler tn_mjcf_read_geom, tn_mjcf_read_default_geom;
+tn_mjcf_handler tn_mjcf_read_site, tn_mjcf_read_default_site;
+tn_mjcf_handler tn_mjcf_read_tendons, tn_mjcf_read_default_tendon;
+tn_mjcf_handler tn_mjcf_read_equalities, tn_mjcf_read_default_equality;
+tn_mjcf_handler tn_mjcf_read_contacts, tn_mjcf_read_default_pair;
 tn_mjcf_handler tn_mjcf_read_actuators, tn_mjcf_read_default_actuator;
+tn_mjcf_handler tn_mjcf_read_sensors;
 
-/* Every kind of actuator but the motor. */
-#define TN_OTHER_ACTUATORS                                                                                   \
-    "general position velocity intvelocity orientation pid damper cylinder muscle adhesion dcmotor"
+/* Turn each springdamper into stiffness and damping, once the model's inverse weights are derived. */
+void tn_mjcf_tune_springs(const tn_draft *draft, tn_model *model);
 
 #endif

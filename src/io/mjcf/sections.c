@@ -16,8 +16,12 @@ static tn_mjcf_handler read_default;
 static const tn_mjcf_child DEFAULT_CHILDREN[] = {
     {"joint", tn_mjcf_read_default_joint},
     {"geom", tn_mjcf_read_default_geom},
-    {"motor " TN_OTHER_ACTUATORS, tn_mjcf_read_default_actuator},
-    {"mesh material site camera light pair equality tendon", NULL},
+    {TN_ACTUATOR_TAGS " " TN_OTHER_ACTUATOR_TAGS, tn_mjcf_read_default_actuator},
+    {"site", tn_mjcf_read_default_site},
+    {"tendon", tn_mjcf_read_default_tendon},
+    {"equality", tn_mjcf_read_default_equality},
+    {"pair", tn_mjcf_read_default_pair},
+    {"mesh material camera light", NULL},
     {"default", read_default},
     {0},
 };
@@ -44,38 +48,32 @@ static tn_status refuse_contents(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_
     return tn_mjcf_read_leaf(reader, node, &(tn_schema){.passed_over = ""}, node, NULL);
 }
 
-static tn_status note_sensors(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
-    (void)scope;
-    const unsigned long count = xmlChildElementCount(node);
-    if (count == 0) return TN_OK;
-    tn_error notice;
-    tn_error_write(&notice, "sensors are not computed; passed over %lu", count);
-    tn_origin_prefix(&notice, tn_mjcf_origin(node));
-    const char *text = tn_draft_keep(&reader->draft, notice.message);
-    return text && tn_list_push(&reader->draft.notices, text) ? TN_OK : tn_out_of_memory(reader->err);
-}
-
 /* In the order of reading, which is not the document's. Each may occur several times. */
 static const tn_mjcf_child SECTIONS[] = {
-    {"compiler", tn_mjcf_read_compiler},
-    {"option", tn_mjcf_read_option},
-    {"default", read_default},
-    {"worldbody", tn_mjcf_read_world},
-    {"contact tendon equality deformable extension", refuse_contents},
-    {"actuator", tn_mjcf_read_actuators},
-    {"sensor", note_sensors},
-    {"keyframe", tn_mjcf_read_keyframes},
-    {"custom", tn_mjcf_read_custom},
-    {"asset size statistic visual", NULL},
-    {0},
+    {"compiler", tn_mjcf_read_compiler},       {"option", tn_mjcf_read_option},
+    {"deformable extension", refuse_contents}, {"default", read_default},
+    {"worldbody", tn_mjcf_read_world},         {"contact", tn_mjcf_read_contacts},
+    {"tendon", tn_mjcf_read_tendons},          {"equality", tn_mjcf_read_equalities},
+    {"actuator", tn_mjcf_read_actuators},      {"sensor", tn_mjcf_read_sensors},
+    {"keyframe", tn_mjcf_read_keyframes},      {"custom", tn_mjcf_read_custom},
+    {"asset size statistic visual", NULL},     {0},
 };
 
 tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
-    const tn_mjcf_limit unset = {.limited = TN_AUTO};
+    const tn_mjcf_pose pose = {.quat = tn_quat_identity()};
     const tn_mjcf_class built_in = {
-        .joint = {.draft = tn_draft_default_joint(), .position = unset, .actuator_force = unset},
-        .geom = {.draft = tn_draft_default_geom(), .pose.quat = tn_quat_identity(), .fromto = {NAN}},
-        .actuator = {.draft = tn_draft_default_actuator(), .ctrl = unset, .force = unset},
+        .joint = {.draft = tn_draft_default_joint(), .limited = TN_AUTO, .actuator_force_limited = TN_AUTO},
+        .geom = {.draft = tn_draft_default_geom(), .pose = pose},
+        .site = {.draft = tn_draft_default_site(), .pose = pose},
+        .tendon = {.draft = tn_draft_default_tendon(), .limited = TN_AUTO, .actuator_force_limited = TN_AUTO},
+        .equality = tn_draft_default_equality(),
+        .pair = {.draft = tn_draft_default_pair()},
+        .actuator = {.draft = tn_draft_default_actuator(),
+                     .ctrl_limited = TN_AUTO,
+                     .force_limited = TN_AUTO,
+                     .act_limited = TN_AUTO,
+                     .dynamics = {1},
+                     .gain = {1}},
     };
     xmlNode *root = xmlDocGetRootElement(reader->document);
     tn_mjcf_scope scope = {0};

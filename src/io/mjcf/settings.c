@@ -24,25 +24,36 @@ static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBERS("gravity", draft.options.gravity, 3, 3),
     TN_NUMBER("impratio", draft.options.impratio),
     TN_KEYWORD("cone", draft.options.cone, "pyramidal elliptic"),
-    TN_ONLY("integrator", "Euler | RK4 implicit implicitfast"),
-    TN_ONLY_ZERO("density"),
-    TN_ONLY_ZERO("viscosity"),
-    TN_ONLY_ZERO("noslip_iterations"),
-    TN_REFUSED("actuatorgroupdisable"),
+    TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast | implicit"),
+    TN_NUMBER("density", draft.options.density),
+    TN_NUMBER("viscosity", draft.options.viscosity),
+    TN_NUMBERS("wind", draft.options.wind, 3, 3),
+    TN_NUMBER_LIST("actuatorgroupdisable", disabled_groups),
 };
 /* Passed over: the tuning of MuJoCo's own solvers, and what acts only with something that is refused. */
 TN_SCHEMA(OPTION, OPTION_ROWS,
           "solver iterations tolerance ls_iterations ls_tolerance noslip_tolerance jacobian ccd_iterations "
-          "ccd_tolerance sdf_iterations sdf_initpoints sleep_tolerance magnetic wind o_margin o_solref "
-          "o_solimp o_friction");
+          "ccd_tolerance sdf_iterations sdf_initpoints sleep_tolerance magnetic o_margin o_solref "
+          "o_solimp o_friction noslip_iterations");
 
-#define ENABLED(name) TN_ONLY(name, "enable | disable")
-#define DISABLED(name) TN_ONLY(name, "disable | enable")
+#define SWITCH(name, member) TN_FLAG(name, draft.options.disabled.member, "enable disable")
 static const tn_attribute FLAG_ROWS[] = {
-    ENABLED("constraint"), ENABLED("contact"),      ENABLED("equality"),  ENABLED("frictionloss"),
-    ENABLED("limit"),      ENABLED("spring"),       ENABLED("damper"),    ENABLED("gravity"),
-    ENABLED("clampctrl"),  ENABLED("filterparent"), ENABLED("actuation"), ENABLED("refsafe"),
-    ENABLED("eulerdamp"),  DISABLED("override"),    DISABLED("sleep"),    DISABLED("diagexact"),
+    TN_FLAG("constraint", constraints_disabled, "enable disable"),
+    SWITCH("contact", contact),
+    SWITCH("equality", equality),
+    SWITCH("frictionloss", friction_loss),
+    SWITCH("limit", limit),
+    SWITCH("spring", spring),
+    SWITCH("damper", damper),
+    SWITCH("gravity", gravity),
+    SWITCH("actuation", actuation),
+    SWITCH("clampctrl", clamp_ctrl),
+    SWITCH("filterparent", filter_parent),
+    SWITCH("refsafe", refsafe),
+    SWITCH("eulerdamp", euler_damp),
+    TN_ONLY("override", "disable | enable"),
+    TN_ONLY("sleep", "disable | enable"),
+    TN_ONLY("diagexact", "disable | enable"),
 };
 TN_SCHEMA(FLAG, FLAG_ROWS,
           "warmstart midphase island autoreset energy fwdinv invdiscrete sensor nativeccd multiccd");
@@ -66,10 +77,8 @@ static const tn_attribute KEY_ROWS[] = {
     TN_NUMBER_LIST("qvel", given[TN_QVEL]),
     TN_NUMBER_LIST("act", given[TN_ACT]),
     TN_NUMBER_LIST("ctrl", given[TN_CTRL]),
-    TN_REFUSED("mpos"),
-    TN_REFUSED("mquat"),
 };
-TN_SCHEMA(KEY, KEY_ROWS, "name time");
+TN_SCHEMA(KEY, KEY_ROWS, "name time mpos mquat");
 #undef RECORD
 
 tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
@@ -85,14 +94,22 @@ tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_s
 
 static tn_status read_flag(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     (void)scope;
-    return tn_mjcf_read_leaf(reader, node, &FLAG, reader, NULL);
+    TN_TRY(tn_mjcf_read_leaf(reader, node, &FLAG, reader, NULL));
+    tn_disabled *disabled = &reader->draft.options.disabled;
+    if (reader->constraints_disabled)
+        disabled->contact = disabled->equality = disabled->friction_loss = disabled->limit = true;
+    return TN_OK;
 }
 
 tn_status tn_mjcf_read_option(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     static const tn_mjcf_child CHILDREN[] = {{"flag", read_flag}, {0}};
-    if (tn_mjcf_get(node, "timestep") || tn_mjcf_get(node, "impratio"))
-        reader->draft.options_origin = tn_mjcf_origin(node);
+    if (node->properties) reader->draft.options_origin = tn_mjcf_origin(node);
     TN_TRY(tn_mjcf_read_branch(reader, node, &OPTION, reader));
+    const char *passes = tn_mjcf_get(node, "noslip_iterations");
+    if (passes && strcmp(passes, "0") != 0)
+        TN_TRY(
+            tn_draft_notice(&reader->draft, tn_mjcf_origin(node), reader->err,
+                            "noslip_iterations is not applied; the coulomb law has friction without creep"));
     return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }
 
@@ -126,6 +143,10 @@ static tn_status read_key(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope s
     tn_draft_key key = {0};
     TN_TRY(tn_mjcf_describe(reader, node, scope, &key.item));
     TN_TRY(tn_mjcf_read_leaf(reader, node, &KEY, &key, NULL));
+    if (tn_mjcf_get(node, "mpos") || tn_mjcf_get(node, "mquat"))
+        TN_TRY(tn_draft_notice(
+            &reader->draft, key.item.origin, reader->err,
+            "mpos and mquat are not applied; a mocap body's pose is its parameters pos and quat"));
     return tn_list_push(&reader->draft.keys, key) ? TN_OK : tn_out_of_memory(reader->err);
 }
 

@@ -1,0 +1,223 @@
+#include "model/fields.h"
+
+#include "model/orientation.h"
+
+/* Define the `applies` of a field, as a test of `it`, element `index` of an array, and the component k. */
+#define CONDITION(name, array, test)                                                                         \
+    static bool name(const tn_model *model, int index, int k) {                                              \
+        const __typeof__(*model->array) *it = &model->array[index];                                          \
+        (void)it, (void)k;                                                                                   \
+        return test;                                                                                         \
+    }
+
+CONDITION(is_not_world, bodies, index > 0)
+/* A body with joints and without children has nothing else to give its joints inertia. */
+CONDITION(needs_mass, bodies,
+          it->joint_count > 0 && (index + 1 == model->body_count || it[1].parent != index))
+CONDITION(may_be_massless, bodies, index > 0 && !needs_mass(model, index, k))
+
+CONDITION(has_pivot, joints, it->type == TN_JOINT_HINGE || it->type == TN_JOINT_BALL)
+CONDITION(has_axis, joints, !tn_joint_has_quaternion(it->type))
+CONDITION(joint_is_limited, joints, it->limit.limited)
+CONDITION(joint_has_stop, joints, it->limit.limited && (it->type != TN_JOINT_BALL || k == 1))
+CONDITION(joint_bounds_force, joints, it->actuator_force_limited)
+
+CONDITION(is_physical, geoms, !tn_geom_is_inert(it))
+CONDITION(shape_uses, geoms, k < tn_shape_size_count(it->type))
+
+CONDITION(is_fixed, tendons, !it->spatial)
+CONDITION(tendon_is_limited, tendons, it->limit.limited)
+CONDITION(has_spring_length, tendons, it->has_spring_length)
+CONDITION(tendon_bounds_force, tendons, it->actuator_force_limited)
+
+CONDITION(has_anchor, equalities, tn_equality_joins_frames(it) && it->sites[0] < 0)
+CONDITION(has_relative_pose, equalities, it->has_relative_pose)
+CONDITION(is_weld, equalities, it->type == TN_EQUALITY_WELD)
+CONDITION(polynomial_uses, equalities, !tn_equality_joins_frames(it) && (k == 0 || it->objects[1] >= 0))
+
+CONDITION(has_friction_solref, pairs, it->has_friction_solref)
+
+static int gear_count(const tn_model *model, const tn_actuator *actuator) {
+    if (actuator->transmission == TN_DRIVE_TENDON) return 1;
+    return actuator->transmission == TN_DRIVE_SITE ? 6
+                                                   : tn_joint_dof_count(model->joints[actuator->joint].type);
+}
+
+CONDITION(has_further_gear, actuators, k > 0 && k < gear_count(model, it))
+CONDITION(gain_uses, actuators, it->servo == TN_SERVO_NONE && (k == 0 || it->affine_gain))
+CONDITION(has_own_bias, actuators, it->servo == TN_SERVO_NONE && it->affine_bias)
+CONDITION(is_position_servo, actuators, it->servo == TN_SERVO_POSITION)
+CONDITION(is_velocity_servo, actuators, it->servo == TN_SERVO_VELOCITY)
+CONDITION(has_kv, actuators, it->servo == TN_SERVO_POSITION && !it->has_damping_ratio)
+CONDITION(has_damping_ratio, actuators, it->has_damping_ratio)
+CONDITION(is_filter, actuators,
+          it->activation == TN_ACTIVATION_FILTER || it->activation == TN_ACTIVATION_FILTER_EXACT)
+CONDITION(bounds_ctrl, actuators, it->ctrl_limited)
+CONDITION(bounds_force, actuators, it->force_limited)
+CONDITION(bounds_act, actuators, it->act_limited)
+
+const tn_field tn_fields[] = {
+    {"option.timestep", TN_IN_OPTIONS(timestep), 1, TN_POSITIVE, NULL},
+    {"option.gravity", TN_IN_OPTIONS(gravity), 3, TN_ANY_REAL, NULL},
+    {"option.impratio", TN_IN_OPTIONS(impratio), 1, TN_POSITIVE, NULL},
+    {"option.density", TN_IN_OPTIONS(density), 1, TN_NOT_NEGATIVE, NULL},
+    {"option.viscosity", TN_IN_OPTIONS(viscosity), 1, TN_NOT_NEGATIVE, NULL},
+    {"option.wind", TN_IN_OPTIONS(wind), 3, TN_ANY_REAL, NULL},
+
+    {"mass", TN_IN_BODY(mass), 1, TN_POSITIVE, needs_mass},
+    {"mass", TN_IN_BODY(mass), 1, TN_NOT_NEGATIVE, may_be_massless},
+    {"com", TN_IN_BODY(inertial.pos), 3, TN_ANY_REAL, is_not_world},
+    {"inertia", TN_IN_BODY(inertia), 3, TN_NOT_NEGATIVE, is_not_world},
+    {"pos", TN_IN_BODY(frame.pos), 3, TN_ANY_REAL, is_not_world},
+    {"quat", TN_IN_BODY(frame.quat), 4, TN_ANY_REAL, is_not_world},
+    {"gravcomp", TN_IN_BODY(gravcomp), 1, TN_ANY_REAL, is_not_world},
+
+    {"damping", TN_IN_JOINT(damping), 1, TN_NOT_NEGATIVE, NULL},
+    {"armature", TN_IN_JOINT(armature), 1, TN_NOT_NEGATIVE, NULL},
+    {"pos", TN_IN_JOINT(pos), 3, TN_ANY_REAL, has_pivot},
+    {"axis", TN_IN_JOINT(axis), 3, TN_ANY_REAL, has_axis},
+    {"ref", TN_IN_JOINT(reference), 1, TN_ANY_REAL, has_axis},
+    {"stiffness", TN_IN_JOINT(stiffness), 1, TN_NOT_NEGATIVE, NULL},
+    {"springref", TN_IN_JOINT(spring_reference), 1, TN_ANY_REAL, has_axis},
+    {"frictionloss", TN_IN_JOINT(friction.loss), 1, TN_NOT_NEGATIVE, NULL},
+    {"solreffriction", TN_IN_JOINT(friction.softness.solref), 2, TN_ANY_REAL, NULL},
+    {"solimpfriction", TN_IN_JOINT(friction.softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
+    {"range", TN_IN_JOINT(limit.range), 2, TN_ANY_REAL, joint_has_stop},
+    {"margin", TN_IN_JOINT(limit.margin), 1, TN_ANY_REAL, joint_is_limited},
+    {"solreflimit", TN_IN_JOINT(limit.softness.solref), 2, TN_ANY_REAL, joint_is_limited},
+    {"solimplimit", TN_IN_JOINT(limit.softness.solimp), 5, TN_NOT_NEGATIVE, joint_is_limited},
+    {"actuatorfrcrange", TN_IN_JOINT(actuator_force_range), 2, TN_ANY_REAL, joint_bounds_force},
+
+    {"friction", TN_IN_GEOM(surface.friction[0]), 1, TN_NOT_NEGATIVE, is_physical},
+    {"torsional_friction", TN_IN_GEOM(surface.friction[1]), 1, TN_NOT_NEGATIVE, is_physical},
+    {"rolling_friction", TN_IN_GEOM(surface.friction[2]), 1, TN_NOT_NEGATIVE, is_physical},
+    {"stiffness", TN_IN_GEOM(surface.stiffness), 1, TN_POSITIVE, is_physical},
+    {"dissipation", TN_IN_GEOM(surface.dissipation), 1, TN_NOT_NEGATIVE, is_physical},
+    {"restitution", TN_IN_GEOM(surface.restitution), 1, TN_NOT_NEGATIVE, is_physical},
+    {"size", TN_IN_GEOM(size), 3, TN_POSITIVE, shape_uses},
+    {"pos", TN_IN_GEOM(frame.pos), 3, TN_ANY_REAL, is_physical},
+    {"quat", TN_IN_GEOM(frame.quat), 4, TN_ANY_REAL, is_physical},
+    {"solref", TN_IN_GEOM(surface.softness.solref), 2, TN_ANY_REAL, is_physical},
+    {"solimp", TN_IN_GEOM(surface.softness.solimp), 5, TN_NOT_NEGATIVE, is_physical},
+    {"solmix", TN_IN_GEOM(surface.solmix), 1, TN_NOT_NEGATIVE, is_physical},
+    {"margin", TN_IN_GEOM(surface.margin), 1, TN_NOT_NEGATIVE, is_physical},
+
+    {"pos", TN_IN_SITE(frame.pos), 3, TN_ANY_REAL, NULL},
+    {"quat", TN_IN_SITE(frame.quat), 4, TN_ANY_REAL, NULL},
+
+    {"coef", TN_TENDON, offsetof(tn_tendon_term, factor), TN_PER_TERM, TN_ANY_REAL, is_fixed},
+    {"stiffness", TN_IN_TENDON(stiffness), 1, TN_NOT_NEGATIVE, NULL},
+    {"springlength", TN_IN_TENDON(given_spring_length), 2, TN_ANY_REAL, has_spring_length},
+    {"damping", TN_IN_TENDON(damping), 1, TN_NOT_NEGATIVE, NULL},
+    {"armature", TN_IN_TENDON(armature), 1, TN_NOT_NEGATIVE, NULL},
+    {"frictionloss", TN_IN_TENDON(friction.loss), 1, TN_NOT_NEGATIVE, NULL},
+    {"solreffriction", TN_IN_TENDON(friction.softness.solref), 2, TN_ANY_REAL, NULL},
+    {"solimpfriction", TN_IN_TENDON(friction.softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
+    {"range", TN_IN_TENDON(limit.range), 2, TN_ANY_REAL, tendon_is_limited},
+    {"margin", TN_IN_TENDON(limit.margin), 1, TN_ANY_REAL, tendon_is_limited},
+    {"solreflimit", TN_IN_TENDON(limit.softness.solref), 2, TN_ANY_REAL, tendon_is_limited},
+    {"solimplimit", TN_IN_TENDON(limit.softness.solimp), 5, TN_NOT_NEGATIVE, tendon_is_limited},
+    {"actuatorfrcrange", TN_IN_TENDON(actuator_force_range), 2, TN_ANY_REAL, tendon_bounds_force},
+
+    {"anchor", TN_IN_EQUALITY(anchor), 3, TN_ANY_REAL, has_anchor},
+    {"relpos", TN_IN_EQUALITY(relative_pos), 3, TN_ANY_REAL, has_relative_pose},
+    {"relquat", TN_IN_EQUALITY(relative_quat), 4, TN_ANY_REAL, has_relative_pose},
+    {"torquescale", TN_IN_EQUALITY(torque_scale), 1, TN_NOT_NEGATIVE, is_weld},
+    {"polycoef", TN_IN_EQUALITY(polynomial), 5, TN_ANY_REAL, polynomial_uses},
+    {"solref", TN_IN_EQUALITY(softness.solref), 2, TN_ANY_REAL, NULL},
+    {"solimp", TN_IN_EQUALITY(softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
+
+    {"friction", TN_IN_PAIR(friction), 5, TN_NOT_NEGATIVE, NULL},
+    {"solref", TN_IN_PAIR(softness.solref), 2, TN_ANY_REAL, NULL},
+    {"solimp", TN_IN_PAIR(softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
+    {"solreffriction", TN_IN_PAIR(friction_solref), 2, TN_ANY_REAL, has_friction_solref},
+    {"margin", TN_IN_PAIR(margin), 1, TN_NOT_NEGATIVE, NULL},
+
+    {"gear", TN_IN_ACTUATOR(gear), 1, TN_ANY_REAL, NULL},
+    {"gear", TN_IN_ACTUATOR(gear), 6, TN_ANY_REAL, has_further_gear},
+    {"gainprm", TN_IN_ACTUATOR(gain), 3, TN_ANY_REAL, gain_uses},
+    {"biasprm", TN_IN_ACTUATOR(given_bias), 3, TN_ANY_REAL, has_own_bias},
+    {"kp", TN_IN_ACTUATOR(gain), 1, TN_NOT_NEGATIVE, is_position_servo},
+    {"kv", TN_IN_ACTUATOR(kv), 1, TN_NOT_NEGATIVE, has_kv},
+    {"kv", TN_IN_ACTUATOR(gain), 1, TN_NOT_NEGATIVE, is_velocity_servo},
+    {"dampratio", TN_IN_ACTUATOR(damping_ratio), 1, TN_POSITIVE, has_damping_ratio},
+    {"timeconst", TN_IN_ACTUATOR(time_constant), 1, TN_POSITIVE, is_filter},
+    {"ctrlrange", TN_IN_ACTUATOR(ctrl_range), 2, TN_ANY_REAL, bounds_ctrl},
+    {"forcerange", TN_IN_ACTUATOR(force_range), 2, TN_ANY_REAL, bounds_force},
+    {"actrange", TN_IN_ACTUATOR(act_range), 2, TN_ANY_REAL, bounds_act},
+};
+const int tn_field_count = TN_COUNT_OF(tn_fields);
+
+#define NO_ROTATION " cannot be scaled to unit length"
+#define MIXED " mixes its two forms; give a time constant and a damping ratio above 0, or neither"
+#define BACKWARD " must run from a lower to a higher value"
+
+static bool is_no_rotation(tn_quat quat) {
+    return !tn_can_normalise(tn_quat_norm(quat));
+}
+
+static bool is_mixed(const double solref[2]) {
+    return (solref[0] > 0) != (solref[1] > 0);
+}
+
+static bool is_backward(bool limited, const double range[2]) {
+    return limited && !(range[0] < range[1]);
+}
+
+static const char *limit_or_friction_flaw(const tn_limit *limit, const tn_dry_friction *friction) {
+    if (is_backward(limit->limited, limit->range)) return "range" BACKWARD;
+    if (limit->limited && is_mixed(limit->softness.solref)) return "solreflimit" MIXED;
+    return is_mixed(friction->softness.solref) ? "solreffriction" MIXED : NULL;
+}
+
+static const char *joint_flaw(const tn_joint *joint) {
+    if (!tn_joint_has_quaternion(joint->type) && !tn_can_normalise(tn_norm(joint->axis)))
+        return "axis" NO_ROTATION;
+    if (joint->type == TN_JOINT_BALL && joint->limit.limited && joint->limit.range[0] != 0)
+        return "the range of a ball joint must start at 0";
+    if (is_backward(joint->actuator_force_limited, joint->actuator_force_range))
+        return "actuatorfrcrange" BACKWARD;
+    return limit_or_friction_flaw(&joint->limit, &joint->friction);
+}
+
+static const char *geom_flaw(const tn_geom *geom) {
+    if (is_mixed(geom->surface.softness.solref)) return "solref" MIXED;
+    if (geom->surface.restitution > 1) return "restitution cannot exceed 1";
+    return is_no_rotation(geom->frame.quat) ? "quat" NO_ROTATION : NULL;
+}
+
+static const char *tendon_flaw(const tn_tendon *tendon) {
+    if (is_backward(tendon->actuator_force_limited, tendon->actuator_force_range))
+        return "actuatorfrcrange" BACKWARD;
+    return limit_or_friction_flaw(&tendon->limit, &tendon->friction);
+}
+
+static const char *equality_flaw(const tn_equality *equality) {
+    if (is_no_rotation(equality->relative_quat)) return "relquat" NO_ROTATION;
+    return is_mixed(equality->softness.solref) ? "solref" MIXED : NULL;
+}
+
+static const char *pair_flaw(const tn_geom_pair *pair) {
+    if (is_mixed(pair->friction_solref)) return "solreffriction" MIXED;
+    return is_mixed(pair->softness.solref) ? "solref" MIXED : NULL;
+}
+
+static const char *actuator_flaw(const tn_actuator *actuator) {
+    if (is_backward(actuator->ctrl_limited, actuator->ctrl_range)) return "ctrlrange" BACKWARD;
+    if (is_backward(actuator->force_limited, actuator->force_range)) return "forcerange" BACKWARD;
+    return is_backward(actuator->act_limited, actuator->act_range) ? "actrange" BACKWARD : NULL;
+}
+
+const char *tn_element_flaw(const tn_model *model, int kind, int element) {
+    switch (kind) {
+    case TN_BODY: return is_no_rotation(model->bodies[element].frame.quat) ? "quat" NO_ROTATION : NULL;
+    case TN_JOINT: return joint_flaw(&model->joints[element]);
+    case TN_GEOM: return geom_flaw(&model->geoms[element]);
+    case TN_SITE: return is_no_rotation(model->sites[element].frame.quat) ? "quat" NO_ROTATION : NULL;
+    case TN_TENDON: return tendon_flaw(&model->tendons[element]);
+    case TN_EQUALITY: return equality_flaw(&model->equalities[element]);
+    case TN_PAIR: return pair_flaw(&model->pairs[element]);
+    case TN_ACTUATOR: return actuator_flaw(&model->actuators[element]);
+    default: return NULL;
+    }
+}

@@ -1,0 +1,14 @@
+/* Completing the elements that refer to others by name. Each function finds those others in a loose model,
+ * checks that they suit, and fills in the element, which has been copied to its place there. */
+#ifndef TN_MODEL_RESOLVE_H
+#define TN_MODEL_RESOLVE_H
+
+#include "model/draft.h"
+
+/* Appends to the model's tendon terms, which must have room. */
+tn_status tn_resolve_tendon(tn_model *model, const tn_draft_tendon *given, tn_error *err);
+tn_status tn_resolve_equality(tn_model *model, const tn_draft_equality *given, tn_error *err);
+tn_status tn_resolve_actuator(tn_model *model, const tn_draft_actuator *given, tn_error *err);
+tn_status tn_resolve_sensor(tn_model *model, const tn_draft_sensor *given, tn_error *err);
+
+#endif

@@ -14,12 +14,9 @@ int tn_contact_row_bound(const tn_model *model, const tn_contact_set *contacts) 
 tn_group *tn_add_manifold_group(tn_problem *problem, const tn_manifold *manifold,
                                 const tn_kinematics *kinematics, tn_vec3 origin, tn_arena *arena) {
     const tn_model *model = kinematics->model;
-    tn_dof_walk walk = tn_dof_walk_start(model, manifold);
-    int max_dofs = 0;
-    for (int side = 0; side < 2; side++)
-        if (walk.next[side] >= 0) max_dofs += model->dofs[walk.next[side]].depth + 1;
-    tn_group *group = tn_problem_add_group(problem, max_dofs, arena);
-    while (group && tn_dof_walk_next(&walk, model)) {
+    tn_chain walk = tn_manifold_chain(model, manifold);
+    tn_group *group = tn_problem_add_group(problem, tn_chain_bound(walk, model), arena);
+    while (group && tn_chain_next(&walk, model)) {
         const tn_spatial *twist = &kinematics->dof_twists[walk.dof];
         const tn_vec3 arm = tn_sub(origin, tn_tree_origin(kinematics, model->dofs[walk.dof].tree));
         group->dofs[group->dof_count] = walk.dof;
@@ -64,14 +61,16 @@ static void add_point_rows(tn_problem *problem, const tn_touch *touch) {
 
 static void describe_patch(tn_patch *patch, const tn_model *model, const tn_manifold *manifold) {
     const tn_geom *a = &model->geoms[manifold->geom[0]], *b = &model->geoms[manifold->geom[1]];
-    *patch =
-        (tn_patch){.manifold = manifold, .interface = tn_interface_of(&a->surface, &b->surface, model->law)};
+    *patch = (tn_patch){.manifold = manifold, .interface = tn_interface_of(model, manifold)};
     patch->pyramidal = uses_pyramids(model, patch->interface.condim);
     for (int k = 0; k < 2; k++)
         patch->inverse_weight[k] =
             model->bodies[a->body].inverse_weight[k] + model->bodies[b->body].inverse_weight[k];
-    if (model->law == TN_LAW_MUJOCO)
-        patch->spring = tn_spring_of(&patch->interface.softness, model->timestep);
+    if (model->law != TN_LAW_MUJOCO) return;
+    patch->spring = patch->friction_spring = tn_spring_of(&patch->interface.softness, model);
+    if (!tn_has_friction_solref(&patch->interface)) return;
+    const tn_softness softness = tn_friction_softness(&patch->interface);
+    patch->friction_spring = tn_spring_of(&softness, model);
 }
 
 bool tn_add_contacts(tn_contact_rows *added, tn_problem *problem, const tn_contact_set *contacts,
@@ -82,6 +81,8 @@ bool tn_add_contacts(tn_contact_rows *added, tn_problem *problem, const tn_conta
     if (arena->failed) return false;
     for (int m = 0; m < contacts->manifolds.count; m++) {
         const tn_manifold *manifold = &contacts->manifolds.items[m];
+        /* An explicit pair may name geoms that cannot move apart. */
+        if (tn_chain_is_empty(tn_manifold_chain(model, manifold))) continue;
         tn_patch *patch = &added->patches[added->patch_count];
         describe_patch(patch, model, manifold);
         patch->first_touch = added->touch_count;

@@ -6,18 +6,19 @@
 #include "constraint/rule.h"
 #include "constraint/softness.h"
 #include "constraint/surface.h"
-#include "dynamics/kinematics.h"
+#include "dynamics/chain.h"
 
 /* A manifold that has rows. */
 typedef struct {
     const tn_manifold *manifold;
     const tn_group *group;
     tn_interface interface;
-    tn_vec3 origin;           /* Of its twists and wrenches. No result depends on it. */
-    tn_spatial twist;         /* Of the second geom relative to the first, before the step. */
-    double inverse_weight[2]; /* Summed over the two bodies. */
-    tn_spring spring;         /* Of the mujoco law. */
-    bool pyramidal;           /* Each point is a half-line per edge of a pyramid, in place of one block. */
+    tn_vec3 origin;            /* Of its twists and wrenches. No result depends on it. */
+    tn_spatial twist;          /* Of the second geom relative to the first, before the step. */
+    double inverse_weight[2];  /* Summed over the two bodies. */
+    tn_spring spring;          /* Of the mujoco law. */
+    tn_spring friction_spring; /* Of its cone's friction rows. */
+    bool pyramidal;            /* Each point is a half-line per edge of a pyramid, in place of one block. */
     int first_touch, touch_count;
 } tn_patch;
 
@@ -43,24 +44,9 @@ bool tn_add_contacts(tn_contact_rows *added, tn_problem *problem, const tn_conta
 tn_group *tn_add_manifold_group(tn_problem *problem, const tn_manifold *manifold,
                                 const tn_kinematics *kinematics, tn_vec3 origin, tn_arena *arena);
 
-/* Walks down the dofs that move one of a manifold's bodies but not the other. */
-typedef struct {
-    int next[2];
-    int dof;
-    double sign; /* 1 for the second body's, -1 for the first's. */
-} tn_dof_walk;
-
-static inline tn_dof_walk tn_dof_walk_start(const tn_model *model, const tn_manifold *manifold) {
-    return (tn_dof_walk){.next = {model->bodies[model->geoms[manifold->geom[0]].body].last_dof,
-                                  model->bodies[model->geoms[manifold->geom[1]].body].last_dof}};
-}
-static inline bool tn_dof_walk_next(tn_dof_walk *walk, const tn_model *model) {
-    if (walk->next[0] == walk->next[1]) return false;
-    const int side = walk->next[1] > walk->next[0];
-    walk->dof = walk->next[side];
-    walk->sign = side ? 1 : -1;
-    walk->next[side] = model->dofs[walk->dof].parent;
-    return true;
+static inline tn_chain tn_manifold_chain(const tn_model *model, const tn_manifold *manifold) {
+    return tn_chain_between(model, model->geoms[manifold->geom[0]].body,
+                            model->geoms[manifold->geom[1]].body);
 }
 
 /* The normal and the two tangents. Axes 0 to 2 of a contact are forces along them, 3 to 5 torques. */

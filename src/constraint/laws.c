@@ -14,8 +14,10 @@ void tn_mujoco_rows(tn_row *rows, const tn_model *model, const tn_touch *touch) 
     const double frictional = base * (patch->pyramidal ? 2 : 1) * mu_squared / model->impratio;
     for (int i = 0; i < tn_rows_per_point(interface->condim, patch->pyramidal); i++) {
         rows[i].compliance = patch->pyramidal || i > 0 ? frictional : base;
-        rows[i].target = tn_soft_target(&patch->spring, impedance, patch->pyramidal || i == 0 ? position : 0,
-                                        tn_spatial_dot(&rows[i].wrench, &patch->twist), model->timestep);
+        const bool pushes = patch->pyramidal || i == 0;
+        rows[i].target = tn_soft_target(pushes ? &patch->spring : &patch->friction_spring, impedance,
+                                        pushes ? position : 0, tn_spatial_dot(&rows[i].wrench, &patch->twist),
+                                        model->timestep);
     }
 }
 

@@ -22,11 +22,28 @@ tn_group *tn_problem_add_group(tn_problem *problem, int max_dofs, tn_arena *aren
 tn_row *tn_problem_add_block(tn_problem *problem, tn_rule rule, int row_count) {
     tn_group *group = &problem->groups[problem->group_count - 1];
     tn_row *rows = problem->rows + problem->row_count;
-    problem->blocks[problem->block_count++] = (tn_block){rule, problem->row_count, row_count};
+    problem->blocks[problem->block_count++] = (tn_block){rule, problem->row_count, row_count, 0};
     problem->row_count += row_count;
     group->block_count++;
     group->row_count += row_count;
     return rows;
+}
+
+tn_row *tn_problem_add_interval(tn_problem *problem, double bound) {
+    tn_row *row = tn_problem_add_block(problem, TN_INTERVAL, 1);
+    problem->blocks[problem->block_count - 1].bound = bound;
+    return row;
+}
+
+static double inverse_pivot(const tn_problem *problem, int dof) {
+    return problem->factor[tn_mass_diagonal(&problem->model->dofs[dof])];
+}
+
+static void scale_scalar_row(const tn_problem *problem, const tn_group *group) {
+    tn_row *row = &problem->rows[group->first_row];
+    row->scale = row->compliance;
+    for (int k = 0; k < group->dof_count; k++)
+        row->scale += inverse_pivot(problem, group->dofs[k]) * group->basis[k].at[0] * group->basis[k].at[0];
 }
 
 /* scale = J D^-1 J' + R, with the pivots D standing in for M. A cone's tangents share their largest. */
@@ -34,8 +51,7 @@ static void scale_rows(const tn_problem *problem, const tn_group *group) {
     tn_spatial mobility[6] = {0};
     for (int k = 0; k < group->dof_count; k++) {
         tn_spatial response = {0};
-        tn_spatial_gain(&response, problem->factor[tn_mass_diagonal(&problem->model->dofs[group->dofs[k]])],
-                        &group->basis[k]);
+        tn_spatial_gain(&response, inverse_pivot(problem, group->dofs[k]), &group->basis[k]);
         tn_spatial_gain_outer(mobility, &response, &group->basis[k]);
     }
     for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
@@ -52,7 +68,8 @@ static void scale_rows(const tn_problem *problem, const tn_group *group) {
 }
 
 bool tn_problem_finish(tn_problem *problem, tn_arena *arena) {
-    for (int g = 0; g < problem->group_count; g++) scale_rows(problem, &problem->groups[g]);
+    for (int g = 0; g < problem->group_count; g++)
+        (problem->groups[g].scalar ? scale_scalar_row : scale_rows)(problem, &problem->groups[g]);
     return tn_find_islands(problem, arena);
 }
 

@@ -18,7 +18,9 @@ enum { TN_MAX_BLOCK_ROWS = 6 };
 /* A cone's first row is its normal. Friction coefficients are folded into the other rows' wrenches, so that
  * the cone is |f_t| <= f_n; those rows share one compliance. */
 typedef enum {
-    TN_HALF_LINE,    /* f >= 0, g >= 0, f g = 0 */
+    TN_HALF_LINE, /* f >= 0, g >= 0, f g = 0 */
+    TN_INTERVAL,  /* |f| <= bound; f opposes g, and is at the bound unless g = 0. A line if that is infinite.
+                   */
     TN_CONVEX_CONE,  /* f and g both in the cone, f . g = 0 */
     TN_COULOMB_CONE, /* A half-line for the normal; f_t opposes g_t, and is on the rim unless g_t = 0. */
 } tn_rule;
@@ -33,6 +35,7 @@ typedef struct {
 typedef struct {
     tn_rule rule;
     int first_row, row_count;
+    double bound; /* Of an interval. */
 } tn_block;
 
 typedef struct {
@@ -41,6 +44,8 @@ typedef struct {
     tn_spatial *basis; /* The relative twist per unit velocity of each. */
     int first_block, block_count;
     int first_row, row_count;
+    bool scalar; /* It has one row, whose wrench is (1, 0, ...), and only the first entry of its twist is
+                    used. */
 } tn_group;
 
 /* Trees that groups tie together. Each island is a problem of its own. */
@@ -74,6 +79,7 @@ bool tn_problem_reserve(tn_problem *problem, int groups, int rows, tn_arena *are
 tn_group *tn_problem_add_group(tn_problem *problem, int max_dofs, tn_arena *arena);
 /* Add a block to the last group. The caller fills each row's wrench, target and compliance. */
 tn_row *tn_problem_add_block(tn_problem *problem, tn_rule rule, int row_count);
+tn_row *tn_problem_add_interval(tn_problem *problem, double bound);
 /* Scale the rows and find the islands. */
 bool tn_problem_finish(tn_problem *problem, tn_arena *arena);
 

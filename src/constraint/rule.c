@@ -27,7 +27,7 @@ static void sliding_gains(tn_gain *gains, const tn_block *block, const tn_row *r
 
 void tn_block_gains(tn_gain *gains, const tn_block *block, const tn_row *rows, const double *x,
                     tn_projection projection, double tangent_weight, const double *lean) {
-    if (projection.regime == TN_SLIDING) {
+    if (projection.regime == TN_SLIDING && block->rule != TN_INTERVAL) {
         sliding_gains(gains, block, rows, x, projection, tangent_weight, lean);
         return;
     }

@@ -10,9 +10,12 @@
 #include "constraint/problem.h"
 
 typedef struct {
-    tn_regime regime; /* A half-line that pushes counts as sticking. */
-    double normal;    /* The normal impulse on the cone's rim; not positive where the block is open. */
-    double tangent;   /* |x_t| */
+    tn_regime
+        regime; /* A half-line that pushes counts as sticking, and an interval at its bound as sliding. */
+    /* The normal impulse on the cone's rim; not positive where the block is open. Of an interval, how far x
+     * is within its bound. */
+    double normal;
+    double tangent; /* |x_t| */
 } tn_projection;
 
 /* |x_t| */
@@ -29,6 +32,11 @@ static inline tn_projection tn_project(const tn_block *block, const double *x, d
     if (block->rule == TN_HALF_LINE) {
         for (int i = 0; i < block->row_count; i++) impulses[i] = tn_max(0, x[i]);
         return (tn_projection){x[0] > 0 ? TN_STICKING : TN_OPEN, x[0], 0};
+    }
+    if (block->rule == TN_INTERVAL) {
+        const double room = block->bound - fabs(x[0]);
+        for (int i = 0; i < block->row_count; i++) impulses[i] = tn_clamp(x[i], -block->bound, block->bound);
+        return (tn_projection){room < 0 ? TN_SLIDING : TN_STICKING, room, 0};
     }
     const double tangent = tn_tangent_norm(block, x);
     const double normal = block->rule == TN_COULOMB_CONE ? x[0]

@@ -5,9 +5,10 @@ static double bounded(double impedance) {
 }
 
 /* A positive solref is (time constant, damping ratio); any other is (-stiffness, -damping). */
-tn_spring tn_spring_of(const tn_softness *softness, double timestep) {
+tn_spring tn_spring_of(const tn_softness *softness, const tn_model *model) {
     const double *solref = softness->solref, top = bounded(softness->solimp[1]);
-    const double time = solref[0] > 0 ? tn_max(solref[0], 2 * timestep) : solref[0];
+    const double time =
+        solref[0] > 0 && !model->disabled.refsafe ? tn_max(solref[0], 2 * model->timestep) : solref[0];
     const double period = top * time * solref[1];
     return (tn_spring){.stiffness =
                            solref[0] > 0 ? 1 / tn_max(TN_TINY, period * period) : -solref[0] / (top * top),

@@ -14,7 +14,7 @@
 
 typedef struct {
     double stiffness, damping; /* K and B */
-    double time_constant;      /* solref[0], but at least two steps. */
+    double time_constant;      /* solref[0], but at least two steps unless refsafe is off. */
     double top_impedance;
 } tn_spring;
 
@@ -26,7 +26,7 @@ typedef struct {
     bool rising; /* False where the rise is constant. */
 } tn_impedance;
 
-tn_spring tn_spring_of(const tn_softness *softness, double timestep);
+tn_spring tn_spring_of(const tn_softness *softness, const tn_model *model);
 tn_impedance tn_impedance_at(const tn_softness *softness, double position);
 
 static inline double tn_soft_compliance(double impedance, double inverse_weight) {

@@ -29,7 +29,9 @@ static tn_surface blend(const tn_surface *a, const tn_surface *b) {
     return mixed;
 }
 
-tn_interface tn_interface_of(const tn_surface *a, const tn_surface *b, tn_law law) {
+tn_interface tn_interface_of(const tn_model *model, const tn_manifold *manifold) {
+    const tn_surface *a = &model->geoms[manifold->geom[0]].surface,
+                     *b = &model->geoms[manifold->geom[1]].surface;
     const tn_surface *leader = tn_leading_surface(a, b);
     const tn_surface mixed = leader ? *leader : blend(a, b);
     tn_interface interface = {.condim = mixed.condim,
@@ -37,7 +39,15 @@ tn_interface tn_interface_of(const tn_surface *a, const tn_surface *b, tn_law la
                               .margin = a->margin + b->margin,
                               .stiffness = mixed.stiffness,
                               .dissipation = mixed.dissipation};
+
+    const tn_geom_pair *pair = interface.pair = manifold->pair < 0 ? NULL : &model->pairs[manifold->pair];
+    if (pair) {
+        interface.condim = pair->condim;
+        interface.softness = pair->softness;
+        interface.margin = pair->margin;
+    }
     for (int axis = 0; axis < TN_FRICTION_AXES; axis++)
-        interface.friction[axis] = tn_max(LEAST_FRICTION[law], mixed.friction[tn_friction_kind(axis)]);
+        interface.friction[axis] = tn_max(
+            LEAST_FRICTION[model->law], pair ? pair->friction[axis] : mixed.friction[tn_friction_kind(axis)]);
     return interface;
 }

@@ -2,7 +2,7 @@
 #ifndef TN_CONSTRAINT_SURFACE_H
 #define TN_CONSTRAINT_SURFACE_H
 
-#include "model/model.h"
+#include "collision/collision.h"
 
 enum { TN_FRICTION_AXES = 5 }; /* Two of sliding, one of torsion, two of rolling. */
 
@@ -12,9 +12,21 @@ typedef struct {
     tn_softness softness;
     double margin;
     double stiffness, dissipation;
+    const tn_geom_pair *pair; /* NULL unless an explicit pair gave the values above the stiffness. */
 } tn_interface;
 
-tn_interface tn_interface_of(const tn_surface *a, const tn_surface *b, tn_law law);
+tn_interface tn_interface_of(const tn_model *model, const tn_manifold *manifold);
+
+/* Whether an elliptic cone's friction rows have a solref of their own. */
+static inline bool tn_has_friction_solref(const tn_interface *interface) {
+    return interface->pair &&
+           (interface->pair->friction_solref[0] != 0 || interface->pair->friction_solref[1] != 0);
+}
+static inline tn_softness tn_friction_softness(const tn_interface *interface) {
+    tn_softness softness = interface->softness;
+    for (int k = 0; k < 2; k++) softness.solref[k] = interface->pair->friction_solref[k];
+    return softness;
+}
 
 /* Which of a surface's three coefficients governs an axis. */
 static inline int tn_friction_kind(int axis) {

@@ -1,10 +1,10 @@
-/* The chain of dofs between two bodies: those that move one of them but not the other. */
+/* Walks along the dofs that move a body. */
 #ifndef TN_DYNAMICS_CHAIN_H
 #define TN_DYNAMICS_CHAIN_H
 
-#include "model/model.h"
+#include "dynamics/kinematics.h"
 
-/* Visits them in descending order. */
+/* The dofs that move one of two bodies but not the other, in descending order. */
 typedef struct {
     int next[2];
     int dof;
@@ -29,6 +29,24 @@ static inline int tn_chain_bound(tn_chain chain, const tn_model *model) {
     for (int side = 0; side < 2; side++)
         if (chain.next[side] >= 0) bound += model->dofs[chain.next[side]].depth + 1;
     return bound;
+}
+static inline bool tn_chain_is_empty(tn_chain chain) {
+    return chain.next[0] == chain.next[1];
+}
+
+/* How one body moves while no dof accelerates, about its tree's origin. */
+typedef struct {
+    tn_spatial twist, acceleration;
+} tn_drift;
+
+tn_drift tn_body_drift(const tn_kinematics *kinematics, const double *qvel, int body);
+/* S qvel over the group of dofs that ends with `last`. */
+tn_spatial tn_dof_group_twist(const tn_kinematics *kinematics, const double *qvel, int last);
+
+/* The acceleration of the body's point at `arm` from that origin. */
+static inline tn_vec3 tn_drift_at(const tn_drift *drift, tn_vec3 arm) {
+    return tn_add(tn_velocity_at(&drift->acceleration, arm),
+                  tn_cross(drift->twist.angular, tn_velocity_at(&drift->twist, arm)));
 }
 
 #endif

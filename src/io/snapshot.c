@@ -10,6 +10,8 @@
 #include "step/step.h"
 
 static const char FORMAT[] = "tenon snapshot";
+static const char *const RESTRAINT_NAMES[TN_RESTRAINT_KINDS] = {"equality", "dof friction", "tendon friction",
+                                                                "joint limit", "tendon limit"};
 enum { VERSION = 1, FINGERPRINT_SIZE = 17 };
 
 /* FNV-1a over the characters of a name, a separator and two small numbers. */
@@ -22,7 +24,8 @@ static uint64_t hash_element(uint64_t hash, const char *name, int kind, int owne
 /* Of the joints and geoms, and not of any parameter: a snapshot suits a refitted model too. */
 static char *fingerprint(char text[FINGERPRINT_SIZE], const tn_model *model) {
     static const int SHAPE_CODES[] = {
-        [TN_PLANE] = 0, [TN_SPHERE] = 2, [TN_CAPSULE] = 3, [TN_BOX] = 6}; /* MuJoCo's */
+        [TN_PLANE] = 0,    [TN_SPHERE] = 2, [TN_CAPSULE] = 3, [TN_ELLIPSOID] = 4,
+        [TN_CYLINDER] = 5, [TN_BOX] = 6,    [TN_MESH] = 7}; /* MuJoCo's */
     uint64_t hash = 0xcbf29ce484222325U;
     for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++)
         hash = hash_element(hash, model->text + joint->name, (int)joint->type, joint->body);
@@ -45,11 +48,24 @@ static json_t *pack_numbers(const double *values, int count) {
     return array;
 }
 
-static json_t *pack_cache(const tn_cache *cache) {
+static json_t *pack_restraints(const tn_cache *cache) {
     json_t *array = json_array();
     for (int e = 0; e < cache->count; e++) {
         const tn_cache_entry *entry = &cache->items[e];
-        array = append(array, json_pack("{s:[ii], s:[fff], s:o}", "geoms", entry->geom[0], entry->geom[1],
+        if (entry->key[0] < TN_RESTRAINT_KEY) continue;
+        array = append(array,
+                       json_pack("{s:s, s:i, s:o}", "kind", RESTRAINT_NAMES[entry->key[0] - TN_RESTRAINT_KEY],
+                                 "element", entry->key[1], "impulse", pack_numbers(entry->impulse.at, 6)));
+    }
+    return array;
+}
+
+static json_t *pack_contacts(const tn_cache *cache) {
+    json_t *array = json_array();
+    for (int e = 0; e < cache->count; e++) {
+        const tn_cache_entry *entry = &cache->items[e];
+        if (entry->key[0] >= TN_RESTRAINT_KEY) continue;
+        array = append(array, json_pack("{s:[ii], s:[fff], s:o}", "geoms", entry->key[0], entry->key[1],
                                         "anchor", entry->anchor.x, entry->anchor.y, entry->anchor.z,
                                         "impulse", pack_numbers(entry->impulse.at, 6)));
     }
@@ -65,9 +81,9 @@ tn_status tn_snapshot_save(const tn_sim *sim, const double *state, const char *p
     TN_TRY(tn_state_check(sim->model, state, NULL, err));
     char text[FINGERPRINT_SIZE];
     json_t *root =
-        json_pack("{s:s, s:i, s:s, s:o, s:o}", "format", FORMAT, "version", VERSION, "model",
+        json_pack("{s:s, s:i, s:s, s:o, s:o, s:o}", "format", FORMAT, "version", VERSION, "model",
                   fingerprint(text, sim->model), "state", pack_numbers(state, tn_state_size(sim->model)),
-                  "contacts", pack_cache(&sim->cache));
+                  "restraints", pack_restraints(&sim->cache), "contacts", pack_contacts(&sim->cache));
     if (!root) return tn_out_of_memory(err);
     const tn_status status = tn_file_replace(path, write_json, root, err);
     json_decref(root);
@@ -84,21 +100,42 @@ static tn_status unpack_numbers(const json_t *array, const char *name, double *v
     return fits ? TN_OK : tn_fail(err, TN_BAD_INPUT, "'%s' must be a list of %d numbers", name, count);
 }
 
-static tn_status unpack_cache(const json_t *array, const tn_model *model, tn_cache *cache, tn_error *err) {
+/* The list may be left out. An element that the model lacks seeds nothing. */
+static tn_status unpack_restraints(const json_t *array, tn_cache *cache, tn_error *err) {
+    if (array && !json_is_array(array)) return tn_fail(err, TN_BAD_INPUT, "'restraints' must be a list");
+    for (size_t e = 0; e < json_array_size(array); e++) {
+        tn_cache_entry entry = {0};
+        const char *name;
+        json_t *impulse;
+        json_error_t problem;
+        if (json_unpack_ex(json_array_get(array, e), &problem, 0, "{s:s, s:i, s:o}", "kind", &name, "element",
+                           &entry.key[1], "impulse", &impulse) != 0)
+            return tn_fail(err, TN_BAD_INPUT, "restraint %zu: %s", e, problem.text);
+        TN_TRY(unpack_numbers(impulse, "impulse", entry.impulse.at, 6, err));
+        for (int kind = 0; kind < TN_RESTRAINT_KINDS; kind++)
+            if (strcmp(name, RESTRAINT_NAMES[kind]) == 0) entry.key[0] = TN_RESTRAINT_KEY + kind;
+        if (entry.key[0] == 0 || entry.key[1] < 0)
+            return tn_fail(err, TN_BAD_INPUT, "restraint %zu: there is no %s %d", e, name, entry.key[1]);
+        if (!tn_list_push(cache, entry)) return tn_out_of_memory(err);
+    }
+    return TN_OK;
+}
+
+static tn_status unpack_contacts(const json_t *array, const tn_model *model, tn_cache *cache, tn_error *err) {
     if (!json_is_array(array)) return tn_fail(err, TN_BAD_INPUT, "'contacts' must be a list");
     for (size_t e = 0; e < json_array_size(array); e++) {
         tn_cache_entry entry;
         json_t *impulse;
         json_error_t problem;
         if (json_unpack_ex(json_array_get(array, e), &problem, 0, "{s:[ii!], s:[FFF!], s:o}", "geoms",
-                           &entry.geom[0], &entry.geom[1], "anchor", &entry.anchor.x, &entry.anchor.y,
+                           &entry.key[0], &entry.key[1], "anchor", &entry.anchor.x, &entry.anchor.y,
                            &entry.anchor.z, "impulse", &impulse) != 0)
             return tn_fail(err, TN_BAD_INPUT, "contact %zu: %s", e, problem.text);
         TN_TRY(unpack_numbers(impulse, "impulse", entry.impulse.at, 6, err));
         for (int side = 0; side < 2; side++)
-            if (entry.geom[side] < 0 || entry.geom[side] >= model->geom_count)
+            if (entry.key[side] < 0 || entry.key[side] >= model->geom_count)
                 return tn_fail(err, TN_BAD_INPUT, "contact %zu: the model has no geom %d", e,
-                               entry.geom[side]);
+                               entry.key[side]);
         if (!tn_list_push(cache, entry)) return tn_out_of_memory(err);
     }
     return TN_OK;
@@ -121,7 +158,8 @@ static tn_status unpack(const json_t *root, const tn_model *model, double *state
                        "the snapshot belongs to another model: the joints or geoms differ");
     TN_TRY(unpack_numbers(json_object_get(root, "state"), "state", state, tn_state_size(model), err));
     TN_TRY(tn_state_check(model, state, NULL, err));
-    return unpack_cache(json_object_get(root, "contacts"), model, cache, err);
+    TN_TRY(unpack_contacts(json_object_get(root, "contacts"), model, cache, err));
+    return unpack_restraints(json_object_get(root, "restraints"), cache, err);
 }
 
 static tn_status read_json(const char *path, json_t **root, tn_error *err) {

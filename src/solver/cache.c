@@ -1,5 +1,8 @@
 #include "solver/cache.h"
 
+/* A cylinder that tilts by more than 0.3 rad rolls, on its rim or its side. */
+static const double CAP_COSINE = 0.955;
+
 /* The smaller of the moving geoms: that is the one whose corners or ends do the touching. */
 static int anchor_geom(const tn_model *model, const tn_manifold *manifold) {
     const tn_geom *a = &model->geoms[manifold->geom[0]], *b = &model->geoms[manifold->geom[1]];
@@ -14,8 +17,14 @@ static tn_vec3 anchor_of(const tn_touch *touch, const tn_kinematics *kinematics)
     const tn_geom *geom = &kinematics->model->geoms[index];
     const tn_vec3 local = tn_to_local(&kinematics->geoms[index], touch->point->pos);
     switch (geom->type) {
-    case TN_SPHERE: return (tn_vec3){0, 0, 0};
+    case TN_SPHERE:
+    case TN_ELLIPSOID: return (tn_vec3){0, 0, 0};
     case TN_CAPSULE: return (tn_vec3){0, 0, tn_clamp(local.z, -geom->size[1], geom->size[1])};
+    case TN_CYLINDER: {
+        const bool on_cap =
+            fabs(tn_dot(touch->point->normal, kinematics->geoms[index].rot.axis[2])) > CAP_COSINE;
+        return on_cap ? local : (tn_vec3){0, 0, local.z};
+    }
     default: return local;
     }
 }
@@ -60,9 +69,9 @@ static int recall_by_key(const tn_cache *cache, double cell, const tn_contact_ro
     int hits = 0;
     for (int p = 0, end = 0; p < contacts->patch_count; p++) {
         const tn_patch *patch = &contacts->patches[p];
-        while (end < cache->count && compare_pairs(cache->items[end].geom, patch->manifold->geom) < 0) end++;
+        while (end < cache->count && compare_pairs(cache->items[end].key, patch->manifold->geom) < 0) end++;
         const int begin = end;
-        while (end < cache->count && compare_pairs(cache->items[end].geom, patch->manifold->geom) == 0) end++;
+        while (end < cache->count && compare_pairs(cache->items[end].key, patch->manifold->geom) == 0) end++;
         if (end > begin)
             hits += recall_patch(cache->items + begin, end - begin, cell,
                                  contacts->touches + patch->first_touch, kinematics, impulses);
@@ -70,13 +79,29 @@ static int recall_by_key(const tn_cache *cache, double cell, const tn_contact_ro
     return hits;
 }
 
+void tn_cache_recall_restraints(const tn_cache *cache, const tn_options *options,
+                                const tn_restraints *restraints, double *impulses) {
+    if (options->warm_start == TN_WARM_START_NONE) return;
+    for (int r = 0, e = 0; r < restraints->count; r++) {
+        const tn_restraint *restraint = &restraints->items[r];
+        const int key[2] = {TN_RESTRAINT_KEY + (int)restraint->kind, restraint->element};
+        while (e < cache->count && compare_pairs(cache->items[e].key, key) < 0) e++;
+        if (e == cache->count || compare_pairs(cache->items[e].key, key) != 0) continue;
+        for (int i = 0; i < restraint->group->row_count; i++)
+            impulses[restraint->group->first_row + i] = cache->items[e].impulse.at[i];
+    }
+}
+
 void tn_cache_recall(const tn_cache *cache, const tn_options *options, const tn_contact_rows *contacts,
                      const tn_kinematics *kinematics, double *impulses, tn_report *report) {
+
     int hits = 0;
     if (options->warm_start == TN_WARM_START_CACHE)
         hits = recall_by_key(cache, options->cache_cell, contacts, kinematics, impulses);
     if (options->warm_start == TN_WARM_START_INDEX)
-        for (; hits < cache->count && hits < contacts->touch_count; hits++)
+        for (; hits < cache->count && cache->items[hits].key[0] < TN_RESTRAINT_KEY &&
+               hits < contacts->touch_count;
+             hits++)
             tn_touch_seed(&contacts->touches[hits], &cache->items[hits].impulse, impulses);
     report->cache_hits = hits;
     report->cache_misses = contacts->touch_count - hits;
@@ -84,13 +109,24 @@ void tn_cache_recall(const tn_cache *cache, const tn_options *options, const tn_
 
 bool tn_cache_store(tn_cache *cache, const tn_contact_rows *contacts, const tn_kinematics *kinematics,
                     const double *impulses) {
-    if (!tn_list_reserve(cache, contacts->touch_count)) return false;
-    cache->count = contacts->touch_count;
+    if (!tn_list_reserve(cache, contacts->touch_count + tn_restraint_group_bound(kinematics->model)))
+        return false;
+    cache->count = 0;
     for (int t = 0; t < contacts->touch_count; t++) {
         const tn_touch *touch = &contacts->touches[t];
         const int *geom = touch->patch->manifold->geom;
-        cache->items[t] = (tn_cache_entry){
+        cache->items[cache->count++] = (tn_cache_entry){
             {geom[0], geom[1]}, anchor_of(touch, kinematics), tn_touch_impulse(touch, impulses)};
     }
     return true;
+}
+
+void tn_cache_store_restraints(tn_cache *cache, const tn_restraints *restraints, const double *impulses) {
+    for (int r = 0; r < restraints->count; r++) {
+        const tn_restraint *restraint = &restraints->items[r];
+        tn_cache_entry *entry = &cache->items[cache->count++];
+        *entry = (tn_cache_entry){.key = {TN_RESTRAINT_KEY + (int)restraint->kind, restraint->element}};
+        for (int i = 0; i < restraint->group->row_count; i++)
+            entry->impulse.at[i] = impulses[restraint->group->first_row + i];
+    }
 }

@@ -28,13 +28,29 @@ static double square(double x) {
 /* How far x is from the nearest change of regime. */
 static double regime_distance(const tn_block *block, const tn_natural_map *map) {
     const tn_projection *projection = &map->projection;
-    if (block->rule == TN_HALF_LINE || projection->regime == TN_OPEN) return fabs(projection->normal);
+    if (block->row_count == 1 || projection->regime == TN_OPEN) return fabs(projection->normal);
     const double to_rim = fabs(projection->tangent - map->x[0]);
     return projection->regime == TN_STICKING ? to_rim : tn_min(to_rim, projection->normal);
 }
 
+/* A line allows no slack. An interval allows any, if its impulse opposes it in full. */
+static void measure_interval(energies *worst, double bound, const tn_row *row, double impulse,
+                             double shortfall) {
+    const double slack = row->compliance * impulse - shortfall;
+    const bool line = isinf(bound);
+    worst->primal = tn_worse(worst->primal, row->scale * square(tn_max(0, fabs(impulse) - bound)));
+    if (line) worst->dual = tn_worse(worst->dual, square(slack) / row->scale);
+    worst->complementarity =
+        tn_worse(worst->complementarity, fabs(impulse * slack + (line ? 0 : bound * fabs(slack))));
+}
+
 static void measure_conditions(energies *worst, const tn_block *block, const tn_row *rows,
                                const double *impulses, const tn_natural_map *map) {
+    worst->margin = tn_min(worst->margin, rows[0].scale * square(regime_distance(block, map)));
+    if (block->rule == TN_INTERVAL) {
+        measure_interval(worst, block->bound, rows, impulses[0], map->shortfall[0]);
+        return;
+    }
     double slacks[TN_MAX_BLOCK_ROWS] = {0}, friction_work = 0;
     for (int i = 0; i < block->row_count; i++) {
         slacks[i] = rows[i].compliance * impulses[i] - map->shortfall[i];
@@ -47,7 +63,6 @@ static void measure_conditions(energies *worst, const tn_block *block, const tn_
     worst->primal = tn_worse(worst->primal, rows[0].scale * square(outside));
     worst->dual = tn_worse(worst->dual, square(tn_max(0, slip - opening)) / rows[0].scale);
     worst->complementarity = tn_worse(worst->complementarity, fabs(impulses[0] * opening + friction_work));
-    worst->margin = tn_min(worst->margin, rows[0].scale * square(regime_distance(block, map)));
 }
 
 static inline energies measure(const tn_kkt *kkt, const tn_solution *solution, bool in_full) {

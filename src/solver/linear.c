@@ -20,7 +20,8 @@ bool tn_hessian_open(tn_hessian *hessian, const tn_island *island, tn_arena *are
     return !arena->failed;
 }
 
-/* Every rule is homogeneous in the shortfall, so its tangent plane passes through zero. */
+/* A rule's tangent plane passes through zero, since it is homogeneous in the shortfall; but an interval at
+ * its bound is constant. */
 void tn_linearise_group(const tn_linear *linear, const tn_problem *problem, const tn_group *group,
                         const tn_spatial *twist, const double *impulses) {
     for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
@@ -32,7 +33,8 @@ void tn_linearise_group(const tn_linear *linear, const tn_problem *problem, cons
         linear->regimes[b] = map.projection.regime;
         tn_block_gains(gains, block, rows, map.x, map.projection, rows[block->row_count - 1].scale, NULL);
         for (int i = 0; i < block->row_count; i++) {
-            double impulse = 0;
+            double impulse =
+                block->rule == TN_INTERVAL && map.projection.regime == TN_SLIDING ? map.impulses[0] : 0;
             for (int j = 0; j < block->row_count; j++) impulse += gains[i].at[j] * map.shortfall[j];
             linear->predicted[block->first_row + i] = impulse;
         }
@@ -117,6 +119,17 @@ static void add_group(const tn_hessian *hessian, const tn_problem *problem, cons
     }
 }
 
+static void add_scalar_group(const tn_hessian *hessian, const tn_problem *problem, const tn_group *group,
+                             double gain) {
+    const size_t n = (size_t)hessian->island->dof_count;
+    for (int j = 0; gain != 0 && j < group->dof_count; j++) {
+        double *line = hessian->matrix + (size_t)problem->place_in_island[group->dofs[j]] * n;
+        for (int i = 0; i < group->dof_count; i++)
+            line[problem->place_in_island[group->dofs[i]]] +=
+                gain * group->basis[j].at[0] * group->basis[i].at[0];
+    }
+}
+
 bool tn_hessian_factor(tn_hessian *hessian, const tn_linear *linear, const tn_problem *problem,
                        bool transposed) {
     const tn_island *island = hessian->island;
@@ -125,7 +138,9 @@ bool tn_hessian_factor(tn_hessian *hessian, const tn_linear *linear, const tn_pr
     for (int g = 0; g < island->group_count; g++) {
         const tn_group *group = &problem->groups[island->groups[g]];
         tn_spatial stiffness[6];
-        if (tn_group_stiffness(stiffness, linear, problem, group))
+        if (group->scalar)
+            add_scalar_group(hessian, problem, group, linear->gains[group->first_row].at[0]);
+        else if (tn_group_stiffness(stiffness, linear, problem, group))
             add_group(hessian, problem, group, stiffness, transposed);
     }
     return (hessian->symmetric ? tn_ldl_factor : tn_lu_factor)(hessian->matrix, hessian->indices,

@@ -63,7 +63,7 @@ static void touch_vjp(const tn_kinematics_bar *bar, tn_patch_bar *patch_bar,
 static void basis_vjp(const tn_kinematics_bar *bar, const tn_spatial_bar *basis_bar, const tn_patch *patch) {
     const tn_kinematics *kinematics = bar->kinematics;
     const tn_model *model = kinematics->model;
-    for (tn_dof_walk walk = tn_dof_walk_start(model, patch->manifold); tn_dof_walk_next(&walk, model);
+    for (tn_chain walk = tn_manifold_chain(model, patch->manifold); tn_chain_next(&walk, model);
          basis_bar++) {
         const tn_vec3 arm = tn_sub(patch->origin, tn_tree_origin(kinematics, model->dofs[walk.dof].tree));
         const tn_spatial_bar twist_bar = tn_spatial_bar_of(

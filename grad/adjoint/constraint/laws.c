@@ -20,6 +20,17 @@ static void mujoco_compliances_vjp(tn_patch_bar *patch_bar, tn_soft_bar *soft_ba
         patch_bar->interface.friction[0] += 2 * mu * patch->inverse_weight[0] * soft_bar->inverse_weight;
 }
 
+static void friction_spring_vjp(tn_patch_bar *patch_bar, tn_soft_bar *friction_bar, const tn_patch *patch) {
+    const tn_model_bar *model_bar = patch_bar->model_bar;
+    const tn_softness softness = tn_friction_softness(&patch->interface);
+    tn_softness_bar softness_bar = {0};
+    tn_spring_vjp(&softness_bar, friction_bar, &softness, &patch->friction_spring, model_bar->model);
+    for (int k = 0; k < 2; k++)
+        *tn_field_bar(model_bar, &patch->interface.pair->friction_solref[k]) += softness_bar.solref[k];
+    patch_bar->interface.softness.solimp[1] += softness_bar.solimp[1];
+    *tn_field_bar(model_bar, &model_bar->model->timestep) += friction_bar->timestep;
+}
+
 void tn_mujoco_rows_vjp(tn_patch_bar *patch_bar, tn_contact_point_bar *point_bar, tn_row_bar *rows_bar,
                         const tn_row *rows, const tn_touch *touch) {
     const tn_model *model = patch_bar->model_bar->model;
@@ -27,17 +38,21 @@ void tn_mujoco_rows_vjp(tn_patch_bar *patch_bar, tn_contact_point_bar *point_bar
     const tn_softness *softness = &patch->interface.softness;
     const double position = touch->point->distance - patch->interface.margin;
     const tn_impedance impedance = tn_impedance_at(softness, position);
-    tn_soft_bar soft_bar = {0};
+    const bool own_friction = tn_has_friction_solref(&patch->interface);
+    tn_soft_bar soft_bar = {0}, friction_bar = {0};
     mujoco_compliances_vjp(patch_bar, &soft_bar, rows_bar, rows, patch, impedance.value);
     for (int i = 0; i < tn_rows_per_point(patch->interface.condim, patch->pyramidal); i++) {
-        const tn_bar velocity_bar = tn_soft_target_vjp(
-            &soft_bar, rows_bar[i].target, &patch->spring, impedance.value, position,
-            patch->pyramidal || i == 0, tn_spatial_dot(&rows[i].wrench, &patch->twist), model->timestep);
+        const bool pushes = patch->pyramidal || i == 0;
+        const tn_bar velocity_bar =
+            tn_soft_target_vjp(pushes || !own_friction ? &soft_bar : &friction_bar, rows_bar[i].target,
+                               pushes ? &patch->spring : &patch->friction_spring, impedance.value, position,
+                               pushes, tn_spatial_dot(&rows[i].wrench, &patch->twist), model->timestep);
         tn_spatial_bar_gain_along(&rows_bar[i].wrench, velocity_bar, &patch->twist);
         tn_spatial_bar_gain_along(&patch_bar->twist, velocity_bar, &rows[i].wrench);
     }
     tn_impedance_vjp(&patch_bar->interface.softness, &soft_bar, softness, &impedance, position);
-    tn_spring_vjp(&patch_bar->interface.softness, &soft_bar, softness, &patch->spring, model->timestep);
+    tn_spring_vjp(&patch_bar->interface.softness, &soft_bar, softness, &patch->spring, model);
+    if (own_friction) friction_spring_vjp(patch_bar, &friction_bar, patch);
     *tn_field_bar(patch_bar->model_bar, &model->timestep) += soft_bar.timestep;
     point_bar->distance += soft_bar.position;
     patch_bar->interface.margin -= soft_bar.position;

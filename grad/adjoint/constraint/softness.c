@@ -46,7 +46,7 @@ void tn_impedance_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_
 }
 
 void tn_spring_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_softness *softness,
-                   const tn_spring *spring, double timestep) {
+                   const tn_spring *spring, const tn_model *model) {
     const double *solref = softness->solref, top = spring->top_impedance;
     const tn_bar log_stiffness_bar = spring->stiffness * bar->stiffness,
                  log_damping_bar = spring->damping * bar->damping;
@@ -62,7 +62,13 @@ void tn_spring_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_sof
         softness_bar->solref[1] -= bar->damping / top;
     else if (solref[0] > 0)
         time_bar -= log_damping_bar / spring->time_constant;
-    const double own_part = tn_max_slope(solref[0], 2 * timestep);
+    const double own_part = model->disabled.refsafe ? 1 : tn_max_slope(solref[0], 2 * model->timestep);
     softness_bar->solref[0] += own_part * time_bar;
     bar->timestep += 2 * (1 - own_part) * time_bar;
+}
+
+void tn_softness_gain(const tn_model_bar *model_bar, const tn_softness *softness,
+                      const tn_softness_bar *gain) {
+    for (int k = 0; k < 2; k++) *tn_field_bar(model_bar, &softness->solref[k]) += gain->solref[k];
+    for (int k = 0; k < 5; k++) *tn_field_bar(model_bar, &softness->solimp[k]) += gain->solimp[k];
 }

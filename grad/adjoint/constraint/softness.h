@@ -2,7 +2,7 @@
 #ifndef TN_ADJOINT_CONSTRAINT_SOFTNESS_H
 #define TN_ADJOINT_CONSTRAINT_SOFTNESS_H
 
-#include "adjoint/math/vec3.h"
+#include "adjoint/model/model.h"
 #include "constraint/softness.h"
 
 typedef struct {
@@ -24,6 +24,9 @@ void tn_impedance_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_
                       const tn_impedance *d, double position);
 /* Take bar->stiffness and bar->damping to solref, solimp and bar->timestep. */
 void tn_spring_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_softness *softness,
-                   const tn_spring *spring, double timestep);
+                   const tn_spring *spring, const tn_model *model);
+/* Add to a softness that lies in the model. */
+void tn_softness_gain(const tn_model_bar *model_bar, const tn_softness *softness,
+                      const tn_softness_bar *gain);
 
 #endif

@@ -45,24 +45,46 @@ static void series_vjp(const tn_model_bar *model_bar, const tn_interface_bar *ba
     part_vjp(model_bar, part_bar, &b->stiffness, &a->stiffness);
 }
 
-void tn_interface_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
-                      const tn_interface *interface, const tn_surface *a, const tn_surface *b) {
-    const bool coulomb = model_bar->model->law == TN_LAW_COULOMB;
-    *tn_field_bar(model_bar, &a->margin) += bar->margin;
-    *tn_field_bar(model_bar, &b->margin) += bar->margin;
-    /* A leading surface acts as if blended with itself, except that its springs are not in series. */
-    const tn_surface *leader = tn_leading_surface(a, b);
-    if (leader) a = b = leader;
+/* The coulomb law's floor only stands in for zero, so a fit can start there. */
+static bool is_floored(const tn_model *model, double given, double used) {
+    return model->law == TN_LAW_MUJOCO && given != used;
+}
+
+static void pair_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
+                     const tn_interface *interface) {
+    const tn_geom_pair *pair = interface->pair;
+    *tn_field_bar(model_bar, &pair->margin) += bar->margin;
+    tn_softness_gain(model_bar, &pair->softness, &bar->softness);
+    for (int axis = 0; axis < interface->condim - 1; axis++)
+        if (!is_floored(model_bar->model, pair->friction[axis], interface->friction[axis]))
+            *tn_field_bar(model_bar, &pair->friction[axis]) += bar->friction[axis];
+}
+
+static void friction_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
+                         const tn_interface *interface, const tn_surface *a, const tn_surface *b) {
     for (int axis = 0; axis < interface->condim - 1; axis++) {
         const double *of_a = &a->friction[tn_friction_kind(axis)],
                      *of_b = &b->friction[tn_friction_kind(axis)];
-        /* The coulomb law's floor only stands in for zero, so a fit can start there. */
-        if (coulomb || tn_max(*of_a, *of_b) == interface->friction[axis])
+        if (!is_floored(model_bar->model, tn_max(*of_a, *of_b), interface->friction[axis]))
             share_out(model_bar, bar->friction[axis], tn_max_slope(*of_a, *of_b), of_a, of_b);
     }
-    if (!coulomb) {
-        softness_vjp(model_bar, &bar->softness, a, b);
-    } else if (leader) {
+}
+
+void tn_interface_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
+                      const tn_interface *interface, const tn_surface *a, const tn_surface *b) {
+    const bool coulomb = model_bar->model->law == TN_LAW_COULOMB;
+    /* A leading surface acts as if blended with itself, except that its springs are not in series. */
+    const tn_surface *leader = tn_leading_surface(a, b);
+    if (interface->pair) {
+        pair_vjp(model_bar, bar, interface);
+    } else {
+        *tn_field_bar(model_bar, &a->margin) += bar->margin;
+        *tn_field_bar(model_bar, &b->margin) += bar->margin;
+        friction_vjp(model_bar, bar, interface, leader ? leader : a, leader ? leader : b);
+        if (!coulomb) softness_vjp(model_bar, &bar->softness, leader ? leader : a, leader ? leader : b);
+    }
+    if (!coulomb) return;
+    if (leader) {
         *tn_field_bar(model_bar, &leader->stiffness) += bar->stiffness;
         *tn_field_bar(model_bar, &leader->dissipation) += bar->dissipation;
     } else {

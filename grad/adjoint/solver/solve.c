@@ -111,7 +111,10 @@ static void load_vjp(const tn_problem_bar *problem_bar, tn_bar *velocity_bar, co
 bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_solve_adjoint *adjoint,
                   tn_arena *arena) {
     const tn_problem *problem = adjoint->problem;
-    *problem_bar = (tn_problem_bar){.problem = problem, .regimes = adjoint->linear.regimes};
+    *problem_bar = (tn_problem_bar){.problem = problem,
+                                    .solution = adjoint->solution,
+                                    .momentum = velocity_bar,
+                                    .regimes = adjoint->linear.regimes};
     problem_bar->bases = tn_arena_zeros(arena, tn_spatial_bar *, problem->group_count);
     problem_bar->rows = tn_arena_array(arena, tn_row_bar, problem->row_count);
     double *scratch = tn_arena_array(arena, double, problem->model->nv);

@@ -1,0 +1,126 @@
+#include "adjoint/constraint/restraint.h"
+
+#include "adjoint/constraint/coordinate.h"
+#include "adjoint/constraint/linkage.h"
+#include "adjoint/constraint/restraint_laws.h"
+
+typedef struct {
+    const tn_model *model;
+    const tn_kinematics_bar *bar;
+    const tn_problem_bar *problem_bar;
+    tn_coordinates_bar coordinates;
+    const double *qvel;
+    tn_bar *qvel_bar;
+} reverse_pass;
+
+/* position = y - p(x), and the second factor is -p'(x). */
+static void coupling_vjp(const reverse_pass *pass, tn_bar position_bar, tn_bar factor_bar,
+                         const tn_restraint *restraint) {
+    const tn_model_bar *model_bar = pass->bar->model_bar;
+    const tn_equality *equality = &pass->model->equalities[restraint->element];
+    const tn_coordinate *terms = restraint->combination.terms;
+    const bool coupled = equality->objects[1] >= 0;
+    const double x = coupled ? terms[1].value - *tn_coupling_reference(pass->model, equality, 1) : 0;
+    tn_bar offsets_bar[2] = {position_bar};
+    double monomial = 1, slope = 0, curvature = 0; /* x^power and its derivatives. */
+    for (int power = 0; power <= 4; power++) {
+        *tn_field_bar(model_bar, &equality->polynomial[power]) -=
+            monomial * position_bar + slope * factor_bar;
+        offsets_bar[1] -= equality->polynomial[power] * (slope * position_bar + curvature * factor_bar);
+        curvature = (power + 1) * slope;
+        slope = (power + 1) * monomial;
+        monomial *= x;
+    }
+    for (int side = 0; side <= coupled; side++) {
+        tn_coordinate_value_vjp(&pass->coordinates, offsets_bar[side], &terms[side]);
+        *tn_field_bar(model_bar, tn_coupling_reference(pass->model, equality, side)) -= offsets_bar[side];
+    }
+}
+
+/* position = sign (value - end of the range) - margin */
+static void limit_vjp(const reverse_pass *pass, tn_bar position_bar, const tn_restraint *restraint) {
+    const tn_limit *limit = tn_limit_of(pass->model, restraint->kind, restraint->element / 2);
+    const tn_bar value_bar = restraint->combination.factors[0] * position_bar;
+    tn_coordinate_value_vjp(&pass->coordinates, value_bar, restraint->combination.terms);
+    *tn_field_bar(pass->bar->model_bar, &limit->range[restraint->element % 2]) -= value_bar;
+    *tn_field_bar(pass->bar->model_bar, &limit->margin) -= position_bar;
+}
+
+/* A slipping row's impulse is h loss, with the sign of `direction`. */
+static void loss_vjp(const reverse_pass *pass, const tn_dry_friction *friction,
+                     const tn_coordinate *coordinate, double direction) {
+    tn_bar impulse_bar = {0};
+    for (int k = 0; k < coordinate->dof_count; k++)
+        impulse_bar += tn_coordinate_moment(coordinate, k) *
+                       pass->problem_bar->momentum[tn_coordinate_dof(coordinate, k)];
+    const tn_bar bound_bar = (double)((direction > 0) - (direction < 0)) * impulse_bar;
+    *tn_field_bar(pass->bar->model_bar, &friction->loss) += pass->model->timestep * bound_bar;
+    *tn_field_bar(pass->bar->model_bar, &pass->model->timestep) += friction->loss * bound_bar;
+}
+
+static void restraint_vjp(const reverse_pass *pass, const tn_restraint *restraint) {
+    const tn_problem_bar *problem_bar = pass->problem_bar;
+    const tn_group *group = restraint->group;
+    tn_spatial_bar *basis_bar = problem_bar->bases[group - problem_bar->problem->groups];
+    if (!basis_bar) return;
+    tn_row_bar *rows_bar = problem_bar->rows + group->first_row;
+    const tn_restraint_bar own = tn_restraint_rows_vjp(
+        pass->bar->model_bar, rows_bar, problem_bar->problem->rows + group->first_row, restraint, pass->qvel);
+    tn_group_twist_vjp(basis_bar, pass->qvel_bar, &own.twist, group, pass->qvel);
+    if (restraint->linkage) {
+        const tn_linkage_bar linkage_bar = {own.positions, own.biases, basis_bar, rows_bar};
+        tn_linkage_vjp(pass->bar, pass->qvel_bar, &linkage_bar, restraint->linkage, pass->qvel);
+        return;
+    }
+    const tn_combination *combination = &restraint->combination;
+    tn_bar factors_bar[2];
+    for (int t = 0; t < 2; t++)
+        factors_bar[t] = tn_scalar_group_vjp(&pass->coordinates, basis_bar, group, &combination->terms[t],
+                                             combination->factors[t]);
+    if (restraint->kind == TN_RESTRAINT_EQUALITY)
+        coupling_vjp(pass, own.positions.at[0], factors_bar[1], restraint);
+    else if (tn_restraint_is_limit(restraint))
+        limit_vjp(pass, own.positions.at[0], restraint);
+    else if (problem_bar->regimes[group->first_block] == TN_SLIDING)
+        loss_vjp(pass, tn_friction_of(pass->model, restraint->kind, restraint->element), combination->terms,
+                 problem_bar->solution->impulses[group->first_row]);
+}
+
+/* Without any loss there is no row, but the least loss would slip; so a fit can start from zero. */
+static void absent_friction_vjp(const reverse_pass *pass, const tn_dry_friction *friction,
+                                tn_coordinate coordinate) {
+    double target = 0;
+    if (pass->model->law == TN_LAW_MUJOCO) {
+        const tn_spring spring = tn_spring_of(&friction->softness, pass->model);
+        target = tn_soft_target(&spring, 0, 0, tn_coordinate_velocity(&coordinate, pass->qvel),
+                                pass->model->timestep);
+    }
+    loss_vjp(pass, friction, &coordinate,
+             target - tn_coordinate_velocity(&coordinate, pass->problem_bar->solution->velocity));
+}
+
+static void absent_frictions_vjp(const reverse_pass *pass) {
+    const tn_model *model = pass->model;
+    for (int i = 0; i < model->nv; i++) {
+        const tn_dry_friction *friction = tn_friction_of(model, TN_RESTRAINT_DOF_FRICTION, i);
+        if (friction->loss == 0) absent_friction_vjp(pass, friction, tn_dof_coordinate(model, i));
+    }
+    for (int t = 0; t < model->tendon_count; t++)
+        if (model->tendons[t].friction.loss == 0)
+            absent_friction_vjp(pass, &model->tendons[t].friction,
+                                tn_tendon_coordinate(model, pass->coordinates.tendons, t));
+}
+
+void tn_add_restraints_vjp(const tn_kinematics_bar *bar, tn_tendon_path_bar *tendons_bar, tn_bar *qpos_bar,
+                           tn_bar *qvel_bar, const tn_problem_bar *problem_bar,
+                           const tn_restraints *restraints) {
+    reverse_pass pass = {.model = bar->kinematics->model,
+                         .bar = bar,
+                         .problem_bar = problem_bar,
+                         .coordinates = {restraints->input.tendons, tendons_bar},
+                         .qvel = restraints->input.qvel};
+    pass.coordinates.qpos_bar = qpos_bar;
+    pass.qvel_bar = qvel_bar;
+    for (int r = 0; r < restraints->count; r++) restraint_vjp(&pass, &restraints->items[r]);
+    if (!pass.model->disabled.friction_loss) absent_frictions_vjp(&pass);
+}

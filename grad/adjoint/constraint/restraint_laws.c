@@ -1,0 +1,94 @@
+#include "adjoint/constraint/restraint_laws.h"
+
+#include "adjoint/constraint/softness.h"
+#include "constraint/laws.h"
+
+static void weight_vjp(const tn_model_bar *model_bar, tn_bar weight_bar, const tn_restraint *restraint,
+                       int row) {
+    for (int side = 0; side < 2; side++) {
+        const double *weight = tn_restraint_weight_of(model_bar->model, restraint, side, row);
+        if (weight) *tn_field_bar(model_bar, weight) += weight_bar;
+    }
+}
+
+/* Take the spring and the impedance to the model. Returns the adjoint of the impedance's position. */
+static tn_bar finish_softness(const tn_model_bar *model_bar, tn_soft_bar *soft_bar,
+                              const tn_softness *softness, const tn_spring *spring,
+                              const tn_impedance *impedance, double position) {
+    tn_softness_bar softness_bar = {0};
+    soft_bar->position = (tn_bar){0};
+    tn_impedance_vjp(&softness_bar, soft_bar, softness, impedance, position);
+    tn_spring_vjp(&softness_bar, soft_bar, softness, spring, model_bar->model);
+    tn_softness_gain(model_bar, softness, &softness_bar);
+    *tn_field_bar(model_bar, &model_bar->model->timestep) += soft_bar->timestep;
+    return soft_bar->position;
+}
+
+static tn_restraint_bar soft_rows_vjp(const tn_model_bar *model_bar, tn_row_bar *rows_bar, const tn_row *rows,
+                                      const tn_restraint *restraint, const double *qvel) {
+    const tn_model *model = model_bar->model;
+    const double violation = tn_restraint_violation(restraint);
+    const tn_spring spring = tn_spring_of(restraint->softness, model);
+    const tn_impedance impedance = tn_impedance_at(restraint->softness, violation);
+    const tn_spatial twist = tn_group_twist(restraint->group, qvel);
+    tn_restraint_bar bar = {0};
+    tn_soft_bar soft_bar = {0};
+    for (int i = 0; i < restraint->group->row_count; i++) {
+        soft_bar.inverse_weight = soft_bar.position = (tn_bar){0};
+        tn_soft_compliance_vjp(&soft_bar, rows_bar[i].compliance, impedance.value,
+                               tn_restraint_weight(model, restraint, i));
+        weight_vjp(model_bar, soft_bar.inverse_weight, restraint, i);
+        const tn_bar velocity_bar = tn_soft_target_vjp(
+            &soft_bar, rows_bar[i].target, &spring, impedance.value, tn_restraint_position(restraint, i),
+            true, tn_spatial_dot(&rows[i].wrench, &twist), model->timestep);
+        tn_spatial_bar_gain_along(&rows_bar[i].wrench, velocity_bar, &twist);
+        tn_spatial_bar_gain_along(&bar.twist, velocity_bar, &rows[i].wrench);
+        bar.positions.at[i] = soft_bar.position;
+        bar.biases.at[i] = -model->timestep * rows_bar[i].target;
+        if (restraint->linkage) soft_bar.timestep -= restraint->linkage->bias.at[i] * rows_bar[i].target;
+    }
+    const tn_bar violation_bar =
+        finish_softness(model_bar, &soft_bar, restraint->softness, &spring, &impedance, violation);
+    for (int i = 0; violation != 0 && i < restraint->group->row_count; i++)
+        bar.positions.at[i] += tn_restraint_position(restraint, i) / violation * violation_bar;
+    return bar;
+}
+
+/* R = soft compliance / (h s) and target = -max(0, r) / h - K d min(0, r) / s, with s = h K d + B. A position
+ * of exactly zero is differentiated on the open side. Returns position_bar. */
+static tn_bar coulomb_limit_vjp(const tn_model_bar *model_bar, const tn_row_bar *row_bar, const tn_row *row,
+                                const tn_restraint *restraint) {
+    const tn_model *model = model_bar->model;
+    const double h = model->timestep, overlap = tn_min(0, restraint->position);
+    const tn_spring spring = tn_spring_of(restraint->softness, model);
+    const tn_impedance impedance = tn_impedance_at(restraint->softness, overlap);
+    const double resistance = tn_limit_resistance(&spring, impedance.value, h),
+                 pull = spring.stiffness * impedance.value;
+    const tn_bar log_compliance_bar = row->compliance * row_bar->compliance;
+    const tn_bar resistance_bar =
+        (pull * overlap / resistance * row_bar->target - log_compliance_bar) / resistance;
+    const tn_bar pull_bar = h * resistance_bar - overlap / resistance * row_bar->target;
+    tn_soft_bar soft_bar = {.stiffness = impedance.value * pull_bar,
+                            .damping = resistance_bar,
+                            .impedance = spring.stiffness * pull_bar};
+    soft_bar.timestep = pull * resistance_bar - log_compliance_bar / h +
+                        tn_max(0, restraint->position) / (h * h) * row_bar->target;
+    tn_soft_compliance_vjp(&soft_bar, row_bar->compliance / (h * resistance), impedance.value,
+                           tn_restraint_weight(model, restraint, 0));
+    weight_vjp(model_bar, soft_bar.inverse_weight, restraint, 0);
+    return finish_softness(model_bar, &soft_bar, restraint->softness, &spring, &impedance, overlap) -
+           (overlap < 0 ? pull / resistance : 1 / h) * row_bar->target;
+}
+
+tn_restraint_bar tn_restraint_rows_vjp(const tn_model_bar *model_bar, tn_row_bar *rows_bar,
+                                       const tn_row *rows, const tn_restraint *restraint,
+                                       const double *qvel) {
+    if (model_bar->model->law == TN_LAW_MUJOCO || restraint->kind == TN_RESTRAINT_EQUALITY)
+        return soft_rows_vjp(model_bar, rows_bar, rows, restraint, qvel);
+    tn_restraint_bar bar = {0};
+    if (tn_restraint_is_limit(restraint))
+        bar.positions.at[0] = coulomb_limit_vjp(model_bar, rows_bar, rows, restraint);
+    else if (rows->compliance > TN_TINY)
+        weight_vjp(model_bar, TN_CREEP * rows_bar->compliance, restraint, 0);
+    return bar;
+}

@@ -1,0 +1,58 @@
+/* One number that a restraint can act on: a dof, a ball joint's angle, or a tendon's length. */
+#ifndef TN_CONSTRAINT_COORDINATE_H
+#define TN_CONSTRAINT_COORDINATE_H
+
+#include "constraint/problem.h"
+#include "dynamics/tendon.h"
+
+typedef struct {
+    double value;
+    const double *inverse_weight; /* In the model. */
+    const tn_tendon_path *path;   /* NULL unless it is a tendon's. */
+    int dof_count;
+    /* Without a path: */
+    int first_dof;
+    tn_vec3 axis; /* The moments of a ball's three dofs. */
+} tn_coordinate;
+
+/* The value is left 0: dry friction does not need it, and a ball's dofs have none. */
+static inline tn_coordinate tn_dof_coordinate(const tn_model *model, int dof) {
+    return (tn_coordinate){
+        .inverse_weight = &model->dofs[dof].inverse_weight, .dof_count = 1, .first_dof = dof, .axis.x = 1};
+}
+static inline tn_coordinate tn_tendon_coordinate(const tn_model *model, const tn_tendon_path *paths,
+                                                 int tendon) {
+    return (tn_coordinate){.value = paths[tendon].length,
+                           .inverse_weight = &model->tendons[tendon].inverse_weight,
+                           .path = &paths[tendon],
+                           .dof_count = paths[tendon].dof_count};
+}
+/* A hinge's or slide's qpos, or the angle through which a ball has turned. */
+tn_coordinate tn_joint_coordinate(const tn_model *model, const double *qpos, int joint);
+
+/* Its dofs in descending order, and its derivative along each. */
+static inline int tn_coordinate_dof(const tn_coordinate *coordinate, int k) {
+    return coordinate->path ? coordinate->path->dofs[k]
+                            : coordinate->first_dof + coordinate->dof_count - 1 - k;
+}
+static inline double tn_coordinate_moment(const tn_coordinate *coordinate, int k) {
+    return coordinate->path ? coordinate->path->moments[k]
+                            : tn_component(coordinate->axis, coordinate->dof_count - 1 - k);
+}
+static inline double tn_coordinate_velocity(const tn_coordinate *coordinate, const double *qvel) {
+    double velocity = 0;
+    for (int k = 0; k < coordinate->dof_count; k++)
+        velocity += tn_coordinate_moment(coordinate, k) * qvel[tn_coordinate_dof(coordinate, k)];
+    return velocity;
+}
+
+/* A sum of one or two coordinates' Jacobians, each times its factor. An unused term has no dofs. */
+typedef struct {
+    tn_coordinate terms[2];
+    double factors[2];
+} tn_combination;
+
+/* Start the scalar group that has this Jacobian. NULL if memory runs out. */
+tn_group *tn_add_scalar_group(tn_problem *problem, const tn_combination *combination, tn_arena *arena);
+
+#endif

@@ -1,0 +1,230 @@
+#include "constraint/restraint.h"
+
+#include "constraint/restraint_laws.h"
+
+/* The coulomb law takes in a limit within this many times its free motion, and this many units more. */
+static const double REACH_FACTOR = 2, REACH_SLACK = 1e-2;
+/* The distance from a limit, in metres or radians, that counts as a regime margin of 1. */
+static const double MARGIN_DISTANCE = 0.01;
+
+typedef struct {
+    const tn_model *model;
+    tn_restraints *added;
+    tn_problem *problem;
+    tn_arena *arena;
+} assembly;
+
+/* The place for the next restraint, which counts only once it is kept. */
+static tn_restraint *start(const assembly *work, tn_restraint_kind kind, int element,
+                           const tn_softness *softness) {
+    tn_restraint *restraint = &work->added->items[work->added->count];
+    restraint->kind = kind;
+    restraint->element = element;
+    restraint->softness = softness;
+    restraint->linkage = NULL;
+    restraint->position = 0;
+    restraint->combination.factors[0] = 1;
+    restraint->combination.factors[1] = 0;
+    restraint->combination.terms[1] = (tn_coordinate){0};
+    return restraint;
+}
+
+static void keep(const assembly *work, const tn_restraint *restraint) {
+    tn_restraint_rows(work->problem->rows + restraint->group->first_row, work->model, restraint,
+                      work->added->input.qvel);
+    work->added->count++;
+}
+
+/* A row that no dof moves has no inverse weight either, and its impulse would dwarf all the others. */
+static bool is_inert(const tn_combination *combination) {
+    for (const tn_coordinate *term = combination->terms; term < combination->terms + 2; term++)
+        for (int k = 0; k < term->dof_count; k++)
+            if (*term->inverse_weight > TN_TINY || tn_coordinate_moment(term, k) != 0) return false;
+    return true;
+}
+
+/* A bound of 0 stands for a half-line. */
+static void add_scalar(const assembly *work, tn_restraint *restraint, double bound) {
+    if (is_inert(&restraint->combination)) return;
+    restraint->group = tn_add_scalar_group(work->problem, &restraint->combination, work->arena);
+    if (!restraint->group) return;
+    tn_row *row = bound > 0 ? tn_problem_add_interval(work->problem, bound)
+                            : tn_problem_add_block(work->problem, TN_HALF_LINE, 1);
+    row->wrench = (tn_spatial){.at = {1}};
+    keep(work, restraint);
+}
+
+static void add_linkage(const assembly *work, tn_restraint *restraint, const tn_equality *equality) {
+    const tn_restraint_input *input = &work->added->input;
+    const tn_body *bodies = work->model->bodies;
+    if (bodies[equality->objects[0]].tree < 0 && bodies[equality->objects[1]].tree < 0) return;
+    tn_linkage *linkage = tn_arena_array(work->arena, tn_linkage, 1);
+    if (!linkage) return;
+    tn_linkage_compute(linkage, equality, input->kinematics, input->qvel);
+    restraint->linkage = linkage;
+    restraint->group = tn_add_linkage_group(work->problem, linkage, input->kinematics, work->arena);
+    if (!restraint->group) return;
+    for (int row = 0; row < (equality->type == TN_EQUALITY_WELD ? 6 : 3); row++)
+        tn_problem_add_interval(work->problem, INFINITY)->wrench = tn_linkage_wrench(linkage, row);
+    keep(work, restraint);
+}
+
+/* position = y - polynomial(x), where y and x are measured from the reference pose. */
+static void add_coupling(const assembly *work, tn_restraint *restraint, const tn_equality *equality) {
+    const tn_restraint_input *input = &work->added->input;
+    double offsets[2] = {0, 0};
+    for (int side = 0; side < 2 && equality->objects[side] >= 0; side++) {
+        tn_coordinate *term = &restraint->combination.terms[side];
+        *term = equality->type == TN_EQUALITY_JOINT
+                    ? tn_joint_coordinate(work->model, input->kinematics->qpos, equality->objects[side])
+                    : tn_tendon_coordinate(work->model, input->tendons, equality->objects[side]);
+        offsets[side] = term->value - *tn_coupling_reference(work->model, equality, side);
+    }
+    double value = 0, slope = 0;
+    for (int power = 4; power >= 0; power--) {
+        slope = slope * offsets[1] + value;
+        value = value * offsets[1] + equality->polynomial[power];
+    }
+    restraint->position = offsets[0] - value;
+    restraint->combination.factors[1] = -slope;
+    add_scalar(work, restraint, INFINITY);
+}
+
+static void add_equalities(const assembly *work) {
+    for (int e = 0; e < work->model->equality_count; e++) {
+        const tn_equality *equality = &work->model->equalities[e];
+        if (!equality->active) continue;
+        const bool between_frames =
+            equality->type == TN_EQUALITY_CONNECT || equality->type == TN_EQUALITY_WELD;
+        (between_frames ? add_linkage : add_coupling)(
+            work, start(work, TN_RESTRAINT_EQUALITY, e, &equality->softness), equality);
+    }
+}
+
+static void add_friction(const assembly *work, tn_restraint_kind kind, int element,
+                         const tn_dry_friction *friction, tn_coordinate coordinate) {
+    tn_restraint *restraint = start(work, kind, element, &friction->softness);
+    restraint->combination.terms[0] = coordinate;
+    add_scalar(work, restraint, work->model->timestep * friction->loss);
+}
+
+static void add_frictions(const assembly *work) {
+    const tn_model *model = work->model;
+    for (int i = 0; i < model->nv; i++) {
+        const tn_dry_friction *friction = tn_friction_of(model, TN_RESTRAINT_DOF_FRICTION, i);
+        if (model->timestep * friction->loss > 0)
+            add_friction(work, TN_RESTRAINT_DOF_FRICTION, i, friction, tn_dof_coordinate(model, i));
+    }
+    for (int t = 0; t < model->tendon_count; t++) {
+        const tn_dry_friction *friction = &model->tendons[t].friction;
+        if (model->timestep * friction->loss > 0)
+            add_friction(work, TN_RESTRAINT_TENDON_FRICTION, t, friction,
+                         tn_tendon_coordinate(model, work->added->input.tendons, t));
+    }
+}
+
+/* One end of a range. */
+typedef struct {
+    tn_restraint_kind kind;
+    int element;
+    const tn_limit *limit;
+    const tn_coordinate *coordinate;
+    double sign; /* Of the position's slope along the coordinate. */
+    double position;
+} stop;
+
+static inline void visit_stops(const tn_restraint_input *input, tn_restraint_kind kind, int index,
+                               void (*visit)(void *, const stop *), void *context) {
+    const tn_model *model = input->kinematics->model;
+    const tn_limit *limit = tn_limit_of(model, kind, index);
+    if (!limit->limited) return;
+    const bool of_joint = kind == TN_RESTRAINT_JOINT_LIMIT;
+    const tn_coordinate coordinate = of_joint ? tn_joint_coordinate(model, input->kinematics->qpos, index)
+                                              : tn_tendon_coordinate(model, input->tendons, index);
+    for (int end = of_joint && model->joints[index].type == TN_JOINT_BALL; end < 2; end++) {
+        const double sign = end ? -1 : 1;
+        visit(context, &(stop){kind, 2 * index + end, limit, &coordinate, sign,
+                               sign * (coordinate.value - limit->range[end]) - limit->margin});
+    }
+}
+
+static inline void for_each_stop(const tn_restraint_input *input, void (*visit)(void *, const stop *),
+                                 void *context) {
+    const tn_model *model = input->kinematics->model;
+    if (model->disabled.limit) return;
+    for (int j = 0; j < model->joint_count; j++)
+        visit_stops(input, TN_RESTRAINT_JOINT_LIMIT, j, visit, context);
+    for (int t = 0; t < model->tendon_count; t++)
+        visit_stops(input, TN_RESTRAINT_TENDON_LIMIT, t, visit, context);
+}
+
+/* How much nearer the stop comes in one step at this velocity. */
+static double approach(const stop *end, const tn_model *model, const double *velocity) {
+    return -model->timestep * end->sign * tn_coordinate_velocity(end->coordinate, velocity);
+}
+
+/* A stop has a row if its position is below this. */
+static double reach_of(const stop *end, const tn_restraint_input *input, const tn_problem *problem) {
+    if (problem->model->law == TN_LAW_MUJOCO) return 0;
+    return REACH_FACTOR * tn_max(0, approach(end, problem->model, problem->free_velocity)) + REACH_SLACK +
+           input->extra_reach;
+}
+
+static inline void add_limit(void *context, const stop *end) {
+    const assembly *work = context;
+    work->added->nearest_limit = tn_min(work->added->nearest_limit, fabs(end->position));
+    if (!(end->position < reach_of(end, &work->added->input, work->problem))) return;
+    tn_restraint *restraint = start(work, end->kind, end->element, &end->limit->softness);
+    restraint->combination.terms[0] = *end->coordinate;
+    restraint->combination.factors[0] = end->sign;
+    restraint->position = end->position;
+    add_scalar(work, restraint, 0);
+}
+
+bool tn_add_restraints(tn_restraints *added, tn_problem *problem, const tn_restraint_input *input,
+                       tn_arena *arena) {
+    const tn_model *model = problem->model;
+    *added = (tn_restraints){.input = *input, .nearest_limit = INFINITY};
+    added->items = tn_arena_array(arena, tn_restraint, tn_restraint_group_bound(model));
+    if (arena->failed) return false;
+    assembly work = {model, added, problem, arena};
+    if (!model->disabled.equality) add_equalities(&work);
+    if (!model->disabled.friction_loss) add_frictions(&work);
+    for_each_stop(input, add_limit, &work);
+    return !arena->failed;
+}
+
+typedef struct {
+    const tn_restraint_input *input;
+    const tn_problem *problem;
+    const double *velocity;
+    double shortfall;
+} reach_check;
+
+static inline void check_reach(void *context, const stop *end) {
+    reach_check *check = context;
+    const double travel = approach(end, check->problem->model, check->velocity);
+    if (travel <= end->position) return;
+    const double reach = reach_of(end, check->input, check->problem);
+    if (end->position >= reach) check->shortfall = tn_max(travel - reach, check->shortfall);
+}
+
+double tn_limit_shortfall(const tn_restraints *restraints, const tn_problem *problem,
+                          const double *velocity) {
+    reach_check check = {&restraints->input, problem, velocity, 0};
+    if (problem->model->law == TN_LAW_COULOMB && problem->row_count > 0)
+        for_each_stop(&restraints->input, check_reach, &check);
+    return check.shortfall;
+}
+
+/* The mujoco law's force jumps where a limit starts. The coulomb law's only bends, and only if it pushes. */
+double tn_limit_margin(const tn_restraints *restraints, const double *impulses) {
+    if (restraints->input.kinematics->model->law == TN_LAW_MUJOCO)
+        return restraints->nearest_limit / MARGIN_DISTANCE;
+    double least = INFINITY;
+    for (const tn_restraint *restraint = restraints->items; restraint < restraints->items + restraints->count;
+         restraint++)
+        if (tn_restraint_is_limit(restraint) && impulses[restraint->group->first_row] > 0)
+            least = tn_min(least, fabs(restraint->position));
+    return least / MARGIN_DISTANCE;
+}

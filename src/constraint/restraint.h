@@ -1,0 +1,79 @@
+/* Restraints: the constraints that are not contacts. Each equality, dry friction or limit is one group. */
+#ifndef TN_CONSTRAINT_RESTRAINT_H
+#define TN_CONSTRAINT_RESTRAINT_H
+
+#include "constraint/coordinate.h"
+#include "constraint/linkage.h"
+
+/* With what `element` counts. A limit's is twice its joint or tendon, plus 1 for the upper end. */
+typedef enum {
+    TN_RESTRAINT_EQUALITY,
+    TN_RESTRAINT_DOF_FRICTION,
+    TN_RESTRAINT_TENDON_FRICTION,
+    TN_RESTRAINT_JOINT_LIMIT,
+    TN_RESTRAINT_TENDON_LIMIT,
+    TN_RESTRAINT_KINDS
+} tn_restraint_kind;
+
+typedef struct {
+    tn_restraint_kind kind;
+    int element;
+    const tn_softness *softness; /* In the model. */
+    const tn_group *group;
+    const tn_linkage *linkage; /* Of a connect or a weld. Any other restraint is one row, with: */
+    tn_combination combination;
+    double position; /* An equality's error, or a limit's distance less its margin. */
+} tn_restraint;
+
+/* What restraints are made from. */
+typedef struct {
+    const tn_kinematics *kinematics;
+    const tn_tendon_path *tendons;
+    const double *qvel;
+    double extra_reach; /* The coulomb law takes in limits this much further away. */
+} tn_restraint_input;
+
+/* Ordered by kind, then by element. */
+typedef struct {
+    tn_restraint_input input;
+    tn_restraint *items;
+    int count;
+    double nearest_limit; /* The least |position| of any limit, with a row or not. */
+} tn_restraints;
+
+/* The most that tn_add_restraints will add. */
+static inline int tn_restraint_group_bound(const tn_model *model) {
+    return model->equality_count + model->nv + 2 * model->joint_count + 3 * model->tendon_count;
+}
+static inline int tn_restraint_row_bound(const tn_model *model) {
+    return tn_restraint_group_bound(model) + (TN_MAX_BLOCK_ROWS - 1) * model->equality_count;
+}
+
+/* Add the rows of the model's law. The problem has its free velocity. False if memory runs out. */
+bool tn_add_restraints(tn_restraints *added, tn_problem *problem, const tn_restraint_input *input,
+                       tn_arena *arena);
+/* How much more reach would take in every limit that the solved velocity crosses. */
+double tn_limit_shortfall(const tn_restraints *restraints, const tn_problem *problem, const double *velocity);
+/* The part of the regime margin that the solver cannot see: how near a limit is to its start. */
+double tn_limit_margin(const tn_restraints *restraints, const double *impulses);
+
+static inline bool tn_restraint_is_limit(const tn_restraint *restraint) {
+    return restraint->kind >= TN_RESTRAINT_JOINT_LIMIT;
+}
+static inline const tn_limit *tn_limit_of(const tn_model *model, tn_restraint_kind kind, int index) {
+    return kind == TN_RESTRAINT_JOINT_LIMIT ? &model->joints[index].limit : &model->tendons[index].limit;
+}
+static inline const tn_dry_friction *tn_friction_of(const tn_model *model, tn_restraint_kind kind,
+                                                    int element) {
+    return kind == TN_RESTRAINT_DOF_FRICTION ? &model->joints[model->dofs[element].joint].friction
+                                             : &model->tendons[element].friction;
+}
+/* The value of a joint or tendon equality's object at the reference pose. */
+static inline const double *tn_coupling_reference(const tn_model *model, const tn_equality *equality,
+                                                  int side) {
+    const int object = equality->objects[side];
+    return equality->type == TN_EQUALITY_JOINT ? &model->joints[object].reference
+                                               : &model->tendons[object].reference_length;
+}
+
+#endif

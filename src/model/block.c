@@ -31,6 +31,7 @@ static const array_layout ARRAYS[] = {
     {ARRAY(exclusions, exclusion_count, tn_exclusion), UNNAMED, false},
     {ARRAY(sensors, sensor_count, tn_sensor), TN_SENSOR, false},
     {ARRAY(trees, tree_count, tn_tree), UNNAMED, false},
+    {ARRAY(hull_words, hull_word_count, double), UNNAMED, false},
     {ARRAY(keys, key_count, tn_key), TN_KEY, false},
     {ARRAY(key_values, key_value_count, double), UNNAMED, false},
     {ARRAY(signals, signal_count, tn_signal), TN_SIGNAL, false},

@@ -21,30 +21,16 @@ typedef struct {
     tn_error *err;
 } compiler;
 
-/* Any of a draft's lists. */
-typedef struct {
-    tn_kind kind;
-    void *items;
-    int count;
-    size_t stride;
-} item_list;
-
-#define ITEMS(kind, list) ((item_list){kind, (list).items, (list).count, sizeof *(list).items})
-
-static tn_draft_item *item_at(item_list list, int position) {
-    return (tn_draft_item *)((char *)list.items + (size_t)position * list.stride);
-}
-
 /* Given names come first, so that an unnamed element never takes one: it is "3", or else "3.1". */
-static tn_status name_items(compiler *c, item_list list) {
+static tn_status name_items(compiler *c, tn_item_list list) {
     for (int i = 0; i < list.count; i++) {
-        const tn_draft_item *item = item_at(list, i);
+        const tn_draft_item *item = tn_item_at(list, i);
         if (item->name && *item->name && !tn_namer_give(&c->namer, list.kind, item->index, item->name, -1))
             return tn_fail_at(c->err, item->origin, "another %s already has the name '%s'",
                               tn_kind_word(list.kind), item->name);
     }
     for (int i = 0; i < list.count; i++) {
-        const tn_draft_item *item = item_at(list, i);
+        const tn_draft_item *item = tn_item_at(list, i);
         if (item->name && *item->name) continue;
         char stem[16];
         (void)snprintf(stem, sizeof stem, "%d", item->index);
@@ -55,10 +41,11 @@ static tn_status name_items(compiler *c, item_list list) {
 }
 
 /* Name each element, let `finish` complete and check it, then check its parameters. */
-static tn_status compile_items(compiler *c, item_list list, tn_status (*finish)(compiler *, const void *)) {
+static tn_status compile_items(compiler *c, tn_item_list list,
+                               tn_status (*finish)(compiler *, const void *)) {
     TN_TRY(name_items(c, list));
     for (int i = 0; i < list.count; i++) {
-        const tn_draft_item *item = item_at(list, i);
+        const tn_draft_item *item = tn_item_at(list, i);
         tn_status status = finish(c, item);
         if (status == TN_OK) status = tn_parameters_check(&c->model, (int)list.kind, item->index, c->err);
         TN_TRY(tn_draft_blame(status, item, list.kind, c->err));
@@ -98,7 +85,7 @@ static tn_status finish_geom(compiler *c, const void *element) {
     if (geom->type == TN_PLANE && c->model.bodies[geom->body].weld != 0)
         return tn_fail(c->err, TN_BAD_INPUT, "a plane must be fixed to the world");
     if (given->inert) geom->type = TN_MESH;
-    for (int k = tn_shape_size_count(geom->type); k < 3; k++) geom->size[k] = 0;
+    for (int k = tn_shape_size_count(geom->type); geom->mesh < 0 && k < 3; k++) geom->size[k] = 0;
     return TN_OK;
 }
 
@@ -155,12 +142,12 @@ static tn_status finish_sensor(compiler *c, const void *element) {
 }
 
 /* Number a list in its own order, and copy out the struct that follows each item. */
-static void *copy_in_order(compiler *c, item_list list, size_t size, int *count) {
+static void *copy_in_order(compiler *c, tn_item_list list, size_t size, int *count) {
     char *array = tn_arena_take(&c->arena, (size_t)list.count * size);
     *count = list.count;
     for (int i = 0; !c->arena.failed && i < list.count; i++) {
-        item_at(list, i)->index = i;
-        memcpy(array + (size_t)i * size, item_at(list, i) + 1, size);
+        tn_item_at(list, i)->index = i;
+        memcpy(array + (size_t)i * size, tn_item_at(list, i) + 1, size);
     }
     return array;
 }
@@ -171,10 +158,10 @@ static tn_status compile_referrers(compiler *c) {
     tn_draft *draft = c->draft;
     TN_TRY(tn_pairs_sort(model, draft, c->err));
     TN_TRY(tn_exclusions_list(model, draft, &c->arena, c->err));
-    const item_list pairs = ITEMS(TN_PAIR, draft->pairs), tendons = ITEMS(TN_TENDON, draft->tendons),
-                    equalities = ITEMS(TN_EQUALITY, draft->equalities),
-                    actuators = ITEMS(TN_ACTUATOR, draft->actuators),
-                    sensors = ITEMS(TN_SENSOR, draft->sensors);
+    const tn_item_list pairs = TN_ITEMS(TN_PAIR, draft->pairs), tendons = TN_ITEMS(TN_TENDON, draft->tendons),
+                       equalities = TN_ITEMS(TN_EQUALITY, draft->equalities),
+                       actuators = TN_ITEMS(TN_ACTUATOR, draft->actuators),
+                       sensors = TN_ITEMS(TN_SENSOR, draft->sensors);
     model->pairs = copy_in_order(c, pairs, sizeof(tn_geom_pair), &model->pair_count);
     model->tendons = copy_in_order(c, tendons, sizeof(tn_tendon), &model->tendon_count);
     model->equalities = copy_in_order(c, equalities, sizeof(tn_equality), &model->equality_count);
@@ -234,7 +221,7 @@ static tn_status compile_keys(compiler *c) {
     model->key_values = tn_arena_zeros(&c->arena, double, model->key_value_count);
     if (c->arena.failed) return tn_out_of_memory(c->err);
     for (int k = 0; k < model->key_count; k++) c->draft->keys.items[k].item.index = k;
-    return compile_items(c, ITEMS(TN_KEY, c->draft->keys), finish_key);
+    return compile_items(c, TN_ITEMS(TN_KEY, c->draft->keys), finish_key);
 }
 
 static bool keep_texts(compiler *c) {
@@ -249,6 +236,7 @@ static bool keep_texts(compiler *c) {
     for (int n = 0; n < c->model.notice_count; n++)
         c->model.notices[n].name = tn_namer_keep(&c->namer, c->draft->notices.items[n]);
     if (c->draft->document) c->model.document = tn_namer_keep(&c->namer, c->draft->document);
+    if (c->draft->folder) c->model.folder = tn_namer_keep(&c->namer, c->draft->folder);
     return !c->namer.failed;
 }
 
@@ -259,13 +247,15 @@ static tn_status compile_loose(compiler *c) {
         return TN_BAD_INPUT;
     }
     if (!tn_lay_out(&c->model, draft, &c->arena)) return tn_out_of_memory(c->err);
-    TN_TRY(compile_items(c, ITEMS(TN_JOINT, draft->joints), finish_joint));
-    TN_TRY(compile_items(c, ITEMS(TN_GEOM, draft->geoms), finish_geom));
+    TN_TRY(compile_items(c, TN_ITEMS(TN_JOINT, draft->joints), finish_joint));
+    TN_TRY(compile_items(c, TN_ITEMS(TN_GEOM, draft->geoms), finish_geom));
+    c->model.hull_words = draft->hull_words.items;
+    c->model.hull_word_count = draft->hull_words.count;
     TN_TRY(gather_inertia(c));
-    TN_TRY(compile_items(c, ITEMS(TN_BODY, draft->bodies), finish_body));
+    TN_TRY(compile_items(c, TN_ITEMS(TN_BODY, draft->bodies), finish_body));
     if (draft->inertia_rules.total_mass > 0)
         tn_inertia_scale_to_total(&c->model, draft->inertia_rules.total_mass);
-    TN_TRY(compile_items(c, ITEMS(TN_SITE, draft->sites), finish_site));
+    TN_TRY(compile_items(c, TN_ITEMS(TN_SITE, draft->sites), finish_site));
     TN_TRY(compile_referrers(c));
     TN_TRY(compile_keys(c));
     if (!tn_signals_list(&c->namer, &c->arena) || !tn_parameters_list(&c->namer, &c->arena) || !keep_texts(c))

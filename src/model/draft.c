@@ -29,6 +29,7 @@ void tn_draft_free(tn_draft *draft) {
     free(draft->exclusions.items);
     free(draft->actuators.items);
     free(draft->sensors.items);
+    free(draft->hull_words.items);
     free(draft->keys.items);
     free(draft->settings.items);
     free(draft->notices.items);

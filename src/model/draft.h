@@ -37,12 +37,21 @@ typedef struct {
                                 damping. */
 } tn_draft_joint;
 
+/* A shape's volume, and its moments per unit mass about its own axes. */
+typedef struct {
+    double volume;
+    tn_vec3 gyration;
+} tn_solid;
+
 typedef struct {
     tn_draft_item item;
     tn_geom geom;
     double density;
-    double mass; /* Overrides the density, unless it is NaN. */
-    bool inert;  /* Its shape serves only to weigh it. */
+    double mass;             /* Overrides the density, unless it is NaN. */
+    bool inert;              /* Its shape serves only to weigh it. */
+    bool has_mesh;           /* It is a mesh, or was fitted to one. */
+    tn_placement mesh_frame; /* The shape's own frame, in the one that the geom was given. */
+    tn_solid mesh_solid;
 } tn_draft_geom;
 
 typedef struct {
@@ -127,6 +136,7 @@ typedef struct {
     tn_origin options_origin;
     tn_inertia_rules inertia_rules;
     const char *document; /* Kept with the model, for saving; may be NULL. */
+    const char *folder;   /* Where the paths of its assets start. */
 
     TN_LIST(tn_draft_body) bodies; /* The world first, and parents before their children. */
     TN_LIST(tn_draft_joint) joints;
@@ -138,11 +148,26 @@ typedef struct {
     TN_LIST(tn_draft_exclusion) exclusions;
     TN_LIST(tn_draft_actuator) actuators;
     TN_LIST(tn_draft_sensor) sensors;
+    TN_LIST(double) hull_words;
     TN_LIST(tn_draft_key) keys;
     TN_LIST(tn_draft_setting) settings;
     TN_LIST(const char *) notices;
     tn_arena arena;
 } tn_draft;
+
+/* Any of a draft's lists. */
+typedef struct {
+    tn_kind kind;
+    void *items;
+    int count;
+    size_t stride;
+} tn_item_list;
+
+#define TN_ITEMS(kind, list) ((tn_item_list){kind, (list).items, (list).count, sizeof *(list).items})
+
+static inline tn_draft_item *tn_item_at(tn_item_list list, int position) {
+    return (tn_draft_item *)((char *)list.items + (size_t)position * list.stride);
+}
 
 /* Start with the world body and MJCF's default options. Free the draft even if this fails. */
 tn_status tn_draft_start(tn_draft *draft, tn_error *err);

@@ -105,7 +105,7 @@ typedef struct {
     int name;
     tn_shape_type type;
     int body;
-    int mesh; /* -1 unless that is its type. */
+    int mesh; /* Where a mesh's hull starts in tn_model.hull_words; -1 for any other geom. */
     uint32_t contype, conaffinity;
     tn_placement frame; /* In the body. */
     double size[3];
@@ -201,8 +201,9 @@ struct tn_model {
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
         sensor_count;
     int mass_entries; /* Nonzeros in the mass matrix's lower triangle. */
-    int key_value_count, notice_count, name_cell_count, text_size;
+    int hull_word_count, key_value_count, notice_count, name_cell_count, text_size;
     int document; /* The MJCF that the model was read from, as an offset into text. */
+    int folder;   /* Likewise, the folder that its assets' paths start from. */
 
     /* Each array has a row in the table of model/block.c. */
     tn_body *bodies; /* Depth first. */
@@ -218,6 +219,7 @@ struct tn_model {
     tn_exclusion *exclusions; /* Ordered likewise. */
     tn_actuator *actuators;
     tn_sensor *sensors;
+    double *hull_words; /* The tn_hull blocks of the meshes that collide. */
     tn_key *keys;
     double *key_values;
     tn_signal *signals;

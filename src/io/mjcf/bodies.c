@@ -113,8 +113,7 @@ static tn_status read_frame(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope
     placed_record record;
     TN_TRY(read_placed(reader, node, &FRAME, &record, frame));
     *frame = tn_placement_leave(scope.frame, *frame);
-    frame->unit_quat = tn_quat_unit(frame->quat);
-    frame->rot = tn_quat_matrix(frame->unit_quat);
+    *frame = tn_placement_derived(frame->pos, frame->quat);
     scope.frame = frame;
     TN_TRY(tn_mjcf_select_class(reader, node, "childclass", &scope));
     return tn_mjcf_read_children(reader, node, BODY_CHILDREN, scope);

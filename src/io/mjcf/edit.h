@@ -4,14 +4,15 @@
 
 #include "io/mjcf/reader.h"
 
-enum { TN_MOST_NUMBERS = 6 }; /* In one attribute that is written. */
+enum { TN_MOST_NUMBERS = 7 }; /* In one attribute that is written. */
 
 /* Make many changes, then test `failed` once. A NULL node, from an earlier failure, is passed over. */
 typedef struct {
     tn_mjcf_reader reader;  /* It has read the document. */
     const tn_model *stated; /* What the document says without its tenon: parameters. */
     const tn_model *wanted;
-    bool failed; /* Memory ran out. */
+    const char *path; /* Where the document will be written. */
+    bool failed;      /* Memory ran out. */
 } tn_mjcf_editor;
 
 void tn_mjcf_set(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const char *text);

@@ -21,13 +21,14 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_NUMBER("margin", draft.geom.surface.margin),
     TN_NUMBER("gap", draft.geom.surface.gap),
     TN_FLAG("fluidshape", has_fluid_shape, "none ellipsoid"),
-    TN_REFUSED("mesh"),
+    TN_TEXT("mesh", mesh),
+    TN_NUMBER("fitscale", fit_scale),
     TN_REFUSED("hfield"),
     TN_ONLY("shellinertia", "false | true"),
     TN_ONLY_ZERO("adhesion"),
     TN_ONLY_ZERO("surfacevel"),
 };
-TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material user fitscale fluidcoef");
+TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material user fluidcoef");
 #undef RECORD
 
 static tn_status read_record(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_geom *record) {
@@ -39,10 +40,58 @@ tn_status tn_mjcf_read_default_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mj
     return read_record(reader, node, &scope.defaults->geom);
 }
 
-static bool only_affects_looks(const tn_draft *draft, const tn_draft_geom *geom, int body) {
-    const bool weighs = (isnan(geom->mass) ? geom->density : geom->mass) != 0 && body > 0 &&
-                        tn_inertia_is_from_geoms(&draft->inertia_rules, &draft->bodies.items[body]);
-    return !weighs && geom->geom.contype == 0 && geom->geom.conaffinity == 0;
+static bool note_name(tn_mjcf_reader *reader, xmlNode *node, const char *attribute) {
+    const xmlChar *name = BAD_CAST tn_mjcf_get(node, attribute);
+    return !name || xmlHashUpdateEntry(reader->named_geoms, name, node, NULL) == 0;
+}
+
+static bool has_value(const xmlNode *node, const char *attribute, const char *value) {
+    return tn_mjcf_get(node, attribute) && strcmp(tn_mjcf_get(node, attribute), value) == 0;
+}
+
+tn_status tn_mjcf_note_named_geoms(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    (void)scope;
+    bool noted = true;
+    TN_EACH_CHILD(section, node) {
+        TN_EACH_CHILD(child, section) {
+            if (tn_mjcf_is(child, "pair"))
+                noted &= note_name(reader, child, "geom1") && note_name(reader, child, "geom2");
+            if (has_value(child, "objtype", "geom")) noted &= note_name(reader, child, "objname");
+            if (has_value(child, "reftype", "geom")) noted &= note_name(reader, child, "refname");
+        }
+    }
+    return noted ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+static bool weighs(const tn_draft *draft, const tn_draft_geom *geom) {
+    const int body = geom->geom.body;
+    return (isnan(geom->mass) ? geom->density : geom->mass) != 0 && body > 0 &&
+           tn_inertia_is_from_geoms(&draft->inertia_rules, &draft->bodies.items[body]);
+}
+
+/* A mesh, or anything unsupported, matters only as far as the geom collides, weighs or is referred to. */
+static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record) {
+    tn_draft_geom *draft = &record->draft;
+    tn_geom *geom = &draft->geom;
+    const bool has_mesh = record->mesh && *record->mesh;
+    draft->inert = (has_mesh || tn_attributes_refuse(node, &record->unsupported, NULL) != TN_OK) &&
+                   geom->contype == 0 && geom->conaffinity == 0 &&
+                   !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name);
+    if (draft->inert && !weighs(&reader->draft, draft)) {
+        geom->type = TN_MESH;
+        return TN_OK;
+    }
+    TN_TRY(tn_attributes_refuse(node, &record->unsupported, reader->err));
+    if (has_mesh)
+        TN_TRY(tn_mjcf_shape_from_mesh(reader, node, record));
+    else if (geom->type == TN_MESH)
+        return tn_fail_at(reader->err, draft->item.origin, "<geom> type=\"mesh\" needs the attribute 'mesh'");
+    TN_TRY(tn_mjcf_shape_resolve(&record->pose, &reader->angles, node, geom->type, geom->size, &geom->frame,
+                                 reader->err));
+    if (!has_mesh) return TN_OK;
+    const tn_placement given = tn_placement_derived(geom->frame.pos, geom->frame.quat);
+    geom->frame = tn_placement_leave(&given, draft->mesh_frame);
+    return TN_OK;
 }
 
 tn_status tn_mjcf_read_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
@@ -50,19 +99,14 @@ tn_status tn_mjcf_read_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope
     tn_mjcf_geom record = scope.defaults->geom;
     tn_geom *geom = &record.draft.geom;
     TN_TRY(read_record(reader, node, &record));
+    TN_TRY(tn_mjcf_describe(reader, node, scope, &record.draft.item));
     if (record.has_fluid_shape && (reader->draft.options.density > 0 || reader->draft.options.viscosity > 0))
         return tn_fail_at(reader->err, tn_mjcf_origin(node),
                           "<geom> fluidshape=\"ellipsoid\" is not supported");
     if (record.group < reader->inertia_groups[0] || record.group > reader->inertia_groups[1])
         record.draft.mass = 0;
-    if (tn_attributes_refuse(node, &record.unsupported, NULL) != TN_OK) {
-        if (only_affects_looks(&reader->draft, &record.draft, scope.body)) return TN_OK;
-        return tn_attributes_refuse(node, &record.unsupported, reader->err);
-    }
-    TN_TRY(tn_mjcf_shape_resolve(&record.pose, &reader->angles, node, geom->type, geom->size, &geom->frame,
-                                 reader->err));
-    geom->frame = tn_placement_leave(scope.frame, geom->frame);
     geom->body = scope.body;
-    TN_TRY(tn_mjcf_describe(reader, node, scope, &record.draft.item));
+    TN_TRY(read_shape(reader, node, &record));
+    geom->frame = tn_placement_leave(scope.frame, geom->frame);
     return tn_list_push(&reader->draft.geoms, record.draft) ? TN_OK : tn_out_of_memory(reader->err);
 }

@@ -9,7 +9,7 @@ typedef struct {
     tn_mjcf_editor *editor;
     xmlNode *node;
     tn_mjcf_scope scope;
-    const void *stated, *wanted;
+    const void *draft, *stated, *wanted;
 } patch;
 
 typedef struct patch_row patch_row;
@@ -39,9 +39,14 @@ static void write_numbers(const patch *p, const patch_row *row) {
     const char *given = tn_mjcf_get(p->node, row->attribute);
     int count = 0;
     for (double value; given && tn_number_parse(given, &value, &given);) count++;
+    if (count > row->most) count = row->most;
     if (count < row->least) count = row->least;
     if (count < changed_count(p, row)) count = changed_count(p, row);
     tn_mjcf_set_numbers(p->editor, p->node, row->attribute, row_values(row, p->wanted), count);
+}
+
+static void set_number(const patch *p, const char *attribute, double value) {
+    tn_mjcf_set_numbers(p->editor, p->node, attribute, &value, 1);
 }
 
 static void set_vector(const patch *p, const char *attribute, tn_vec3 vector) {
@@ -86,123 +91,271 @@ static void write_axis(const patch *p, const patch_row *row) {
     set_vector(p, row->attribute, p->scope.frame ? tn_apply_transposed(&p->scope.frame->rot, axis) : axis);
 }
 
-static void write_joint_coordinate(const patch *p, const patch_row *row) {
-    const bool is_angle = ((const tn_joint *)p->wanted)->type == TN_JOINT_HINGE;
+static void write_joint_coordinates(const patch *p, const patch_row *row) {
+    const bool is_angle = ((const tn_joint *)p->wanted)->type != TN_JOINT_SLIDE;
     const double unit = is_angle ? tn_mjcf_angle_unit(&p->editor->reader.angles) : 1;
-    tn_mjcf_set_numbers(p->editor, p->node, row->attribute, (double[]){*row_values(row, p->wanted) / unit},
-                        1);
+    double numbers[TN_MOST_NUMBERS];
+    for (int k = 0; k < row->most; k++) numbers[k] = row_values(row, p->wanted)[k] / unit;
+    tn_mjcf_set_numbers(p->editor, p->node, row->attribute, numbers, row->most);
 }
 
-/* A <freejoint> has no damping or armature. The <joint> that replaces it must take nothing from its class. */
-static void expand_free_joint(const patch *p) {
-    const tn_mjcf_joint *inherited = &p->scope.defaults->joint;
-    xmlNodeSetName(p->node, BAD_CAST "joint");
-    tn_mjcf_unset(p->node, "align");
-    tn_mjcf_set(p->editor, p->node, "type", "free");
+/* A springdamper, its own or its class's, would override these two. */
+static void spell_out_spring(const patch *p) {
     const tn_joint *joint = p->wanted;
-    tn_mjcf_set_numbers(p->editor, p->node, "damping", &joint->damping, 1);
-    tn_mjcf_set_numbers(p->editor, p->node, "armature", &joint->armature, 1);
-    for (int r = 0; r < TN_MOST_ATTRIBUTES; r++) {
-        if (!inherited->unsupported.by_row[r]) continue;
-        const char *name = (const char *)inherited->unsupported.by_row[r]->name;
-        const bool is_switch = strcmp(name, "actuatorgravcomp") == 0,
-                   is_pair = strcmp(name, "springdamper") == 0;
-        tn_mjcf_set(p->editor, p->node, name, is_switch ? "false" : is_pair ? "0 0" : "0");
-    }
+    set_number(p, "damping", joint->damping);
+    set_number(p, "stiffness", joint->stiffness);
+    tn_mjcf_unset(p->node, "springdamper");
+    if (p->scope.defaults->joint.draft.spring_damper[0] != 0 ||
+        p->scope.defaults->joint.draft.spring_damper[1] != 0)
+        tn_mjcf_set(p->editor, p->node, "springdamper", "0 0");
 }
 
+/* A <freejoint> has no physical attributes. The <joint> that replaces it must take nothing from its class;
+ * the second pass overrides the numbers that still differ. */
 static void write_joint_number(const patch *p, const patch_row *row) {
-    if (tn_mjcf_is(p->node, "freejoint")) expand_free_joint(p);
+    if (tn_mjcf_is(p->node, "freejoint")) {
+        xmlNodeSetName(p->node, BAD_CAST "joint");
+        tn_mjcf_unset(p->node, "align");
+        tn_mjcf_set(p->editor, p->node, "type", "free");
+        spell_out_spring(p);
+        if (p->scope.defaults->joint.draft.joint.actuator_gravcomp)
+            tn_mjcf_set(p->editor, p->node, "actuatorgravcomp", "false");
+    }
     write_numbers(p, row);
 }
 
-/* Write a geom's size and pose without its fromto. One from a class can only be overridden by another. */
-static void replace_span(const patch *p) {
-    const tn_geom *geom = p->wanted;
-    const tn_mjcf_geom *inherited = &p->scope.defaults->geom;
-    const int size_count = tn_shape_size_count(geom->type);
-    tn_mjcf_set_numbers(p->editor, p->node, "size", geom->size, size_count);
-    if (!inherited->pose.has_fromto) {
+/* Write a shape's size and pose without its fromto. One from a class can only be overridden by another. */
+static void spell_out_shape(const patch *p, const tn_mjcf_pose *inherited, tn_shape_type type,
+                            const double *size, const tn_placement *frame) {
+    const int size_count = tn_shape_size_count(type);
+    if (size_count > 0) tn_mjcf_set_numbers(p->editor, p->node, "size", size, size_count);
+    if (!inherited->has_fromto) {
         tn_mjcf_unset(p->node, "fromto");
-        set_position(p, geom->frame.pos);
-        set_orientation(p, geom->frame.quat, inherited->pose.form);
+        set_position(p, frame->pos);
+        set_orientation(p, frame->quat, inherited->form);
         return;
     }
-    const tn_placement inner = tn_placement_enter(p->scope.frame, geom->frame);
-    const tn_vec3 half =
-        tn_scale(geom->size[size_count - 1], tn_quat_matrix(tn_quat_unit(inner.quat)).axis[2]);
+    const tn_placement inner = tn_placement_enter(p->scope.frame, *frame);
+    const tn_vec3 half = tn_scale(size[size_count - 1], tn_quat_matrix(tn_quat_unit(inner.quat)).axis[2]);
     double ends[6];
     tn_vec3_store(ends, tn_add(inner.pos, half));
     tn_vec3_store(ends + 3, tn_sub(inner.pos, half));
     tn_mjcf_set_numbers(p->editor, p->node, "fromto", ends, 6);
 }
 
-static void write_geometry(const patch *p, const patch_row *row) {
-    const tn_mjcf_geom *inherited = &p->scope.defaults->geom;
-    const tn_geom *geom = p->wanted;
-    if (tn_mjcf_get(p->node, "fromto") || inherited->pose.has_fromto)
-        replace_span(p);
-    else if (row->offset == offsetof(tn_geom, size))
-        tn_mjcf_set_numbers(p->editor, p->node, "size", geom->size, tn_shape_size_count(geom->type));
-    else if (row->offset == offsetof(tn_geom, frame.pos))
-        set_position(p, geom->frame.pos);
+static void write_shape(const patch *p, const patch_row *row, const tn_mjcf_pose *inherited,
+                        tn_shape_type type, const double *size, const tn_placement *frame) {
+    if (tn_mjcf_get(p->node, "fromto") || inherited->has_fromto)
+        spell_out_shape(p, inherited, type, size, frame);
+    else if (row_values(row, p->wanted) == size)
+        tn_mjcf_set_numbers(p->editor, p->node, "size", size, tn_shape_size_count(type));
+    else if (row_values(row, p->wanted) == &frame->pos.x)
+        set_position(p, frame->pos);
     else
-        set_orientation(p, geom->frame.quat, inherited->pose.form);
+        set_orientation(p, frame->quat, inherited->form);
 }
 
-#define OPTION(member) TN_OPTIONS, offsetof(tn_model, member)
-#define BODY(member) TN_BODY, offsetof(tn_body, member)
-#define JOINT(member) TN_JOINT, offsetof(tn_joint, member)
-#define GEOM(member) TN_GEOM, offsetof(tn_geom, member)
-#define ACTUATOR(member) TN_ACTUATOR, offsetof(tn_actuator, member)
+/* A mesh is placed by its file's frame. A primitive that was fitted to one lets go of it. */
+static void write_geom_with_mesh(const patch *p, const tn_mjcf_geom *inherited) {
+    const tn_geom *geom = p->wanted;
+    tn_placement frame = geom->frame;
+    if (geom->type == TN_MESH) {
+        const tn_placement *own = &((const tn_draft_geom *)p->draft)->mesh_frame;
+        frame = tn_placement_leave(&geom->frame,
+                                   tn_placement_enter(own, (tn_placement){.quat = tn_quat_identity()}));
+    } else if (inherited->mesh) {
+        tn_mjcf_set(p->editor, p->node, "mesh", "");
+    } else {
+        tn_mjcf_unset(p->node, "mesh");
+    }
+    spell_out_shape(p, &inherited->pose, geom->type, geom->size, &frame);
+}
+
+static void write_geom_shape(const patch *p, const patch_row *row) {
+    const tn_geom *geom = p->wanted;
+    if (tn_geom_is_inert(geom)) return;
+    if (((const tn_draft_geom *)p->draft)->has_mesh)
+        write_geom_with_mesh(p, &p->scope.defaults->geom);
+    else
+        write_shape(p, row, &p->scope.defaults->geom.pose, geom->type, geom->size, &geom->frame);
+}
+
+static void write_site_shape(const patch *p, const patch_row *row) {
+    const tn_site *site = p->wanted;
+    write_shape(p, row, &p->scope.defaults->site.pose, site->type, site->size, &site->frame);
+}
+
+static void write_spring_length(const patch *p, const patch_row *row) {
+    const double *length = row_values(row, p->wanted);
+    if (length[0] <= length[1] && (length[0] != -1 || length[1] != -1)) write_numbers(p, row);
+}
+
+static void patch_coefficients(const patch *p) {
+    const tn_tendon *tendon = p->wanted;
+    if (tendon->spatial) return;
+    int term = tendon->first_term;
+    TN_EACH_CHILD(child, p->node) {
+        const double *factor = &p->editor->wanted->tendon_terms[term].factor;
+        if (*factor != p->editor->stated->tendon_terms[term++].factor)
+            tn_mjcf_set_numbers(p->editor, child, "coef", factor, 1);
+    }
+}
+
+/* Replace a shortcut with the <general> that it stands for, and write its whole force law. */
+static void spell_out_actuator(const patch *p) {
+    static const char *const SHORTHANDS[] = {"kv", "timeconst", "area", "diameter", "bias"};
+    static const char *const DYNAMICS[] = {"none", "integrator", "filter", "filterexact"};
+    const tn_actuator *actuator = p->wanted;
+    if (tn_mjcf_is(p->node, "damper")) tn_mjcf_set(p->editor, p->node, "ctrllimited", "true");
+    if (!tn_mjcf_is(p->node, "general")) {
+        xmlNodeSetName(p->node, BAD_CAST "general");
+        for (int i = 0; i < TN_COUNT_OF(SHORTHANDS); i++) tn_mjcf_unset(p->node, SHORTHANDS[i]);
+        tn_mjcf_set(p->editor, p->node, "dyntype", DYNAMICS[actuator->activation]);
+        tn_mjcf_set(p->editor, p->node, "gaintype", actuator->affine_gain ? "affine" : "fixed");
+        tn_mjcf_set(p->editor, p->node, "biastype", actuator->affine_bias ? "affine" : "none");
+    }
+    double bias[3];
+    memcpy(bias, actuator->given_bias, sizeof bias);
+    if (actuator->has_damping_ratio) bias[1] = -actuator->gain[0];
+    /* A third bias above 0 is read as a damping ratio here, so a true one is left for <custom>. */
+    if (!actuator->affine_gain && bias[1] == -actuator->gain[0])
+        bias[2] = actuator->has_damping_ratio ? actuator->damping_ratio : tn_min(bias[2], 0);
+    tn_mjcf_set_numbers(p->editor, p->node, "gainprm", actuator->gain, actuator->affine_gain ? 3 : 1);
+    if (actuator->affine_bias) tn_mjcf_set_numbers(p->editor, p->node, "biasprm", bias, 3);
+    if (actuator->activation != TN_ACTIVATION_NONE) set_number(p, "dynprm", actuator->time_constant);
+}
+
+/* A servo keeps its tag, and with it the names of its parameters. */
+static void write_force_law(const patch *p, const patch_row *row) {
+    const bool is_position_servo = tn_mjcf_is(p->node, "position") || tn_mjcf_is(p->node, "intvelocity");
+    const tn_actuator *actuator = p->wanted;
+    if (tn_mjcf_is(p->node, "velocity"))
+        set_number(p, "kv", actuator->gain[0]);
+    else if (!is_position_servo)
+        spell_out_actuator(p);
+    else if (row->offset != offsetof(tn_actuator, time_constant) ||
+             actuator->activation == TN_ACTIVATION_FILTER_EXACT)
+        set_number(p, row->attribute, *row_values(row, p->wanted));
+}
+
+static void write_actuator_range(const patch *p, const patch_row *row) {
+    const tn_actuator *actuator = p->wanted;
+    const double *inheritable =
+        actuator->activation == TN_ACTIVATION_INTEGRATOR ? actuator->act_range : actuator->ctrl_range;
+    if (tn_mjcf_is(p->node, "damper") && actuator->ctrl_range[0] < 0) spell_out_actuator(p);
+    if (((const tn_draft_actuator *)p->draft)->inherit_range > 0 &&
+        row_values(row, p->wanted) == inheritable && !tn_mjcf_is(p->node, "general"))
+        tn_mjcf_set(p->editor, p->node, "inheritrange", "0");
+    write_numbers(p, row);
+}
 
 /* A parameter without a row is saved under <custom>. */
 static const patch_row ROWS[] = {
-    {OPTION(timestep), "timestep", 1, 1, write_option},
-    {OPTION(gravity), "gravity", 3, 3, write_option},
-    {OPTION(impratio), "impratio", 1, 1, write_option},
+    {TN_IN_OPTIONS(timestep), "timestep", 1, 1, write_option},
+    {TN_IN_OPTIONS(gravity), "gravity", 3, 3, write_option},
+    {TN_IN_OPTIONS(impratio), "impratio", 1, 1, write_option},
+    {TN_IN_OPTIONS(density), "density", 1, 1, write_option},
+    {TN_IN_OPTIONS(viscosity), "viscosity", 1, 1, write_option},
+    {TN_IN_OPTIONS(wind), "wind", 3, 3, write_option},
 
-    {BODY(frame.pos), "pos", 3, 3, write_position},
-    {BODY(frame.quat), "quat", 4, 4, write_body_orientation},
+    {TN_IN_BODY(frame.pos), "pos", 3, 3, write_position},
+    {TN_IN_BODY(frame.quat), "quat", 4, 4, write_body_orientation},
+    {TN_IN_BODY(gravcomp), "gravcomp", 1, 1, write_numbers},
 
-    {JOINT(damping), "damping", 1, 1, write_joint_number},
-    {JOINT(armature), "armature", 1, 1, write_joint_number},
-    {JOINT(pos), "pos", 3, 3, write_position},
-    {JOINT(axis), "axis", 3, 3, write_axis},
-    {JOINT(reference), "ref", 1, 1, write_joint_coordinate},
+    {TN_IN_JOINT(damping), "damping", 1, 1, write_joint_number},
+    {TN_IN_JOINT(armature), "armature", 1, 1, write_joint_number},
+    {TN_IN_JOINT(pos), "pos", 3, 3, write_position},
+    {TN_IN_JOINT(axis), "axis", 3, 3, write_axis},
+    {TN_IN_JOINT(reference), "ref", 1, 1, write_joint_coordinates},
+    {TN_IN_JOINT(stiffness), "stiffness", 1, 1, write_joint_number},
+    {TN_IN_JOINT(spring_reference), "springref", 1, 1, write_joint_coordinates},
+    {TN_IN_JOINT(friction.loss), "frictionloss", 1, 1, write_joint_number},
+    {TN_IN_JOINT(friction.softness.solref), "solreffriction", 2, 2, write_joint_number},
+    {TN_IN_JOINT(friction.softness.solimp), "solimpfriction", 3, 5, write_joint_number},
+    {TN_IN_JOINT(limit.range), "range", 2, 2, write_joint_coordinates},
+    {TN_IN_JOINT(limit.margin), "margin", 1, 1, write_numbers},
+    {TN_IN_JOINT(limit.softness.solref), "solreflimit", 2, 2, write_numbers},
+    {TN_IN_JOINT(limit.softness.solimp), "solimplimit", 3, 5, write_numbers},
+    {TN_IN_JOINT(actuator_force_range), "actuatorfrcrange", 2, 2, write_numbers},
 
-    {GEOM(size), "size", 1, 3, write_geometry},
-    {GEOM(frame.pos), "pos", 3, 3, write_geometry},
-    {GEOM(frame.quat), "quat", 4, 4, write_geometry},
-    {GEOM(surface.friction), "friction", 1, 3, write_numbers},
-    {GEOM(surface.softness.solref), "solref", 2, 2, write_numbers},
-    {GEOM(surface.softness.solimp), "solimp", 3, 5, write_numbers},
-    {GEOM(surface.solmix), "solmix", 1, 1, write_numbers},
-    {GEOM(surface.margin), "margin", 1, 1, write_numbers},
+    {TN_IN_GEOM(size), "size", 1, 3, write_geom_shape},
+    {TN_IN_GEOM(frame.pos), "pos", 3, 3, write_geom_shape},
+    {TN_IN_GEOM(frame.quat), "quat", 4, 4, write_geom_shape},
+    {TN_IN_GEOM(surface.friction), "friction", 1, 3, write_numbers},
+    {TN_IN_GEOM(surface.softness.solref), "solref", 2, 2, write_numbers},
+    {TN_IN_GEOM(surface.softness.solimp), "solimp", 3, 5, write_numbers},
+    {TN_IN_GEOM(surface.solmix), "solmix", 1, 1, write_numbers},
+    {TN_IN_GEOM(surface.margin), "margin", 1, 1, write_numbers},
 
-    {ACTUATOR(gear), "gear", 1, 6, write_numbers},
+    {TN_IN_SITE(frame.pos), "pos", 3, 3, write_site_shape},
+    {TN_IN_SITE(frame.quat), "quat", 4, 4, write_site_shape},
+
+    {TN_IN_TENDON(stiffness), "stiffness", 1, 1, write_numbers},
+    {TN_IN_TENDON(given_spring_length), "springlength", 2, 2, write_spring_length},
+    {TN_IN_TENDON(damping), "damping", 1, 1, write_numbers},
+    {TN_IN_TENDON(armature), "armature", 1, 1, write_numbers},
+    {TN_IN_TENDON(friction.loss), "frictionloss", 1, 1, write_numbers},
+    {TN_IN_TENDON(friction.softness.solref), "solreffriction", 2, 2, write_numbers},
+    {TN_IN_TENDON(friction.softness.solimp), "solimpfriction", 3, 5, write_numbers},
+    {TN_IN_TENDON(limit.range), "range", 2, 2, write_numbers},
+    {TN_IN_TENDON(limit.margin), "margin", 1, 1, write_numbers},
+    {TN_IN_TENDON(limit.softness.solref), "solreflimit", 2, 2, write_numbers},
+    {TN_IN_TENDON(limit.softness.solimp), "solimplimit", 3, 5, write_numbers},
+    {TN_IN_TENDON(actuator_force_range), "actuatorfrcrange", 2, 2, write_numbers},
+
+    {TN_IN_EQUALITY(anchor), "anchor", 3, 3, write_numbers},
+    {TN_IN_EQUALITY(relative_pos), "relpose", 7, 7, write_numbers},
+    {TN_IN_EQUALITY(torque_scale), "torquescale", 1, 1, write_numbers},
+    {TN_IN_EQUALITY(polynomial), "polycoef", 5, 5, write_numbers},
+    {TN_IN_EQUALITY(softness.solref), "solref", 2, 2, write_numbers},
+    {TN_IN_EQUALITY(softness.solimp), "solimp", 3, 5, write_numbers},
+
+    {TN_IN_PAIR(friction), "friction", 1, 5, write_numbers},
+    {TN_IN_PAIR(softness.solref), "solref", 2, 2, write_numbers},
+    {TN_IN_PAIR(softness.solimp), "solimp", 3, 5, write_numbers},
+    {TN_IN_PAIR(friction_solref), "solreffriction", 2, 2, write_numbers},
+    {TN_IN_PAIR(margin), "margin", 1, 1, write_numbers},
+
+    {TN_IN_ACTUATOR(gear), "gear", 1, 6, write_numbers},
+    {TN_IN_ACTUATOR(gain), "kp", 1, 3, write_force_law},
+    {TN_IN_ACTUATOR(given_bias), "biasprm", 1, 3, write_force_law},
+    {TN_IN_ACTUATOR(kv), "kv", 1, 1, write_force_law},
+    {TN_IN_ACTUATOR(damping_ratio), "dampratio", 1, 1, write_force_law},
+    {TN_IN_ACTUATOR(time_constant), "timeconst", 1, 1, write_force_law},
+    {TN_IN_ACTUATOR(ctrl_range), "ctrlrange", 2, 2, write_actuator_range},
+    {TN_IN_ACTUATOR(force_range), "forcerange", 2, 2, write_numbers},
+    {TN_IN_ACTUATOR(act_range), "actrange", 2, 2, write_actuator_range},
 };
 
 static void patch_element(const patch *p, int kind) {
+    if (kind == TN_JOINT && ((const tn_draft_joint *)p->draft)->spring_damper[0] > 0) spell_out_spring(p);
+    if (kind == TN_TENDON) patch_coefficients(p);
     for (const patch_row *row = ROWS; row < ROWS + TN_COUNT_OF(ROWS); row++)
         if (row->kind == kind && changed_count(p, row) > 0) row->write(p, row);
 }
 
-static void patch_item(tn_mjcf_editor *editor, tn_kind kind, const tn_draft_item *item) {
-    const tn_mjcf_source *source = item->source;
-    if (!source) return; /* The world. */
-    patch_element(&(patch){editor, source->node, source->scope,
-                           tn_model_element(editor->stated, kind, item->index),
-                           tn_model_element(editor->wanted, kind, item->index)},
-                  (int)kind);
+static void patch_items(tn_mjcf_editor *editor, tn_item_list list) {
+    for (int i = 0; i < list.count; i++) {
+        const tn_draft_item *item = tn_item_at(list, i);
+        const tn_mjcf_source *source = item->source;
+        if (!source) continue; /* The world. */
+        patch_element(&(patch){editor, source->node, source->scope, item,
+                               tn_model_element(editor->stated, list.kind, item->index),
+                               tn_model_element(editor->wanted, list.kind, item->index)},
+                      (int)list.kind);
+    }
 }
 
 void tn_mjcf_patch_attributes(tn_mjcf_editor *editor) {
     const tn_draft *draft = &editor->reader.draft;
-    patch_element(&(patch){editor, tn_mjcf_root(editor), {0}, editor->stated, editor->wanted}, TN_OPTIONS);
-    for (int i = 0; i < draft->bodies.count; i++) patch_item(editor, TN_BODY, &draft->bodies.items[i].item);
-    for (int i = 0; i < draft->joints.count; i++) patch_item(editor, TN_JOINT, &draft->joints.items[i].item);
-    for (int i = 0; i < draft->geoms.count; i++) patch_item(editor, TN_GEOM, &draft->geoms.items[i].item);
-    for (int i = 0; i < draft->actuators.count; i++)
-        patch_item(editor, TN_ACTUATOR, &draft->actuators.items[i].item);
+    patch_element(&(patch){editor, tn_mjcf_root(editor), {0}, draft, editor->stated, editor->wanted},
+                  TN_OPTIONS);
+    patch_items(editor, TN_ITEMS(TN_BODY, draft->bodies));
+    patch_items(editor, TN_ITEMS(TN_JOINT, draft->joints));
+    patch_items(editor, TN_ITEMS(TN_GEOM, draft->geoms));
+    patch_items(editor, TN_ITEMS(TN_SITE, draft->sites));
+    patch_items(editor, TN_ITEMS(TN_TENDON, draft->tendons));
+    patch_items(editor, TN_ITEMS(TN_EQUALITY, draft->equalities));
+    patch_items(editor, TN_ITEMS(TN_PAIR, draft->pairs));
+    patch_items(editor, TN_ITEMS(TN_ACTUATOR, draft->actuators));
 }

@@ -69,6 +69,11 @@ tn_status tn_mjcf_shape_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *
     return TN_OK;
 }
 
+tn_placement tn_placement_derived(tn_vec3 pos, tn_quat quat) {
+    const tn_quat unit = tn_quat_unit(quat);
+    return (tn_placement){pos, quat, unit, tn_quat_matrix(unit)};
+}
+
 tn_placement tn_placement_leave(const tn_placement *frame, tn_placement inner) {
     if (!frame) return inner;
     return (tn_placement){.pos = tn_add(frame->pos, tn_apply(&frame->rot, inner.pos)),

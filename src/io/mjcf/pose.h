@@ -41,6 +41,8 @@ tn_status tn_mjcf_pose_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *a
 tn_status tn_mjcf_shape_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *angles, const xmlNode *node,
                                 tn_shape_type type, double size[3], tn_placement *placement, tn_error *err);
 
+/* With its derived fields. */
+tn_placement tn_placement_derived(tn_vec3 pos, tn_quat quat);
 /* Out of a <frame> into its body, and back. A NULL frame changes no bit. */
 tn_placement tn_placement_leave(const tn_placement *frame, tn_placement inner);
 tn_placement tn_placement_enter(const tn_placement *frame, tn_placement outer);

@@ -1,14 +1,20 @@
 #include "io/mjcf/reader.h"
 
 tn_status tn_mjcf_reader_start(tn_mjcf_reader *reader, tn_error *err) {
-    *reader =
-        (tn_mjcf_reader){.angles = {true, "xyz"}, .auto_limits = true, .inertia_groups = {0, 5}, .err = err};
+    *reader = (tn_mjcf_reader){.mesh_folder = "",
+                               .texture_folder = "",
+                               .angles = {true, "xyz"},
+                               .auto_limits = true,
+                               .inertia_groups = {0, 5},
+                               .err = err};
     return tn_draft_start(&reader->draft, err);
 }
 
 void tn_mjcf_reader_free(tn_mjcf_reader *reader) {
     xmlHashFree(reader->classes, NULL);
     xmlHashFree(reader->custom_names, NULL);
+    xmlHashFree(reader->meshes, NULL);
+    xmlHashFree(reader->named_geoms, NULL);
     xmlFreeDoc(reader->document);
     tn_draft_free(&reader->draft);
 }
@@ -85,9 +91,19 @@ tn_status tn_mjcf_describe(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope 
     return TN_OK;
 }
 
-static void offer_class(void *defaults, void *suggestion, const xmlChar *name) {
-    (void)defaults;
-    tn_words_offer((const char *)name, suggestion);
+static void offer_name(void *entry, void *suggestion, const xmlChar *name) {
+    (void)entry;
+    tn_suggestion_offer(suggestion, (const char *)name, strlen((const char *)name));
+}
+
+tn_status tn_mjcf_fail_missing(tn_mjcf_reader *reader, const xmlNode *node, xmlHashTable *table,
+                               const char *what, const char *name) {
+    tn_suggestion suggestion = {.wanted = name};
+    xmlHashScan(table, offer_name, &suggestion);
+    tn_error_write(reader->err, "there is no %s '%s'", what, name);
+    tn_suggestion_append(&suggestion, reader->err);
+    tn_origin_prefix(reader->err, tn_mjcf_origin(node));
+    return TN_BAD_INPUT;
 }
 
 tn_status tn_mjcf_select_class(tn_mjcf_reader *reader, const xmlNode *node, const char *attribute,
@@ -95,13 +111,8 @@ tn_status tn_mjcf_select_class(tn_mjcf_reader *reader, const xmlNode *node, cons
     const char *name = tn_mjcf_get(node, attribute);
     if (!name) return TN_OK;
     scope->defaults = xmlHashLookup(reader->classes, BAD_CAST name);
-    if (scope->defaults) return TN_OK;
-    tn_suggestion suggestion = {.wanted = name};
-    xmlHashScan(reader->classes, offer_class, &suggestion);
-    tn_error_write(reader->err, "there is no default class '%s'", name);
-    tn_suggestion_append(&suggestion, reader->err);
-    tn_origin_prefix(reader->err, tn_mjcf_origin(node));
-    return TN_BAD_INPUT;
+    return scope->defaults ? TN_OK
+                           : tn_mjcf_fail_missing(reader, node, reader->classes, "default class", name);
 }
 
 tn_status tn_mjcf_limit_acts(tn_mjcf_reader *reader, const xmlNode *node, const char *prefix,

@@ -4,6 +4,7 @@
 
 #include <libxml/hash.h>
 
+#include "io/mesh.h"
 #include "io/mjcf/pose.h"
 
 /* Names under <custom> that start with this are ours: the law, or a parameter. */
@@ -18,9 +19,8 @@ static inline bool tn_mjcf_is_our_entry(const xmlNode *node) {
 typedef enum { TN_NO, TN_YES, TN_AUTO } tn_choice;
 #define TN_CHOICES "false true auto"
 
-/* Word lists in the order of tn_shape_type and tn_activation. */
+/* In the order of tn_shape_type. */
 #define TN_SHAPE_TYPES "plane sphere capsule ellipsoid cylinder box mesh"
-#define TN_DYNAMICS_TYPES "none integrator filter filterexact"
 
 #define TN_ACTUATOR_TAGS "general motor position intvelocity velocity damper cylinder"
 #define TN_OTHER_ACTUATOR_TAGS "orientation pid muscle adhesion dcmotor"
@@ -49,9 +49,17 @@ typedef struct {
     tn_draft_geom draft;
     tn_mjcf_pose pose;
     int group;
+    const char *mesh;
+    double fit_scale;
     bool has_fluid_shape;
     tn_unsupported unsupported;
 } tn_mjcf_geom;
+
+typedef struct {
+    tn_mesh_source source;
+    tn_numbers vertices, faces;
+    tn_unsupported unsupported;
+} tn_mjcf_mesh;
 
 typedef struct {
     tn_draft_site draft;
@@ -86,6 +94,7 @@ typedef struct {
 typedef struct {
     tn_mjcf_joint joint;
     tn_mjcf_geom geom;
+    tn_mjcf_mesh mesh;
     tn_mjcf_site site;
     tn_mjcf_tendon tendon;
     tn_draft_equality equality;
@@ -109,7 +118,10 @@ typedef struct {
 typedef struct {
     tn_draft draft;
     xmlDoc *document;
-    xmlHashTable *classes, *custom_names;
+    xmlHashTable *classes, *custom_names, *meshes;
+    xmlHashTable *named_geoms; /* Those that a pair or a sensor refers to. */
+    const char *mesh_folder, *texture_folder;
+    bool strip_paths, fit_to_bounds;
     tn_mjcf_angles angles;
     int auto_limits;
     int inertia_groups[2];      /* Only geoms with a group in this range have mass. */
@@ -153,6 +165,9 @@ tn_status tn_mjcf_select_class(tn_mjcf_reader *reader, const xmlNode *node, cons
 tn_status tn_mjcf_limit_acts(tn_mjcf_reader *reader, const xmlNode *node, const char *prefix,
                              tn_choice limited, const double range[2], bool *acts);
 tn_status tn_mjcf_require(tn_mjcf_reader *reader, const xmlNode *node, const char *attribute);
+/* Fail because a table lacks the name that an element gives. */
+tn_status tn_mjcf_fail_missing(tn_mjcf_reader *reader, const xmlNode *node, xmlHashTable *table,
+                               const char *what, const char *name);
 /* Fail because an element's parent cannot hold it. */
 tn_status tn_mjcf_fail_misplaced(const xmlNode *node, const tn_suggestion *suggestion, tn_error *err);
 
@@ -164,7 +179,9 @@ tn_mjcf_handler tn_mjcf_read_compiler, tn_mjcf_read_option, tn_mjcf_read_custom,
 tn_mjcf_handler tn_mjcf_read_world;
 /* A file for each line; a "default" handler changes the scope's class. */
 tn_mjcf_handler tn_mjcf_read_joint, tn_mjcf_read_free_joint, tn_mjcf_read_default_joint;
-tn_mjcf_handler tn_mjcf_read_geom, tn_mjcf_read_default_geom;
+tn_mjcf_handler tn_mjcf_read_assets;
+tn_mjcf_handler tn_mjcf_read_mesh, tn_mjcf_read_default_mesh;
+tn_mjcf_handler tn_mjcf_read_geom, tn_mjcf_read_default_geom, tn_mjcf_note_named_geoms;
 tn_mjcf_handler tn_mjcf_read_site, tn_mjcf_read_default_site;
 tn_mjcf_handler tn_mjcf_read_tendons, tn_mjcf_read_default_tendon;
 tn_mjcf_handler tn_mjcf_read_equalities, tn_mjcf_read_default_equality;
@@ -172,6 +189,8 @@ tn_mjcf_handler tn_mjcf_read_contacts, tn_mjcf_read_default_pair;
 tn_mjcf_handler tn_mjcf_read_actuators, tn_mjcf_read_default_actuator;
 tn_mjcf_handler tn_mjcf_read_sensors;
 
+/* Give a geom the shape of the mesh that it names, or fit its primitive to that. */
+tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);
 /* Turn each springdamper into stiffness and damping, once the model's inverse weights are derived. */
 void tn_mjcf_tune_springs(const tn_draft *draft, tn_model *model);
 

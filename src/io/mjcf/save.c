@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "io/file.h"
-#include "io/mjcf/edit.h"
+#include "io/mjcf/assets.h"
 #include "model/compile.h"
 #include "model/inertia.h"
 #include "model/parameters.h"
@@ -93,8 +93,10 @@ static void write_custom_entries(tn_mjcf_editor *editor) {
                 wanted->law == TN_LAW_COULOMB ? "coulomb" : "mujoco");
     for (int p = 0; p < wanted->parameter_count; p++) {
         const double value = tn_parameter_value(wanted, p);
-        xmlNode *entry = custom_entry(editor, "numeric", tn_model_name(wanted, TN_PARAMETER, p),
-                                      value != tn_parameter_value(editor->stated, p));
+        const char *name = tn_model_name(wanted, TN_PARAMETER, p);
+        double stated;
+        if (tn_model_get(editor->stated, name, &stated, NULL) != TN_OK) continue;
+        xmlNode *entry = custom_entry(editor, "numeric", name, value != stated);
         const char *given = entry ? tn_mjcf_get(entry, "data") : NULL;
         double old;
         if (!given || !tn_number_parse(given, &old, NULL) || old != value)
@@ -104,19 +106,22 @@ static void write_custom_entries(tn_mjcf_editor *editor) {
 
 typedef void editing_pass(tn_mjcf_editor *editor);
 
-static tn_status read_stated(tn_mjcf_reader *reader, const char *text, tn_model **stated, tn_error *err) {
+static tn_status read_stated(tn_mjcf_reader *reader, const char *text, const char *folder, tn_model **stated,
+                             tn_error *err) {
     TN_TRY(tn_mjcf_reader_start(reader, err));
     TN_TRY(tn_mjcf_open_text(text, &reader->draft, &reader->document, err));
+    reader->draft.folder = folder;
     TN_TRY(tn_mjcf_read(reader));
     reader->draft.settings.count = 0;
     return tn_draft_compile(&reader->draft, stated, err);
 }
 
 /* Replace *text, which is the caller's to free, with its edited form. */
-static tn_status run_pass(editing_pass *pass, const tn_model *model, char **text, tn_error *err) {
-    tn_mjcf_editor editor = {.wanted = model};
+static tn_status run_pass(editing_pass *pass, const tn_model *model, const char *path, char **text,
+                          tn_error *err) {
+    tn_mjcf_editor editor = {.wanted = model, .path = path};
     tn_model *stated = NULL;
-    tn_status status = read_stated(&editor.reader, *text, &stated, err);
+    tn_status status = read_stated(&editor.reader, *text, model->text + model->folder, &stated, err);
     if (status == TN_OK) {
         editor.stated = stated;
         pass(&editor);
@@ -135,13 +140,16 @@ static bool write_text(FILE *file, const void *text) {
 }
 
 tn_status tn_model_save(const tn_model *model, const char *path, tn_error *err) {
-    static editing_pass *const PASSES[] = {tn_mjcf_patch_attributes, spell_out_changed_inertias,
-                                           drop_inertia_rules, write_custom_entries};
+    /* One attribute can change another value, as a joint's range does through inheritrange: so patch twice.
+     */
+    static editing_pass *const PASSES[] = {tn_mjcf_patch_attributes,   tn_mjcf_patch_attributes,
+                                           spell_out_changed_inertias, drop_inertia_rules,
+                                           write_custom_entries,       tn_mjcf_relocate_assets};
     if (!model || !path) return tn_fail(err, TN_BAD_INPUT, "the model or the path is NULL");
     char *text = strdup(model->text + model->document);
     tn_status status = text ? TN_OK : tn_out_of_memory(err);
     for (int i = 0; status == TN_OK && i < TN_COUNT_OF(PASSES); i++)
-        status = run_pass(PASSES[i], model, &text, err);
+        status = run_pass(PASSES[i], model, path, &text, err);
     if (status == TN_OK) status = tn_file_replace(path, write_text, text, err);
     free(text);
     return status;

@@ -1,5 +1,5 @@
 /* The top level of a document, and its default classes. */
-#include "io/mjcf/reader.h"
+#include "io/mjcf/assets.h"
 
 static tn_status add_class(tn_mjcf_reader *reader, const char *name, const tn_mjcf_class *parent,
                            tn_mjcf_class **added) {
@@ -21,7 +21,8 @@ static const tn_mjcf_child DEFAULT_CHILDREN[] = {
     {"tendon", tn_mjcf_read_default_tendon},
     {"equality", tn_mjcf_read_default_equality},
     {"pair", tn_mjcf_read_default_pair},
-    {"mesh material camera light", NULL},
+    {"mesh", tn_mjcf_read_default_mesh},
+    {"material camera light", NULL},
     {"default", read_default},
     {0},
 };
@@ -50,20 +51,29 @@ static tn_status refuse_contents(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_
 
 /* In the order of reading, which is not the document's. Each may occur several times. */
 static const tn_mjcf_child SECTIONS[] = {
-    {"compiler", tn_mjcf_read_compiler},       {"option", tn_mjcf_read_option},
-    {"deformable extension", refuse_contents}, {"default", read_default},
-    {"worldbody", tn_mjcf_read_world},         {"contact", tn_mjcf_read_contacts},
-    {"tendon", tn_mjcf_read_tendons},          {"equality", tn_mjcf_read_equalities},
-    {"actuator", tn_mjcf_read_actuators},      {"sensor", tn_mjcf_read_sensors},
-    {"keyframe", tn_mjcf_read_keyframes},      {"custom", tn_mjcf_read_custom},
-    {"asset size statistic visual", NULL},     {0},
+    {"compiler", tn_mjcf_read_compiler},
+    {"option", tn_mjcf_read_option},
+    {"deformable extension", refuse_contents},
+    {"default", read_default},
+    {"asset", tn_mjcf_read_assets},
+    {"worldbody", tn_mjcf_read_world},
+    {"contact", tn_mjcf_read_contacts},
+    {"tendon", tn_mjcf_read_tendons},
+    {"equality", tn_mjcf_read_equalities},
+    {"actuator", tn_mjcf_read_actuators},
+    {"sensor", tn_mjcf_read_sensors},
+    {"keyframe", tn_mjcf_read_keyframes},
+    {"custom", tn_mjcf_read_custom},
+    {"size statistic visual", NULL},
+    {0},
 };
 
 tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
     const tn_mjcf_pose pose = {.quat = tn_quat_identity()};
     const tn_mjcf_class built_in = {
         .joint = {.draft = tn_draft_default_joint(), .limited = TN_AUTO, .actuator_force_limited = TN_AUTO},
-        .geom = {.draft = tn_draft_default_geom(), .pose = pose},
+        .geom = {.draft = tn_draft_default_geom(), .pose = pose, .fit_scale = 1},
+        .mesh = {.source = tn_mesh_source_default()},
         .site = {.draft = tn_draft_default_site(), .pose = pose},
         .tendon = {.draft = tn_draft_default_tendon(), .limited = TN_AUTO, .actuator_force_limited = TN_AUTO},
         .equality = tn_draft_default_equality(),
@@ -79,6 +89,12 @@ tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
     tn_mjcf_scope scope = {0};
     reader->classes = xmlHashCreate(0);
     reader->custom_names = xmlHashCreate(0);
+    reader->meshes = xmlHashCreate(0);
+    reader->named_geoms = xmlHashCreate(0);
+    if (!reader->draft.folder)
+        reader->draft.folder = tn_mjcf_folder_of(tn_mjcf_origin(root).file, &reader->draft);
+    if (!reader->draft.folder) return tn_out_of_memory(reader->err);
+    TN_TRY(tn_mjcf_note_named_geoms(reader, root, scope));
     TN_TRY(add_class(reader, "main", &built_in, &scope.defaults));
     TN_TRY(tn_mjcf_read_branch(reader, root, &(tn_schema){.passed_over = "model"}, root));
     return tn_mjcf_read_children_by_row(reader, root, SECTIONS, scope);

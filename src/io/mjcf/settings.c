@@ -12,12 +12,15 @@ static const tn_attribute COMPILER_ROWS[] = {
     TN_NUMBER("boundinertia", draft.inertia_rules.least_inertia),
     TN_KEYWORD("balanceinertia", draft.inertia_rules.balance, "false true"),
     TN_NUMBER("settotalmass", draft.inertia_rules.total_mass),
+    TN_TEXT("meshdir", mesh_folder),
+    TN_TEXT("texturedir", texture_folder),
+    TN_FLAG("strippath", strip_paths, "false true"),
+    TN_FLAG("fitaabb", fit_to_bounds, "false true"),
     TN_ONLY("coordinate", "local | global"),
     TN_ONLY("fusestatic", "false | true"),
     TN_ONLY("alignfree", "false | true"),
 };
-TN_SCHEMA(COMPILER, COMPILER_ROWS,
-          "assetdir meshdir texturedir strippath discardvisual fitaabb saveinertial usethread conflict");
+TN_SCHEMA(COMPILER, COMPILER_ROWS, "assetdir discardvisual saveinertial usethread conflict");
 
 static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBER("timestep", draft.options.timestep),
@@ -83,6 +86,8 @@ TN_SCHEMA(KEY, KEY_ROWS, "name time mpos mquat");
 
 tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     static const tn_mjcf_child CHILDREN[] = {{"lengthrange", NULL}, {0}};
+    if (tn_mjcf_get(node, "assetdir"))
+        reader->mesh_folder = reader->texture_folder = tn_mjcf_get(node, "assetdir");
     TN_TRY(tn_mjcf_read_branch(reader, node, &COMPILER, reader));
     const char *sequence = reader->angles.euler_sequence;
     if (strlen(sequence) != 3 || strspn(sequence, "xyzXYZ") != 3)

@@ -1,0 +1,111 @@
+#include "io/mjcf/assets.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The path of `name` as seen from a folder. NULL, from an earlier failure, is passed on. */
+static const char *joined(const char *folder, const char *name, tn_draft *draft) {
+    if (!folder || !name) return NULL;
+    if (*name == '/' || !*folder) return name;
+    if (!*name) return folder;
+    char *path = tn_arena_take(&draft->arena, strlen(folder) + strlen(name) + 2);
+    if (draft->arena.failed) return NULL;
+    char *end = stpcpy(path, folder);
+    (void)stpcpy(end[-1] == '/' ? end : stpcpy(end, "/"), name);
+    return path;
+}
+
+/* Without links and dots, if the path exists. */
+static const char *resolved(const char *path, tn_draft *draft) {
+    char real[PATH_MAX];
+    return path && realpath(path, real) ? tn_draft_keep(draft, real) : path;
+}
+
+const char *tn_mjcf_folder_of(const char *file, tn_draft *draft) {
+    if (!strchr(file, '/')) return resolved(".", draft);
+    char *folder = (char *)tn_draft_keep(draft, file);
+    if (folder) strrchr(folder, '/')[1] = '\0';
+    return resolved(folder, draft);
+}
+
+const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset) {
+    tn_draft *draft = &reader->draft;
+    char *file = (char *)tn_draft_keep(draft, tn_mjcf_get(asset, "file"));
+    for (char *letter = file; letter && *letter; letter++)
+        if (*letter == '\\') *letter = '/';
+    if (file && reader->strip_paths && strrchr(file, '/')) file = strrchr(file, '/') + 1;
+    const char *folder = tn_mjcf_is(asset, "texture") ? reader->texture_folder : reader->mesh_folder;
+    return joined(joined(draft->folder, folder, draft), file, draft);
+}
+
+/* As in MuJoCo, a file that is not in its folder may lie beside the included file that names it. The document
+ * forgets its includes, so it is given the whole path. */
+static tn_status seek_beside_include(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    (void)scope;
+    const char *file = tn_mjcf_get(node, "file"), *naming = tn_mjcf_origin(node).file;
+    if (!file || naming == tn_mjcf_origin(xmlDocGetRootElement(reader->document)).file) return TN_OK;
+    const char *usual = tn_mjcf_asset_path(reader, node);
+    const char *beside = joined(tn_mjcf_folder_of(naming, &reader->draft), file, &reader->draft);
+    if (!usual || !beside) return tn_out_of_memory(reader->err);
+    if (access(usual, F_OK) == 0 || access(beside, F_OK) != 0) return TN_OK;
+    return xmlSetProp(node, BAD_CAST "file", BAD_CAST beside) ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+tn_status tn_mjcf_read_assets(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_mjcf_child FILES[] = {
+        {"mesh texture hfield skin", seek_beside_include}, {"material model", NULL}, {0}};
+    TN_TRY(tn_mjcf_read_children(reader, node, FILES, scope));
+    TN_EACH_CHILD(child, node) {
+        if (tn_mjcf_is(child, "mesh")) TN_TRY(tn_mjcf_read_mesh(reader, child, scope));
+    }
+    return TN_OK;
+}
+
+/* The way from one absolute folder to another. */
+static const char *relative(const char *from, const char *to, tn_draft *draft) {
+    if (!from || !to) return NULL;
+    size_t shared = 0;
+    for (size_t i = 0;; i++) {
+        if ((from[i] == '/' || !from[i]) && (to[i] == '/' || !to[i])) shared = i;
+        if (from[i] != to[i] || !from[i]) break;
+    }
+    const char *path = to + shared + (to[shared] == '/');
+    for (const char *rest = from + shared; *rest; rest++)
+        if (rest[0] == '/' && rest[1]) path = joined("..", path, draft);
+    return path && !*path ? "." : path;
+}
+
+static bool uses_relative_files(xmlNode *root) {
+    TN_EACH_CHILD(section, root) {
+        if (!tn_mjcf_is(section, "asset")) continue;
+        TN_EACH_CHILD(asset, section) {
+            /* The faces of a cube map are fileleft, fileup and so on. */
+            for (const xmlAttr *attribute = asset->properties; attribute; attribute = attribute->next)
+                if (strncmp((const char *)attribute->name, "file", 4) == 0 &&
+                    *tn_mjcf_value(attribute) != '/')
+                    return true;
+        }
+    }
+    return false;
+}
+
+static void relocate_folder(tn_mjcf_editor *editor, const char *attribute, const char *given,
+                            const char *home) {
+    tn_draft *draft = &editor->reader.draft;
+    if (*given == '/') return;
+    const char *way = relative(home, resolved(joined(draft->folder, given, draft), draft), draft);
+    if (way)
+        tn_mjcf_set(editor, tn_mjcf_child_or_new(editor, tn_mjcf_root(editor), "compiler"), attribute, way);
+    else
+        editor->failed = true;
+}
+
+void tn_mjcf_relocate_assets(tn_mjcf_editor *editor) {
+    const char *home = tn_mjcf_folder_of(editor->path, &editor->reader.draft);
+    if ((home && strcmp(home, editor->reader.draft.folder) == 0) ||
+        !uses_relative_files(tn_mjcf_root(editor)))
+        return;
+    relocate_folder(editor, "meshdir", editor->reader.mesh_folder, home);
+    relocate_folder(editor, "texturedir", editor->reader.texture_folder, home);
+}

@@ -1,0 +1,14 @@
+/* The files that a document refers to. */
+#ifndef TN_IO_MJCF_ASSETS_H
+#define TN_IO_MJCF_ASSETS_H
+
+#include "io/mjcf/edit.h"
+
+/* The absolute path of the folder that holds a file, kept in the draft; NULL if memory runs out. */
+const char *tn_mjcf_folder_of(const char *file, tn_draft *draft);
+/* Where the `file` of a mesh, a texture or the like should be; NULL if memory runs out. */
+const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset);
+/* Keep the assets' paths working once the document is written to the editor's path. */
+void tn_mjcf_relocate_assets(tn_mjcf_editor *editor);
+
+#endif

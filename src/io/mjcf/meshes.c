@@ -1,0 +1,165 @@
+/* <mesh>, and the geoms that take their shape from one. A mesh is read only once a geom needs it. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/mjcf/assets.h"
+
+typedef struct {
+    tn_mjcf_mesh record;
+    xmlNode *node;
+    bool loaded;
+    tn_mesh mesh;
+    int hull; /* Where it starts in the draft's hull words, or -1. */
+} mesh_asset;
+
+#define RECORD tn_mjcf_mesh
+static const tn_attribute MESH_ROWS[] = {
+    TN_NUMBERS("scale", source.scale, 3, 3),
+    TN_NUMBERS("refpos", source.refpos, 3, 3),
+    TN_NUMBERS("refquat", source.refquat, 4, 4),
+    TN_KEYWORD("inertia", source.inertia, "legacy convex exact shell"),
+    TN_INTEGERS("maxhullvert", source.most_hull_vertices, 1),
+    TN_NUMBER_LIST("vertex", vertices),
+    TN_NUMBER_LIST("face", faces),
+    TN_ONLY("builtin", "none | sphere hemisphere cone supersphere supertorus wedge plate"),
+};
+TN_SCHEMA(MESH, MESH_ROWS, "name class file content_type normal texcoord smoothnormal material params");
+#undef RECORD
+
+tn_status tn_mjcf_read_default_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    tn_mjcf_mesh *record = &scope.defaults->mesh;
+    return tn_mjcf_read_leaf(reader, node, &MESH, record, &record->unsupported);
+}
+
+/* A file's name without its folder and its extension; NULL if memory runs out. */
+static const char *file_stem(const char *file, tn_draft *draft) {
+    while (strpbrk(file, "/\\")) file = strpbrk(file, "/\\") + 1;
+    char *stem = (char *)tn_draft_keep(draft, file);
+    if (stem && strrchr(stem, '.')) *strrchr(stem, '.') = '\0';
+    return stem;
+}
+
+tn_status tn_mjcf_read_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    TN_TRY(tn_mjcf_select_class(reader, node, "class", &scope));
+    const char *name = tn_mjcf_get(node, "name"), *file = tn_mjcf_get(node, "file");
+    if (!file) TN_TRY(tn_mjcf_require(reader, node, "name"));
+    if (file && (!name || !*name)) name = file_stem(file, &reader->draft);
+    mesh_asset *asset = tn_arena_array(&reader->draft.arena, mesh_asset, 1);
+    if (reader->draft.arena.failed) return tn_out_of_memory(reader->err);
+    *asset = (mesh_asset){.record = scope.defaults->mesh, .node = node, .hull = -1};
+    TN_TRY(tn_attributes_read(node, &MESH, &asset->record, &asset->record.unsupported, &reader->draft.arena,
+                              reader->err));
+    if (xmlHashLookup(reader->meshes, BAD_CAST name))
+        return tn_fail_at(reader->err, tn_mjcf_origin(node), "another mesh already has the name '%s'", name);
+    return xmlHashAddEntry(reader->meshes, BAD_CAST name, asset) == 0 ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+static tn_status take_lists(tn_mjcf_reader *reader, const tn_mjcf_mesh *record, tn_mesh_source *source) {
+    if (record->vertices.count == 0)
+        return tn_fail(reader->err, TN_BAD_INPUT, "it has no file and no vertices");
+    if (record->vertices.count % 3 != 0 || record->faces.count % 3 != 0)
+        return tn_fail(reader->err, TN_BAD_INPUT, "each vertex and each face takes 3 numbers");
+    source->vertices = record->vertices.values;
+    source->vertex_count = record->vertices.count / 3;
+    source->face_count = record->faces.count / 3;
+    int *faces = tn_arena_array(&reader->draft.arena, int, record->faces.count);
+    if (reader->draft.arena.failed) return tn_out_of_memory(reader->err);
+    source->faces = faces;
+    for (int i = 0; i < record->faces.count; i++) {
+        const double index = record->faces.values[i];
+        if (index != floor(index) || index < 0 || index >= source->vertex_count)
+            return tn_fail(reader->err, TN_BAD_INPUT, "a face names vertex %g, and there are %d", index,
+                           source->vertex_count);
+        faces[i] = (int)index;
+    }
+    return TN_OK;
+}
+
+static tn_status find_file(tn_mjcf_reader *reader, const mesh_asset *asset, tn_mesh_source *source) {
+    source->path = tn_mjcf_asset_path(reader, asset->node);
+    if (!source->path) return tn_out_of_memory(reader->err);
+    if (access(source->path, F_OK) == 0) return TN_OK;
+    return tn_fail(reader->err, TN_BAD_INPUT, "cannot find '%s'", source->path);
+}
+
+static bool keep_hull(tn_draft *draft, mesh_asset *asset) {
+    const tn_hull *hull = asset->mesh.hull;
+    const size_t words = (size_t)hull->bytes / sizeof(double);
+    if (!tn_list_reserve(&draft->hull_words, (size_t)draft->hull_words.count + words)) return false;
+    asset->hull = draft->hull_words.count;
+    memcpy(draft->hull_words.items + asset->hull, hull, (size_t)hull->bytes);
+    draft->hull_words.count += (int)words;
+    return true;
+}
+
+static tn_status load(tn_mjcf_reader *reader, mesh_asset *asset, bool needs_hull) {
+    if (asset->loaded && (asset->hull >= 0 || !needs_hull)) return TN_OK;
+    xmlNode *child = xmlFirstElementChild(asset->node);
+    if (child) return tn_mjcf_refuse(reader, child, (tn_mjcf_scope){0});
+    TN_TRY(tn_attributes_refuse(asset->node, &asset->record.unsupported, reader->err));
+    tn_mesh_source source = asset->record.source;
+    source.collides = needs_hull;
+    TN_TRY(tn_mjcf_get(asset->node, "file") ? find_file(reader, asset, &source)
+                                            : take_lists(reader, &asset->record, &source));
+    TN_TRY(tn_mesh_load(&asset->mesh, &source, reader->err));
+    asset->loaded = !needs_hull || keep_hull(&reader->draft, asset);
+    free(asset->mesh.hull);
+    asset->mesh.hull = NULL;
+    return asset->loaded ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+/* Size a primitive after the box with the mesh's inertia. */
+static void fit_to_inertia(const tn_mesh *mesh, tn_shape_type type, double size[3]) {
+    const double trace = mesh->gyration.x + mesh->gyration.y + mesh->gyration.z;
+    for (int k = 0; k < 3; k++) size[k] = sqrt(1.5 * tn_max(0, trace - 2 * tn_component(mesh->gyration, k)));
+    if (type == TN_SPHERE) size[0] = (size[0] + size[1] + size[2]) / 3;
+    if (type != TN_CAPSULE && type != TN_CYLINDER) return;
+    size[0] = (size[0] + size[1]) / 2;
+    size[1] = type == TN_CAPSULE ? size[2] - size[0] / 2 : size[2];
+}
+
+/* The same after its bounding box. */
+static void fit_to_bounds(const tn_mesh *mesh, tn_shape_type type, double size[3]) {
+    tn_vec3_store(size, tn_scale(0.5, tn_sub(mesh->high, mesh->low)));
+    if (type == TN_SPHERE) size[0] = tn_max(tn_max(size[0], size[1]), size[2]);
+    if (type != TN_CAPSULE && type != TN_CYLINDER) return;
+    size[0] = tn_max(size[0], size[1]);
+    size[1] = type == TN_CAPSULE ? size[2] - size[0] : size[2];
+}
+
+static void take_shape(const tn_mjcf_reader *reader, const mesh_asset *asset, tn_mjcf_geom *record) {
+    const tn_mesh *mesh = &asset->mesh;
+    tn_draft_geom *draft = &record->draft;
+    tn_geom *geom = &draft->geom;
+    draft->has_mesh = true;
+    draft->mesh_frame = tn_placement_derived(mesh->pos, mesh->quat);
+    if (geom->type == TN_MESH) {
+        draft->mesh_solid = (tn_solid){mesh->volume, mesh->gyration};
+        geom->mesh = draft->inert ? -1 : asset->hull;
+        tn_vec3_store(geom->size, mesh->half);
+        return;
+    }
+    (reader->fit_to_bounds ? fit_to_bounds : fit_to_inertia)(mesh, geom->type, geom->size);
+    for (int k = 0; k < 3; k++) geom->size[k] *= record->fit_scale;
+    if (reader->fit_to_bounds)
+        draft->mesh_frame.pos =
+            tn_add(mesh->pos, tn_apply(&draft->mesh_frame.rot, tn_scale(0.5, tn_add(mesh->low, mesh->high))));
+}
+
+tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record) {
+    const tn_origin origin = tn_mjcf_origin(node);
+    const tn_shape_type type = record->draft.geom.type;
+    if (type == TN_PLANE || record->pose.has_fromto)
+        return tn_fail_at(reader->err, origin, "<geom> with a mesh cannot be a plane or have fromto");
+    mesh_asset *asset = xmlHashLookup(reader->meshes, BAD_CAST record->mesh);
+    if (!asset) return tn_mjcf_fail_missing(reader, node, reader->meshes, "mesh", record->mesh);
+    const tn_status status = load(reader, asset, type == TN_MESH && !record->draft.inert);
+    if (status == TN_OK) {
+        take_shape(reader, asset, record);
+        return TN_OK;
+    }
+    tn_error_prefix(reader->err, "<geom> needs mesh '%s' for its %s: ", record->mesh,
+                    record->draft.inert ? "mass" : "shape");
+    tn_origin_prefix(reader->err, origin);
+    return status;
+}

@@ -7,40 +7,49 @@
 #include "base/error.h"
 #include "identify/linear.h"
 #include "identify/loss.h"
-#include "identify/scatter.h"
-#include <stdio.h>
-#include <stdlib.h>
+#include "identify/restart.h"
 
-static const double FIRST_DAMPING = 1e-4, LEAST_DAMPING = 1e-10, MOST_DAMPING = 1e6;
-static const double LONGEST_STEP = 1; /* Of a coordinate. */
-/* While windows are short and say little, each coordinate has a prior of deviation 2 about where it began. */
-static const double ROUGH_TIE = 0.25;
-/* Keeps a coordinate that nothing depends on where it is. */
-static const double LEAST_CURVATURE = 1e-6;
+static const double LEAST_DAMPING = 1e-10, MOST_DAMPING = 1e6;
+static const double HOLDING_DAMPING = 1e12; /* Keeps a start where it is. */
+static const double LONGEST_STEP = 1;       /* Of a coordinate. */
+/* Each coordinate has a prior of this deviation about its first guess, lest it follow a ridge without end. */
+static const double TIE_DEVIATION = 2;
+
 enum { MOST_TRIALS = 8 };
 
+/* An iteration is calm if the loss hardly falls, and the parameters hardly move or are near their best. */
 typedef struct {
-    int iterations;
-    double small_fall;       /* Of the loss. A fall of 1 is a move by one standard error. */
-    double small_fall_share; /* Of the loss per residual. */
+    int iterations, calm_iterations;
+    double small_fall; /* Per residual. */
+    double small_step; /* Of a coordinate. */
+    double small_pull; /* In standard errors. Redundant residuals mean an imperfect model, which merits less
+                          care. */
 } patience;
 
-static const patience PATIENCE[] = {
-    [TN_STARTS_ONLY] = {6, 1, 1e-2}, [TN_ROUGHLY] = {25, 1, 1e-2}, [TN_FINALLY] = {100, 0.02, 3e-3}};
+static const patience PATIENCE[] = {[TN_STARTS_ONLY] = {6, 1, 0.02, INFINITY, INFINITY},
+                                    [TN_FIRST_LOOK] = {25, 1, 0.1, 0.1, 1},
+                                    [TN_ROUGHLY] = {25, 1, 0.1, 0.25, 1},
+                                    [TN_FINALLY] = {100, 2, 0.03, 1e-4, 0.3}};
 
 typedef struct {
     tn_estimation *e;
     tn_descent_aim aim;
     double damping;
-    double *origin, *step, *trial; /* Coordinates. */
-    double fall;                   /* Of the loss, in the last iteration. */
-    double pull; /* How many standard errors from their best the parameters were before it. */
+    double redundancy;    /* The loss counts each fact this many times. */
+    double *step, *trial; /* Coordinates. */
+    double fall;          /* Of the loss, in the last iteration. */
+    double pull; /* Root mean square of how many standard errors from their best the parameters were before
+                    it. */
 } descent;
+
+static double tie_weight(const descent *d) {
+    return d->redundancy / (TIE_DEVIATION * TIE_DEVIATION);
+}
 
 static double tie_loss(const descent *d, const double *coordinates) {
     double loss = tn_prior_loss(&d->e->unknowns);
-    for (int u = 0; d->aim == TN_ROUGHLY && u < d->e->unknowns.count; u++)
-        loss += ROUGH_TIE * pow(coordinates[u] - d->origin[u], 2);
+    for (int u = 0; u < d->e->unknowns.count; u++)
+        loss += tie_weight(d) * pow(coordinates[u] - d->e->unknowns.items[u].first, 2);
     return loss;
 }
 
@@ -51,30 +60,27 @@ static bool is_pinned(const descent *d, const tn_quadratic *reduced, int u) {
     return d->aim == TN_STARTS_ONLY || (reduced->gradient[u] > 0 ? at <= unknown->low : at >= unknown->high);
 }
 
-/* step = -(matrix + damping)^-1 gradient over the free coordinates; false unless that is positive definite.
+/* step = -(curvature + damping)^-1 gradient over the free coordinates; false unless that is positive
+ * definite.
  */
-static bool solve_free(const descent *d, const tn_quadratic *reduced, const double *matrix, double damping,
-                       double *work) {
+static bool solve_free(const descent *d, const tn_quadratic *reduced, double damping, double *work) {
     const int count = d->e->unknowns.count;
+    const double *matrix = reduced->curvature;
     for (int u = 0; u < count; u++) {
         const bool pinned = is_pinned(d, reduced, u);
         for (int v = 0; v < count; v++)
             work[u * count + v] = u != v && (pinned || is_pinned(d, reduced, v)) ? 0 : matrix[u * count + v];
-        work[u * count + u] += damping * matrix[u * count + u] + LEAST_CURVATURE;
+        work[u * count + u] += damping * matrix[u * count + u];
         d->step[u] = pinned ? 0 : -reduced->gradient[u];
     }
     return LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', count, 1, work, count, d->step, count) == 0;
 }
 
-/* pull^2 = g' V^-1 g, where the gradient's variance V is the curvature, or the windows' scatter if larger. */
+/* pull^2 = g' V^-1 g, where the gradient's variance V is the curvature times the redundancy. */
 static void measure_pull(descent *d, const tn_quadratic *reduced, double *work) {
-    const tn_estimation *e = d->e;
-    const int count = e->unknowns.count;
-    double *variance =
-        memcpy(work + (size_t)count * count, reduced->curvature, (size_t)count * count * sizeof *work);
-    if (e->window_count >= TN_MANY_WINDOWS) tn_add_window_scatter(e, variance, d->step);
-    d->pull = solve_free(d, reduced, variance, LEAST_DAMPING, work)
-                  ? sqrt(fabs(cblas_ddot(count, d->step, 1, reduced->gradient, 1)))
+    const int count = d->e->unknowns.count;
+    d->pull = solve_free(d, reduced, LEAST_DAMPING, work)
+                  ? sqrt(fabs(cblas_ddot(count, d->step, 1, reduced->gradient, 1)) / (count * d->redundancy))
                   : INFINITY;
 }
 
@@ -84,17 +90,17 @@ static tn_status propose(descent *d, bool first_trial, tn_error *err) {
     const tn_unknowns *unknowns = &e->unknowns;
     const int count = unknowns->count;
     const tn_arena_mark mark = e->arena.top;
-    double *work = tn_arena_array(&e->arena, double, 2 * (size_t)count * count);
+    double *work = tn_arena_array(&e->arena, double, (size_t)count *count);
     tn_quadratic reduced;
     TN_TRY(tn_eliminate_starts(e, &reduced, err));
-    for (int u = 0; d->aim == TN_ROUGHLY && u < count; u++) {
-        reduced.gradient[u] += ROUGH_TIE * (unknowns->coordinates[u] - d->origin[u]);
-        reduced.curvature[u * count + u] += ROUGH_TIE;
+    for (int u = 0; u < count; u++) {
+        reduced.gradient[u] += tie_weight(d) * (unknowns->coordinates[u] - unknowns->items[u].first);
+        reduced.curvature[u * count + u] += tie_weight(d);
     }
     if (first_trial) measure_pull(d, &reduced, work);
     /* Added evenly, this shortens the step most along what the data says least about. */
-    for (double added = LEAST_CURVATURE; isfinite(added); added *= 2) {
-        if (solve_free(d, &reduced, reduced.curvature, d->damping, work) &&
+    for (double added = tie_weight(d); isfinite(added); added *= 2) {
+        if (solve_free(d, &reduced, d->damping, work) &&
             fabs(d->step[cblas_idamax(count, d->step, 1)]) <= LONGEST_STEP)
             break;
         for (int u = 0; u < count; u++) reduced.curvature[u * count + u] += added;
@@ -106,12 +112,6 @@ static tn_status propose(descent *d, bool first_trial, tn_error *err) {
     }
     tn_arena_release(&e->arena, mark);
     return TN_OK;
-}
-
-static void swap_shots(tn_shot *a, tn_shot *b) {
-    const tn_shot kept = *a;
-    *a = *b;
-    *b = kept;
 }
 
 /* Shoot from the start that tn_window_solve gives for `own`, and return the promised fall; NaN without
@@ -137,6 +137,7 @@ static double try_start(const descent *d, tn_worker *worker, const tn_window *wi
 static bool try_window(const tn_estimation *e, tn_worker *worker, int item, void *context) {
     tn_window *window = &e->windows[item];
     window->promised = try_start(context, worker, window, 1, &window->trials[0]);
+    if (window->damping == HOLDING_DAMPING) return !isnan(window->promised);
     const double fall = window->shot.loss - window->trials[0].loss;
     if (fall >= window->promised - 0.5 * fabs(window->promised) - 1e-3) {
         window->damping = tn_max(window->damping / 5, LEAST_DAMPING);
@@ -144,9 +145,9 @@ static bool try_window(const tn_estimation *e, tn_worker *worker, int item, void
     }
     const double promised = try_start(context, worker, window, 0, &window->trials[1]);
     if (window->trials[1].loss - window->trials[0].loss < 0.25 * (window->promised - promised))
-        window->damping = tn_clamp(window->damping * 10, FIRST_DAMPING, MOST_DAMPING);
+        window->damping = tn_clamp(window->damping * 10, TN_FIRST_DAMPING, MOST_DAMPING);
     if (window->trials[1].loss < window->trials[0].loss) {
-        swap_shots(&window->trials[0], &window->trials[1]);
+        tn_swap_shots(&window->trials[0], &window->trials[1]);
         window->promised = promised;
     }
     return !isnan(promised) && !isnan(window->promised);
@@ -168,27 +169,27 @@ static tn_status try_step(descent *d, tn_error *err) {
     } else {
         fall = 0;
     }
-    if (getenv("DBG"))
-        fprintf(stderr, "   aim %d windows %d fall %g promised %g damping %g pull %g\n", d->aim,
-                e->window_count, fall, promised, d->damping, d->pull);
     d->fall = fall > 0 ? fall : 0;
     if (fall > 0.5 * promised) d->damping = tn_max(d->damping / 5, LEAST_DAMPING);
     if (!(fall > 0.1 * promised && fall > 0)) d->damping = tn_clamp(d->damping * 6, 0.3, MOST_DAMPING);
     if (d->fall == 0) return tn_unknowns_apply(unknowns, unknowns->coordinates, e->model, err);
     memcpy(unknowns->coordinates, d->trial, (size_t)unknowns->count * sizeof *d->trial);
     for (tn_window *window = e->windows; window < e->windows + e->window_count; window++)
-        swap_shots(&window->shot, &window->trials[0]);
+        tn_swap_shots(&window->shot, &window->trials[0]);
     return TN_OK;
 }
 
 static tn_status iterate(descent *d, tn_error *err) {
     TN_TRY(tn_linearise_windows(d->e, err));
+    d->redundancy = tn_noise_redundancy(d->e);
     d->fall = 0;
     for (int trial = 0; trial < MOST_TRIALS && d->fall == 0; trial++) {
         TN_TRY(propose(d, trial == 0, err));
         TN_TRY(try_step(d, err));
+        *(d->fall > 0 ? &d->e->accepted : &d->e->rejected) += 1;
     }
-    return tn_noise_estimate(d->e, err);
+    if (d->aim != TN_FIRST_LOOK) TN_TRY(tn_restart_strays(d->e, &d->fall, err));
+    return tn_noise_estimate(d->e, d->aim == TN_FIRST_LOOK, err);
 }
 
 /* True if the caller asks to stop. */
@@ -204,31 +205,27 @@ static bool report_progress(const descent *d, double goal) {
 
 static tn_descent_end judge(const descent *d, int *calm_iterations) {
     const patience *limits = &PATIENCE[d->aim];
-    double residuals = 0;
-    for (int w = 0; w < d->e->window_count; w++) residuals += tn_residual_count(&d->e->windows[w]);
-    const bool calm = d->fall < limits->small_fall_share * residuals &&
-                      (d->pull * d->pull < 10 * limits->small_fall || d->fall < 10 * limits->small_fall);
+
+    const double step = fabs(d->step[cblas_idamax(d->e->unknowns.count, d->step, 1)]);
+    const bool calm = d->fall < limits->small_fall * tn_total_residuals(d->e) &&
+                      (d->pull < limits->small_pull * d->redundancy || step < limits->small_step ||
+                       d->fall < pow(limits->small_pull, 2));
     *calm_iterations = calm ? *calm_iterations + 1 : 0;
     if (tn_noise_is_nil(d->e)) return TN_EXACT;
-    if (d->fall == 0) return TN_KINK;
-    if (d->fall < limits->small_fall && d->pull * d->pull < limits->small_fall) return TN_FLAT;
-    return *calm_iterations >= (d->aim == TN_FINALLY ? 3 : 1) ? TN_SETTLED : TN_STILL_FALLING;
+    if (d->fall == 0) return d->pull < limits->small_pull ? TN_SETTLED : TN_KINK;
+    return *calm_iterations >= limits->calm_iterations ? TN_SETTLED : TN_STILL_FALLING;
 }
 
 tn_status tn_descend(tn_estimation *e, tn_descent_aim aim, double goal, tn_descent_end *end, tn_error *err) {
     const int count = e->unknowns.count;
-    double *room = tn_arena_array(&e->window_arena, double, 3 * (size_t)count);
+    double *room = tn_arena_array(&e->window_arena, double, 2 * (size_t)count);
     if (e->window_arena.failed) return tn_out_of_memory(err);
-    descent d = {.e = e,
-                 .aim = aim,
-                 .damping = FIRST_DAMPING,
-                 .origin = room,
-                 .step = room + count,
-                 .trial = room + 2 * (size_t)count};
-    memcpy(d.origin, e->unknowns.coordinates, (size_t)count * sizeof *room);
-    for (int w = 0; w < e->window_count; w++) e->windows[w].damping = FIRST_DAMPING;
-    TN_TRY(tn_noise_estimate(e, err));
+    descent d = {.e = e, .aim = aim, .damping = TN_FIRST_DAMPING, .step = room, .trial = room + count};
+    for (int w = 0; w < e->window_count; w++)
+        e->windows[w].damping = aim == TN_FIRST_LOOK ? HOLDING_DAMPING : TN_FIRST_DAMPING;
+    TN_TRY(tn_noise_estimate(e, aim == TN_FIRST_LOOK, err));
     *end = TN_STILL_FALLING;
+    e->accepted = e->rejected = 0;
     for (int i = 0, calm = 0; i < PATIENCE[aim].iterations && *end == TN_STILL_FALLING; i++) {
         TN_TRY(iterate(&d, err));
         *end = report_progress(&d, goal) ? TN_INTERRUPTED : judge(&d, &calm);

@@ -7,7 +7,8 @@
 
 typedef enum {
     TN_STARTS_ONLY, /* The parameters stay. */
-    TN_ROUGHLY,     /* The parameters are tied loosely to where they began, and only need come near. */
+    TN_FIRST_LOOK,  /* The starts stay. */
+    TN_ROUGHLY,     /* They need only come near. */
     TN_FINALLY,
 } tn_descent_aim;
 
@@ -15,7 +16,7 @@ typedef enum {
     TN_STILL_FALLING, /* The iterations ran out. */
     TN_INTERRUPTED,
     TN_EXACT,
-    TN_FLAT,
+
     TN_SETTLED,
     TN_KINK,
 } tn_descent_end;

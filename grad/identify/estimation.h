@@ -5,6 +5,8 @@
 #include "identify/unknowns.h"
 #include "identify/window.h"
 
+#define TN_FIRST_DAMPING 1e-4
+
 /* A window's weighted residuals are, to first order, |R [start change; coordinate change; 1]|, where R is
  * upper triangular and square. */
 typedef struct {
@@ -24,9 +26,12 @@ typedef struct {
 
 /* Of one of the model's signals. The parts of a quaternion's turn all go by its w. */
 typedef struct {
+    int group; /* The parts of a free or ball joint's vector share their spread and scale. */
     double weight;
-    double spread; /* Standard deviation of its measurements. */
-    double scale;  /* Of its residuals; 0 if it has none. */
+    double spread;      /* Standard deviation of its measurements. */
+    double scale;       /* Of its residuals; 0 if it has none. */
+    double short_scale; /* The scale that the shortest windows reached. */
+    double head_scale;  /* Of a window's first rows. */
 } tn_noise;
 
 typedef struct {
@@ -42,6 +47,8 @@ typedef struct {
     tn_window *windows;
     int window_count;
     tn_arena window_arena;
+    int accepted, rejected; /* Trial points of the last descent. */
+    bool was_rough;         /* The loss jumped too much for its derivatives to help. */
     tn_fit *report;
 } tn_estimation;
 
@@ -53,9 +60,21 @@ static inline int tn_residual_count(const tn_window *window) {
     return window->span.rows * window->span.recording->channel_count;
 }
 
+static inline double tn_total_residuals(const tn_estimation *e) {
+    double count = 0;
+    for (int w = 0; w < e->window_count; w++) count += tn_residual_count(&e->windows[w]);
+    return count;
+}
+
 /* The signal whose noise a channel goes by. */
 static inline int tn_noise_of(const tn_recording *recording, int channel) {
     return recording->signals[channel < 4 * recording->quaternion_count ? channel - channel % 4 : channel];
+}
+
+/* The model's error builds up along a window. Where that shows, its first rows keep the scale of the shortest
+ * windows, so that its start stays true to them instead of making up for that error. */
+static inline double tn_scale_at(const tn_noise *noise, const tn_span *span, int row) {
+    return row < span->head_rows ? noise->head_scale : noise->scale;
 }
 
 /* A job writes only what belongs to its item, so results do not depend on threads. It fails only for lack of

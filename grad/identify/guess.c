@@ -1,12 +1,14 @@
 #include "identify/guess.h"
 
+#include <string.h>
+
 #include "model/state.h"
 
 /* Velocities are differenced over this many rows on each side, which tames noise. */
 enum { DIFFERENCE_REACH = 2 };
 
 static double *state_at(const tn_recording *recording, const tn_model *model, int row) {
-    return recording->states + (size_t)row * tn_state_size(model);
+    return recording->measured_states + (size_t)row * tn_state_size(model);
 }
 
 /* Fill a channel's empty cells: along a line between its neighbours, or else from the nearer one. */
@@ -51,11 +53,14 @@ static bool gives_state(const tn_recording *recording, const tn_model *model, in
 bool tn_guess_states(tn_recording *recording, const tn_model *model, tn_arena *scratch) {
     double *change = tn_arena_array(scratch, double, tn_tangent_size(model));
     if (scratch->failed) return false;
-    for (size_t i = 0; i < (size_t)recording->rows * tn_state_size(model); i++) recording->states[i] = NAN;
+    for (size_t i = 0; i < (size_t)recording->rows * tn_state_size(model); i++)
+        recording->measured_states[i] = NAN;
     for (int c = 0; c < recording->channel_count; c++)
         if (gives_state(recording, model, c))
             copy_channel(recording, model, c, model->signals[recording->signals[c]].index,
                          c >= 4 * recording->quaternion_count);
     difference_positions(recording, model, change);
+    memcpy(recording->states, recording->measured_states,
+           (size_t)recording->rows * tn_state_size(model) * sizeof(double));
     return true;
 }

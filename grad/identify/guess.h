@@ -4,8 +4,8 @@
 
 #include "identify/recording.h"
 
-/* Fill recording->states from its columns, bridging empty cells, and differencing positions where velocities
- * are missing. What no column gives stays NaN. False if memory runs out. */
+/* Fill both tables of a recording's states from its columns, bridging empty cells, and differencing positions
+ * where velocities are missing. What no column gives stays NaN. False if memory runs out. */
 bool tn_guess_states(tn_recording *recording, const tn_model *model, tn_arena *scratch);
 
 #endif

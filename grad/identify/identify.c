@@ -18,9 +18,9 @@ static const char *const STOP_REASONS[] = {
     [TN_STILL_FALLING] = "the loss was still falling when the iterations ran out",
     [TN_INTERRUPTED] = "it was asked to stop",
     [TN_EXACT] = "the model reproduces the recordings",
-    [TN_FLAT] = "the gradient vanishes",
-    [TN_SETTLED] = "the parameters move by far less than their standard errors",
-    [TN_KINK] = "no descent remains",
+
+    [TN_SETTLED] = "the loss and the parameters have settled",
+    [TN_KINK] = "it stands on a kink, where no descent remains",
 };
 
 static tn_status check_request(const tn_fit_request *request, tn_error *err) {
@@ -111,6 +111,11 @@ static tn_status run(tn_estimation *e, const tn_options *options, tn_fit_result 
     TN_TRY(tn_result_start(result, e, err));
     TN_TRY(tn_result_add_windows(result, e, &fit->errors, &reached, err));
     TN_TRY(tn_result_add_uncertainty(result, e, err));
+    if (e->was_rough)
+        tn_fit_warn(result,
+                    "the motion is chaotic or jumps, so the fit may have stopped short and its standard "
+                    "errors may be too small%s",
+                    e->model->law == TN_LAW_MUJOCO ? "; the coulomb law is smoother" : "");
     fit->converged = end != TN_STILL_FALLING && end != TN_INTERRUPTED && reached >= LEAST_REACHED;
     fit->stop_reason = reached >= LEAST_REACHED ? STOP_REASONS[end] : "too many of its steps failed";
     fit->window = longest_window(e);

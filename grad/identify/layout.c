@@ -64,7 +64,7 @@ static bool complete_recording(const tn_estimation *e, tn_worker *worker, int it
     (void)context;
     tn_recording *recording = &e->recordings[item];
     const int size = tn_state_size(e->model), length = shortest_rows(e, recording);
-    tn_span span = {recording, 0, length};
+    tn_span span = {recording, 0, length, length};
     tn_shot shot;
     const tn_shot_extras extras = {.states = tn_arena_array(&worker->scratch, double, (size_t)length *size)};
     if (!open_shot(e, &span, &shot, &worker->scratch)) return false;
@@ -100,8 +100,8 @@ static int cut(const tn_estimation *e, tn_recording *recording, tn_layout layout
     for (int w = 0; windows && w < count; w++) {
         const int from = (int)((double)rows * w / count),
                   length = (int)((double)rows * (w + 1) / count) - from;
-        windows[w].span =
-            (tn_span){recording, first + from, layout.heads_only && length > shortest ? shortest : length};
+        windows[w].span = (tn_span){recording, first + from,
+                                    layout.heads_only && length > shortest ? shortest : length, shortest};
     }
     return (int)count;
 }

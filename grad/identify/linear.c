@@ -32,7 +32,8 @@ double *tn_window_rows(const tn_estimation *e, tn_worker *worker, const tn_windo
     *rows_reached = shot.rows_reached;
     /* Backwards, since each row moves up to make room for its z. */
     for (int i = shot.rows_reached * recording->channel_count - 1; i >= 0; i--) {
-        const double scale = e->noise[tn_noise_of(recording, i % recording->channel_count)].scale;
+        const double scale = tn_scale_at(&e->noise[tn_noise_of(recording, i % recording->channel_count)],
+                                         &window->span, i / recording->channel_count);
         double *row =
             memmove(rows + (size_t)i * size, rows + (size_t)i * (size - 1), (size - 1) * sizeof *rows);
         row[size - 1] = shot.residuals[i];
@@ -102,29 +103,22 @@ double tn_prior_loss(const tn_unknowns *unknowns) {
     return loss;
 }
 
-/* The rows and columns of a damped factor that remain once the start is eliminated. */
-static const double *reduced_block(const tn_estimation *e, const tn_window *window) {
-    return window->damped + (size_t)tn_tangent_size(e->model) * (tn_factor_size(e) + 1);
-}
-
-void tn_window_gradient(const tn_estimation *e, const tn_window *window, double *gradient) {
+void tn_add_window(const tn_estimation *e, const tn_window *window, const tn_quadratic *reduced) {
     const int count = e->unknowns.count, size = tn_factor_size(e);
-    const double *block = reduced_block(e, window);
-    cblas_dgemv(CblasRowMajor, CblasTrans, count, count, 1, block, size, block + count, size, 1, gradient, 1);
+    const double *block = window->damped + (size_t)tn_tangent_size(e->model) * (size + 1);
+    cblas_dgemv(CblasRowMajor, CblasTrans, count, count, 1, block, size, block + count, size, 1,
+                reduced->gradient, 1);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, count, count, count, 1, block, size, block, size, 1,
+                reduced->curvature, count);
 }
 
 tn_status tn_eliminate_starts(tn_estimation *e, tn_quadratic *reduced, tn_error *err) {
-    const int count = e->unknowns.count, size = tn_factor_size(e);
+    const int count = e->unknowns.count;
     reduced->gradient = tn_arena_zeros(&e->arena, double, count);
     reduced->curvature = tn_arena_zeros(&e->arena, double, (size_t)count *count);
     if (e->arena.failed) return tn_out_of_memory(err);
     TN_TRY(tn_in_parallel(e, e->window_count, damp_window, NULL, err));
-    for (const tn_window *window = e->windows; window < e->windows + e->window_count; window++) {
-        const double *block = reduced_block(e, window);
-        tn_window_gradient(e, window, reduced->gradient);
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, count, count, count, 1, block, size, block, size,
-                    1, reduced->curvature, count);
-    }
+    for (int w = 0; w < e->window_count; w++) tn_add_window(e, &e->windows[w], reduced);
     tn_add_priors(&e->unknowns, reduced);
     return TN_OK;
 }

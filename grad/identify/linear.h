@@ -24,8 +24,8 @@ tn_status tn_eliminate_starts(tn_estimation *e, tn_quadratic *reduced, tn_error 
 void tn_window_solve(const tn_estimation *e, const tn_window *window, double *step);
 /* The fall in loss that the factor foresees for a step that ends in 1. */
 double tn_window_promise(const tn_estimation *e, const tn_window *window, const double *step);
-/* A window's share of the reduced gradient, once its start is eliminated. */
-void tn_window_gradient(const tn_estimation *e, const tn_window *window, double *gradient);
+/* Add a window's share, once its start is eliminated. */
+void tn_add_window(const tn_estimation *e, const tn_window *window, const tn_quadratic *reduced);
 /* The priors, at the values that were applied last. */
 double tn_prior_loss(const tn_unknowns *unknowns);
 void tn_add_priors(const tn_unknowns *unknowns, const tn_quadratic *reduced);

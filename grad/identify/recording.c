@@ -89,6 +89,7 @@ tn_status tn_recording_bind(tn_recording *recording, const tn_model *model, cons
                                 .signals = tn_arena_array(arena, int, trajectory->columns),
                                 .instants = tn_arena_array(arena, tn_instant, rows),
                                 .measured = tn_arena_array(arena, double, rows * trajectory->columns),
+                                .measured_states = tn_arena_array(arena, double, rows *tn_state_size(model)),
                                 .states = tn_arena_array(arena, double, rows *tn_state_size(model))};
     int *signals = tn_arena_array(arena, int, trajectory->columns);
     if (arena->failed) return tn_out_of_memory(err);

@@ -25,7 +25,9 @@ typedef struct {
     tn_instant *instants;
     double *controls; /* [last step + 1][nu] */
     double *measured; /* NaN where a cell is empty. */
-    double *states;   /* [rows][state size]: a guess at each row's state; NaN where there is none. */
+    /* [rows][state size]: */
+    double *measured_states; /* What the columns say of each row's state; NaN where they are silent. */
+    double *states;          /* The best guess so far. */
 } tn_recording;
 
 /* `ignored` marks the model's signals that are not to be compared. */

@@ -1,15 +1,17 @@
-/* With few windows, each signal's residuals are taken as an AR(1) process, whose covariance at a lag of k
- * rows is variance * correlation^k. */
+/* With many windows, their disagreement measures it, by the jackknife. With few, each signal's residuals are
+ * taken as an AR(1) process, whose covariance at a lag of k rows is variance * correlation^k. */
 #include "identify/scatter.h"
 
 #include <cblas.h>
+#include <lapacke.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "identify/linear.h"
 #include "identify/loss.h"
 
-static const double LARGEST_CORRELATION = 0.999;
+enum { MANY_WINDOWS = 30 };
+static const double LARGEST_CORRELATION = 0.999, MOST_ABSORBED = 0.5;
 
 /* Of the influence, weight(z) z, of one signal's residuals. */
 typedef struct {
@@ -18,7 +20,8 @@ typedef struct {
 
 typedef struct {
     influence_sums *by_signal;
-    double count, weights, curvatures;
+    double count, weights, curvatures, unknowns_per_residual;
+    const double *curvature;
     double *by_window; /* Each one's scatter. */
 } residual_summary;
 
@@ -29,7 +32,8 @@ static void summarise_window(const tn_estimation *e, const tn_window *window, re
         influence_sums *sums = &summary->by_signal[signal];
         double previous = 0;
         for (int row = 0; row < window->shot.rows_reached; row++) {
-            const double z = window->shot.residuals[(size_t)row * channels + c] / e->noise[signal].scale;
+            const double z = window->shot.residuals[(size_t)row * channels + c] /
+                             tn_scale_at(&e->noise[signal], &window->span, row);
             if (isnan(z)) continue;
             const double influence = tn_loss_weight(e, z) * z;
             *sums = (influence_sums){sums->count + 1, sums->squares + influence * influence,
@@ -73,8 +77,13 @@ static bool scatter_of_window(const tn_estimation *e, tn_worker *worker, int ite
         const int signal = tn_noise_of(window->span.recording, c);
         const influence_sums *sums = &summary->by_signal[signal];
         if (!(sums->squares > 0)) continue;
-        const double variance = pow(e->noise[signal].weight, 2) * sums->squares / sums->count,
-                     correlation = tn_clamp(sums->neighbours / sums->squares, 0, LARGEST_CORRELATION);
+        /* The fit has absorbed a share of the noise, and the slow part at that. */
+        const double seen = tn_clamp(sums->neighbours / sums->squares, 0, LARGEST_CORRELATION),
+                     absorbed =
+                         tn_min(summary->unknowns_per_residual * (1 + seen) / (1 - seen), MOST_ABSORBED),
+                     variance =
+                         pow(e->noise[signal].weight, 2) * sums->squares / sums->count / (1 - absorbed),
+                     correlation = seen + absorbed * (1 - seen);
         memset(memory, 0, (size_t)count * sizeof *memory);
         for (int row = 0; row < reached; row++) {
             const double *whole = rows + ((size_t)row * channels + c) * size,
@@ -89,33 +98,43 @@ static bool scatter_of_window(const tn_estimation *e, tn_worker *worker, int ite
     return true;
 }
 
-void tn_add_window_scatter(const tn_estimation *e, double *scatter, double *gradient) {
+/* Leaving the window out would move the coordinates by d = (C - its curvature)^-1 its gradient. Its scatter
+ * is that of C d. */
+static bool scatter_without_window(const tn_estimation *e, tn_worker *worker, int item, void *context) {
+    const residual_summary *summary = context;
     const int count = e->unknowns.count;
-    for (int w = 0; w < e->window_count; w++) {
-        tn_window_gradient(e, &e->windows[w], memset(gradient, 0, (size_t)count * sizeof *gradient));
-        cblas_dger(CblasRowMajor, count, count, 1, gradient, 1, gradient, 1, scatter, count);
-    }
+    const tn_quadratic rest = {tn_arena_zeros(&worker->scratch, double, count),
+                               tn_arena_zeros(&worker->scratch, double, (size_t)count *count)};
+    double *pull = tn_arena_array(&worker->scratch, double, count);
+    if (worker->scratch.failed) return false;
+    tn_add_window(e, &e->windows[item], &rest);
+    for (int i = 0; i < count * count; i++) rest.curvature[i] = summary->curvature[i] - rest.curvature[i];
+    for (int u = 0; u < count; u++)
+        rest.curvature[u * count + u] += 1e-9 * (1 + summary->curvature[u * count + u]);
+    (void)LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', count, 1, rest.curvature, count, rest.gradient, count);
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, count, count, 1, summary->curvature, count, rest.gradient, 1, 0,
+                pull, 1);
+    cblas_dger(CblasRowMajor, count, count, 1, pull, 1, pull, 1,
+               summary->by_window + (size_t)item * count * count, count);
+    return true;
 }
 
-tn_status tn_gradient_scatter(tn_estimation *e, double *scatter, tn_error *err) {
+tn_status tn_gradient_scatter(tn_estimation *e, const double *curvature, double *scatter, tn_error *err) {
     const int entries = e->unknowns.count * e->unknowns.count;
-    const bool many = e->window_count >= TN_MANY_WINDOWS + 2 * e->unknowns.count;
+    const bool many = e->window_count >= MANY_WINDOWS + 2 * e->unknowns.count;
     residual_summary summary = {
         .by_signal = tn_arena_zeros(&e->arena, influence_sums, e->model->signal_count),
-        .by_window = tn_arena_zeros(&e->arena, double, (size_t)entries *(many ? 1 : e->window_count))};
-    memset(scatter, 0, (size_t)entries * sizeof *scatter);
+        .curvature = curvature,
+        .by_window = tn_arena_zeros(&e->arena, double, (size_t)entries * e->window_count)};
     if (e->arena.failed) return tn_out_of_memory(err);
     for (int w = 0; w < e->window_count; w++) summarise_window(e, &e->windows[w], &summary);
-    if (many) {
-        tn_add_window_scatter(e, scatter, summary.by_window);
-    } else {
-        TN_TRY(tn_in_parallel(e, e->window_count, scatter_of_window, &summary, err));
-        for (int w = 0; w < e->window_count; w++)
-            cblas_daxpy(entries, 1, summary.by_window + (size_t)w * entries, 1, scatter, 1);
-        /* Fitting uses up as many residuals as there are unknowns. */
-        const double used = (double)e->window_count * tn_tangent_size(e->model) + e->unknowns.count;
-        cblas_dscal(entries, summary.count / tn_max(summary.count - used, 1), scatter, 1);
-    }
+    summary.unknowns_per_residual =
+        ((double)e->window_count * tn_tangent_size(e->model) + e->unknowns.count) / summary.count;
+    TN_TRY(
+        tn_in_parallel(e, e->window_count, many ? scatter_without_window : scatter_of_window, &summary, err));
+    memset(scatter, 0, (size_t)entries * sizeof *scatter);
+    for (int w = 0; w < e->window_count; w++)
+        cblas_daxpy(entries, 1, summary.by_window + (size_t)w * entries, 1, scatter, 1);
     /* The reweighted curvature overstates the robust loss's own. */
     if (summary.count > 0)
         cblas_dscal(entries, pow(summary.weights / tn_max(summary.curvatures, 0.1 * summary.weights), 2),

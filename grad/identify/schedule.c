@@ -9,8 +9,19 @@
 static const double GROWTH = 3;
 /* Until the last stage, only enough recordings to fill this many steps are used. */
 static const double ROUGH_STEPS = 40000;
-/* If longer windows raise the residuals by more than this, they have lost track of the motion. */
-static const double LOST_TRACK = 5;
+
+static const double LARGE_LEVEL = 0.05;
+
+/* Longer windows have lost track of the motion if they raise the residuals sharply, and to a level that is
+ * large outright or by comparison. A sharp rise alone may only end the overfitting of short windows. */
+static bool lost_track(double level, double level_before) {
+    return level > 5 * level_before && level > tn_min(LARGE_LEVEL, 1000 * level_before);
+}
+
+/* Most trial points failed, and the residuals stayed large: the derivatives do not describe this loss. */
+static bool is_rough(const tn_estimation *e, double level_before) {
+    return e->rejected > e->accepted && tn_noise_level(e) > tn_max(1.5 * level_before, LARGE_LEVEL);
+}
 
 /* Lay windows whose starts have been fitted to their own first rows. */
 static tn_status lay_settled_windows(tn_estimation *e, tn_layout layout, tn_error *err) {
@@ -29,6 +40,24 @@ static bool can_lengthen(const tn_estimation *e, tn_layout layout) {
     return tn_layout_window_count(e, layout) < count;
 }
 
+static bool measures_whole_states(const tn_estimation *e) {
+    for (const tn_recording *r = e->recordings; r < e->recordings + e->request.recording_count; r++) {
+        int count = 0;
+        for (int c = 0; c < r->channel_count; c++)
+            count += e->model->signals[r->signals[c]].type == TN_SIGNAL_STATE;
+        if (count < tn_state_size(e->model)) return false;
+    }
+    return true;
+}
+
+/* Predict each row from the one before. The measured state then decides the contacts, so the loss is smooth
+ * even where a rollout jumps. Noise biases this fit, which later stages mend. */
+static tn_status take_first_look(tn_estimation *e, tn_layout layout, tn_descent_end *end, tn_error *err) {
+    layout.length = 0;
+    TN_TRY(tn_lay_windows(e, layout, err));
+    return tn_descend(e, TN_FIRST_LOOK, 0.05, end, err);
+}
+
 /* Fit roughly at each length in turn, and leave in `layout` the longest that kept track. */
 static tn_status lengthen(tn_estimation *e, tn_layout *layout, tn_descent_end *end, tn_error *err) {
     tn_unknowns *unknowns = &e->unknowns;
@@ -43,8 +72,11 @@ static tn_status lengthen(tn_estimation *e, tn_layout *layout, tn_descent_end *e
         TN_TRY(tn_lay_windows(e, *layout, err));
         TN_TRY(tn_descend(e, TN_ROUGHLY, share * stage / stages, end, err));
         if (*end == TN_INTERRUPTED) return TN_OK;
-        if (tn_noise_level(e) > LOST_TRACK * level) break;
+        e->was_rough = is_rough(e, level);
+        if (e->was_rough || lost_track(tn_noise_level(e), level)) break;
         level = tn_noise_level(e);
+        for (int s = 0; stage == 1 && s < e->model->signal_count; s++)
+            e->noise[s].short_scale = e->noise[s].scale;
         TN_TRY(tn_keep_states(e, err));
         if (stage == stages) return TN_OK;
     }
@@ -58,12 +90,16 @@ tn_status tn_schedule_fit(tn_estimation *e, tn_descent_end *end, tn_error *err) 
                         .stride = (int)tn_clamp(tn_fitted_steps(e) / ROUGH_STEPS, 1,
                                                 tn_max(1, e->request.recording_count / 8.0))};
     TN_TRY(tn_complete_states(e, err));
-    TN_TRY(lengthen(e, &layout, end, err));
+    *end = TN_STILL_FALLING;
+    if (measures_whole_states(e)) TN_TRY(take_first_look(e, layout, end, err));
+    if (*end != TN_INTERRUPTED) TN_TRY(lengthen(e, &layout, end, err));
     if (*end == TN_INTERRUPTED) return TN_OK;
     const bool saw_all = layout.stride == 1;
     layout.stride = 1;
     TN_TRY(saw_all ? tn_lay_windows(e, layout, err) : lay_settled_windows(e, layout, err));
-    return tn_descend(e, TN_FINALLY, 1, end, err);
+    TN_TRY(tn_descend(e, TN_FINALLY, 1, end, err));
+    e->was_rough |= is_rough(e, 0);
+    return TN_OK;
 }
 
 tn_status tn_schedule_held_out(tn_estimation *e, tn_error *err) {

@@ -38,15 +38,34 @@ static double raw_curvature(const tn_estimation *e, int u) {
     return sum;
 }
 
-static void find_idle(const analysis *a, const double *curvature) {
+/* NULL if memory runs out. */
+static tn_geom_history *contact_history(tn_estimation *e) {
+    const tn_shot_extras extras = {.history =
+                                       tn_arena_zeros(&e->arena, tn_geom_history, e->model->geom_count)};
+    for (tn_window *window = e->windows; extras.history && window < e->windows + e->window_count; window++)
+        if (tn_shoot(e->workers->sim, &window->span, &window->shot, &extras, &e->workers->scratch, NULL) !=
+            TN_OK)
+            return NULL;
+    return extras.history;
+}
+
+static tn_status find_idle(const analysis *a, tn_estimation *e, const double *curvature, tn_error *err) {
+    const tn_geom_history *history = NULL;
     for (int u = 0; u < a->count; u++) {
-        const double raw = raw_curvature(a->e, u);
+        const double raw = raw_curvature(e, u);
         a->unfixed[u] = curvature[u * a->count + u] < NO_CURVATURE + LOST_SHARE * LOST_SHARE * raw;
         if (!a->unfixed[u]) continue;
-        tn_fit_warn(a->result, "%s cannot be fixed: %s", name_of(a, u),
-                    raw < NO_CURVATURE ? "it has no effect on the recorded signals"
-                                       : "a change of the starting states makes up for it");
+        if (!history) history = contact_history(e);
+        if (!history) return tn_out_of_memory(err);
+        tn_error cause = {"it has no effect on the recorded signals"};
+        if (raw >= NO_CURVATURE)
+            tn_error_write(&cause, "a change of the starting states makes up for it");
+        else if (tn_explain_idle(e->model, history, e->unknowns.indices[e->unknowns.items[u].parameter],
+                                 &cause))
+            tn_error_prefix(&cause, "it has no effect, because ");
+        tn_fit_warn(a->result, "%s cannot be fixed by these recordings: %s", name_of(a, u), cause.message);
     }
+    return TN_OK;
 }
 
 static void warn_of_combination(const analysis *a, const double *direction) {
@@ -146,9 +165,9 @@ tn_status tn_result_add_uncertainty(tn_fit_result *result, tn_estimation *e, tn_
     tn_quadratic reduced;
     TN_TRY(tn_linearise_windows(e, err));
     TN_TRY(tn_eliminate_starts(e, &reduced, err));
-    TN_TRY(tn_gradient_scatter(e, scatter, err));
+    TN_TRY(tn_gradient_scatter(e, reduced.curvature, scatter, err));
     tn_add_priors(unknowns, &(tn_quadratic){work, scatter});
-    find_idle(&a, reduced.curvature);
+    TN_TRY(find_idle(&a, e, reduced.curvature, err));
     TN_TRY(invert(&a, reduced.curvature, &e->arena, err));
     double *covariance = reduced.curvature;
     sandwich(covariance, a.inverse, scatter, count, count, work);

@@ -105,11 +105,12 @@ static tn_status add_unknown(tn_unknowns *unknowns, const tn_model *model, int f
     tn_unknown *unknown = &unknowns->items[unknowns->count];
     /* What cannot be negative moves by factors, yet can reach 0. */
     const double unit = positive ? start : low >= 0 ? start / 8 : fabs(start);
-    *unknown = (tn_unknown){positive ? TN_BY_EXP : TN_BY_SINH, first, unit > 0 ? unit : UNIT_AT_ZERO, 0, 0};
+    *unknown =
+        (tn_unknown){positive ? TN_BY_EXP : TN_BY_SINH, first, unit > 0 ? unit : UNIT_AT_ZERO, 0, 0, 0};
     if (low < 0) unknown->unit = tn_max(unit, UNIT_AT_ZERO);
     unknown->low = coordinate_of(unknown, low);
     unknown->high = coordinate_of(unknown, high);
-    unknowns->coordinates[unknowns->count++] = coordinate_of(unknown, start);
+    unknowns->coordinates[unknowns->count++] = unknown->first = coordinate_of(unknown, start);
     return TN_OK;
 }
 
@@ -136,8 +137,9 @@ static void use_second_moments(tn_unknowns *unknowns, const tn_model *model, int
     const double *inertia = model->bodies[body].inertia, half = (inertia[0] + inertia[1] + inertia[2]) / 2;
     for (int axis = 0; count == 3 && half > 0 && axis < 3; axis++) {
         const int u = unknowns->parameters[found[axis]].unknown;
-        unknowns->items[u] = (tn_unknown){TN_BY_SECOND_MOMENT, found[axis],
-                                          tn_max(half - inertia[axis], 1e-3 * half), -INFINITY, INFINITY};
+        unknowns->items[u] =
+            (tn_unknown){TN_BY_SECOND_MOMENT, found[axis], tn_max(half - inertia[axis], 1e-3 * half),
+                         -INFINITY,           INFINITY,    0};
         unknowns->coordinates[u] = 0;
     }
 }

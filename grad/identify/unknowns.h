@@ -17,7 +17,7 @@ typedef struct {
     tn_coordinate_map map;
     int parameter; /* The first fitted parameter that follows it. */
     double unit;
-    double low, high; /* Of the coordinate. */
+    double low, high, first; /* Of the coordinate. */
 } tn_unknown;
 
 typedef struct {

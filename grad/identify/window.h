@@ -3,11 +3,13 @@
 #define TN_IDENTIFY_WINDOW_H
 
 #include "identify/recording.h"
+#include "idle.h"
 #include "jacobian.h"
 
 typedef struct {
     tn_recording *recording;
     int first_row, rows;
+    int head_rows; /* Those of the shortest window. */
 } tn_span;
 
 /* One simulation of a span. */
@@ -19,12 +21,19 @@ typedef struct {
     double loss;
 } tn_shot;
 
+static inline void tn_swap_shots(tn_shot *a, tn_shot *b) {
+    const tn_shot kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
 /* What a simulation should write beside its residuals; any may be NULL. */
 typedef struct {
     const tn_directions *directions; /* Needed for the Jacobian. */
     double *jacobian;                /* [rows][channel_count][tangent + directions] of the residuals. */
     double *values;                  /* [rows][channel_count], as simulated. */
     double *states;                  /* [rows][state size], each at its row's step. */
+    tn_geom_history *history;        /* Added to. */
 } tn_shot_extras;
 
 /* A step that fails or does not converge ends the shot, and is described in err. Only running out of memory

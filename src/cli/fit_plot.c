@@ -65,7 +65,22 @@ static panel comparison_panel(const comparison *pair, int column, bool legend) {
                    .curve_count = 2};
 }
 
-tn_status plot_fit(const tn_fit_request *request, const tn_fit *fit, const char *path, tn_error *err) {
+static panel residual_panel(const comparison *pair, int column) {
+    tn_trajectory *residuals = new_array(tn_trajectory, 1);
+    double *values = new_array(double, pair->measured->rows);
+    for (int row = 0; row < pair->measured->rows; row++)
+        values[row] = table_value(pair->fitted, row, column) - table_value(pair->measured, row, column);
+    *residuals = *pair->measured;
+    residuals->columns = 1;
+    residuals->names += column;
+    residuals->values = values;
+    return (panel){.y_label = new_text("error of %s", residuals->names[0]),
+                   .curves = {{residuals, 0, NULL, .dots = true}},
+                   .curve_count = 1};
+}
+
+tn_status plot_fit(const tn_fit_request *request, const tn_fit *fit, fit_view view, const char *path,
+                   tn_error *err) {
     const int count = request->recording_count;
     comparison *ranked = new_array(comparison, count);
     for (int i = 0; i < count; i++)
@@ -81,7 +96,9 @@ tn_status plot_fit(const tn_fit_request *request, const tn_fit *fit, const char 
         int columns[MAX_SIGNALS];
         const int rows = choose_columns(pair->measured, columns);
         for (int row = 0; row < rows; row++)
-            panels[row * drawing.columns + place] = comparison_panel(pair, columns[row], row + place == 0);
+            panels[row * drawing.columns + place] =
+                view == PLOT_VALUES ? comparison_panel(pair, columns[row], row + place == 0)
+                                    : residual_panel(pair, columns[row]);
         if (rows > drawing.rows) drawing.rows = rows;
         const char *name = file_name_of(pair->measured->source);
         panels[place].title = count > 1 ? new_text("%s: fit ranks %d of %d", name, rank + 1, count) : name;

@@ -4,6 +4,9 @@
 
 #include <tenon/identify.h>
 
-tn_status plot_fit(const tn_fit_request *request, const tn_fit *fit, const char *path, tn_error *err);
+typedef enum { PLOT_VALUES, PLOT_RESIDUALS } fit_view;
+
+tn_status plot_fit(const tn_fit_request *request, const tn_fit *fit, fit_view view, const char *path,
+                   tn_error *err);
 
 #endif

@@ -2,6 +2,8 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 #include "fit_plot.h"
@@ -9,6 +11,7 @@
 #include "memory.h"
 #include "message.h"
 #include "paths.h"
+#include "plot.h"
 
 enum { MAX_VALUES_IN_PROGRESS = 5 };
 
@@ -27,23 +30,61 @@ static void catch_one_interrupt(void) {
 }
 
 static int show_progress(const tn_fit *fit, void *user) {
-    const int count = ((const word_list *)user)->count;
+    (void)user;
     fprintf(stderr, "%3.0f%%  iteration %-3d  cost %-11.6g ", 100 * fit->progress, fit->iterations,
             fit->cost);
-    for (int i = 0; i < count && i < MAX_VALUES_IN_PROGRESS; i++) fprintf(stderr, " %.5g", fit->values[i]);
-    fputs(count > MAX_VALUES_IN_PROGRESS ? " ...\n" : "\n", stderr);
+    for (int i = 0; i < fit->parameter_count && i < MAX_VALUES_IN_PROGRESS; i++)
+        fprintf(stderr, " %.5g", fit->values[i]);
+    fputs(fit->parameter_count > MAX_VALUES_IN_PROGRESS ? " ...\n" : "\n", stderr);
     return interrupted;
 }
 
+/* Split "PATTERN=A,B" into a rule. Infinities pass, for bounds that are open on one side. */
+static bool parse_rule(const char *word, int number_count, tn_fit_rule *rule) {
+    const char *next = number_count ? strrchr(word, '=') : word + strlen(word);
+    if (!next) return false;
+    rule->pattern = new_text("%.*s", (int)(next - word), word);
+    for (int i = 0; i < number_count; i++) {
+        char *end = NULL;
+        rule->numbers[i] = strtod(next + 1, &end);
+        if (end == next + 1 || *end != (i + 1 < number_count ? ',' : '\0')) return false;
+        next = end;
+    }
+    return true;
+}
+
+static tn_status collect_rules(const arguments *args, tn_fit_request *request, tn_error *err) {
+    const struct {
+        const word_list *words;
+        const char *form;
+        int number_count;
+    } kinds[] = {[TN_FIT_BOUNDS] = {&args->bounds, "--bounds NAME=LOW,HIGH", 2},
+                 [TN_FIT_PRIOR] = {&args->priors, "--prior NAME=MEAN,DEVIATION", 2},
+                 [TN_FIT_SHARE] = {&args->shared, "--share NAMES", 0},
+                 [TN_FIT_WEIGHT] = {&args->weights, "--weight SIGNAL=WEIGHT", 1}};
+    tn_fit_rule *rules = new_array(tn_fit_rule, args->bounds.count + args->priors.count + args->shared.count +
+                                                    args->weights.count);
+    request->rules = rules;
+    for (tn_fit_rule_kind kind = TN_FIT_BOUNDS; kind <= TN_FIT_WEIGHT; kind++) {
+        for (int i = 0; i < kinds[kind].words->count; i++) {
+            tn_fit_rule *rule = &rules[request->rule_count++];
+            rule->kind = kind;
+            if (!parse_rule(kinds[kind].words->items[i], kinds[kind].number_count, rule))
+                return refuse(err, "\"%s\" is not of the form %s", kinds[kind].words->items[i],
+                              kinds[kind].form);
+        }
+    }
+    return TN_OK;
+}
+
 static tn_status prepare_request(invocation *call, tn_fit_request *request, tn_error *err) {
-    arguments *args = &call->args;
+    const arguments *args = &call->args;
     if (args->parameters.count == 0)
         return refuse(err, "name a parameter to fit, as in --fit geom.box.friction; tenon info lists them");
     /* In "--out toss_*.csv", the first recording would be lost. */
     if (args->out && has_extension(args->out, "csv"))
         return refuse(err, "--out %s: the fitted model is MJCF, not CSV; name an .xml file", args->out);
-    int *indices = NULL;
-    TRY(invocation_find_parameters(call, "--fit", &indices, err));
+    if (args->residual_plot) TRY(plot_check(args->residual_plot, err));
     const int count = args->operands.count - 1;
     const tn_trajectory **recordings = new_array(const tn_trajectory *, count);
     for (int i = 0; i < count; i++)
@@ -55,31 +96,58 @@ static tn_status prepare_request(invocation *call, tn_fit_request *request, tn_e
                                 .recordings = recordings,
                                 .threads = args->threads,
                                 .on_progress = show_progress,
-                                .user = &args->parameters};
-    return TN_OK;
+                                .least_squares = args->least_squares,
+                                .held_out = args->held_out,
+                                .longest_window = args->window};
+    return collect_rules(args, request, err);
 }
 
-static json_t *json_fit(const word_list *names, const tn_fit *fit) {
+static json_t *json_errors(const tn_fit *fit, const double *errors) {
+    json_t *by_signal = errors ? json_object() : json_null();
+    for (int i = 0; errors && i < fit->signal_count; i++)
+        json_object_set_new(by_signal, fit->signals[i], json_number(errors[i]));
+    return by_signal;
+}
+
+static json_t *json_fit(const tn_fit *fit) {
     json_t *parameters = json_object(), *warnings = json_array();
-    for (int i = 0; i < names->count; i++)
-        json_object_set_new(parameters, names->items[i],
+    for (int i = 0; i < fit->parameter_count; i++)
+        json_object_set_new(parameters, fit->parameters[i],
                             json_pack("{so so}", "value", json_number(fit->values[i]), "stderr",
                                       json_number(fit->standard_errors[i])));
     for (int i = 0; i < fit->warning_count; i++) json_array_append_new(warnings, json_text(fit->warnings[i]));
-    return json_pack("{sb so so so si so}", "converged", fit->converged, "parameters", parameters, "warnings",
-                     warnings, "cost", json_number(fit->cost), "iterations", fit->iterations, "stop_reason",
-                     json_text(fit->stop_reason));
+    return json_pack("{sb so so so so si so so so so}", "converged", fit->converged, "parameters", parameters,
+                     "correlations", json_rows(fit->correlations, fit->parameter_count, fit->parameter_count),
+                     "warnings", warnings, "cost", json_number(fit->cost), "iterations", fit->iterations,
+                     "stop_reason", json_text(fit->stop_reason), "window", json_number(fit->window), "errors",
+                     json_errors(fit, fit->errors), "held_out_errors",
+                     json_errors(fit, fit->held_out_errors));
 }
 
-static void print_fit(const word_list *names, const tn_fit *fit) {
-    printf("%s after %d iterations, at cost %.6g: %s\n\n", fit->converged ? "Converged" : "Not converged",
-           fit->iterations, fit->cost, fit->stop_reason);
-    printf("%-32s %14s %16s\n", "parameter", "value", "standard error");
-    for (int i = 0; i < names->count; i++) {
-        const double error = fit->standard_errors[i];
-        printf("%-32s %14.7g %16s\n", names->items[i], fit->values[i],
+static void print_parameters(const tn_fit *fit) {
+    const int count = fit->parameter_count;
+    printf("%-32s %14s %16s%s\n", "parameter", "value", "standard error",
+           count > 1 ? "   most correlated with" : "");
+    for (int i = 0; i < count; i++) {
+        const double error = fit->standard_errors[i], *correlations = fit->correlations + (size_t)i * count;
+        printf("%-32s %14.7g %16s", fit->parameters[i], fit->values[i],
                isfinite(error) ? new_text("%.2g", error) : "undetermined");
+        int closest = -1;
+        for (int k = 0; k < count; k++)
+            if (k != i && fabs(correlations[k]) > (closest < 0 ? 0 : fabs(correlations[closest])))
+                closest = k;
+        puts(closest < 0 ? "" : new_text("   %+.2f %s", correlations[closest], fit->parameters[closest]));
     }
+}
+
+static void print_fit(const tn_fit *fit) {
+    printf("%s after %d iterations, with windows of up to %.3g s: %s\n\n",
+           fit->converged ? "Converged" : "Not converged", fit->iterations, fit->window, fit->stop_reason);
+    print_parameters(fit);
+    printf("\n%-32s %14s%s\n", "signal", "rms residual", fit->held_out_errors ? "         held out" : "");
+    for (int i = 0; i < fit->signal_count; i++)
+        printf("%-32s %14.3g%s\n", fit->signals[i], fit->errors[i],
+               fit->held_out_errors ? new_text(" %16.3g", fit->held_out_errors[i]) : "");
     for (int i = 0; i < fit->warning_count; i++) printf("%swarning: %s\n", i ? "" : "\n", fit->warnings[i]);
 }
 
@@ -93,11 +161,12 @@ static tn_status run_identify(invocation *call, tn_error *err) {
 
     /* Printed first, so that a long fit is not lost to a full disk. */
     if (args->json)
-        print_json(json_fit(&args->parameters, call->fit));
+        print_json(json_fit(call->fit));
     else
-        print_fit(&args->parameters, call->fit);
+        print_fit(call->fit);
     if (args->out) TRY(tn_model_save(call->model, args->out, err));
-    if (args->plot) TRY(plot_fit(&request, call->fit, args->plot, err));
+    if (args->plot) TRY(plot_fit(&request, call->fit, PLOT_VALUES, args->plot, err));
+    if (args->residual_plot) TRY(plot_fit(&request, call->fit, PLOT_RESIDUALS, args->residual_plot, err));
     if (outcome == TN_OK) return TN_OK;
     return fail(err, outcome, "the fit did not converge: %s%s",
                 interrupted ? "it was interrupted" : call->fit->stop_reason,
@@ -105,10 +174,21 @@ static tn_status run_identify(invocation *call, tn_error *err) {
 }
 
 static const flag IDENTIFY_FLAGS[] = {
-    {"fit", "NAME", "a parameter to fit, from the model's value; repeatable", FLAG_REPEATED,
-     FIELD(parameters)},
+    {"fit", "NAME", "a parameter to fit, from the model's value; * matches any text; repeatable",
+     FLAG_REPEATED, FIELD(parameters)},
+    {"bounds", "NAME=LO,HI", "keep parameters within bounds; repeatable", FLAG_REPEATED, FIELD(bounds)},
+    {"prior", "NAME=MEAN,SD", "what is known of parameters beforehand; repeatable", FLAG_REPEATED,
+     FIELD(priors)},
+    {"share", "NAME,NAME", "give fitted parameters one value; repeatable", FLAG_REPEATED, FIELD(shared)},
+    {"weight", "SIGNAL=W", "count signals W times, or not at all with 0; repeatable", FLAG_REPEATED,
+     FIELD(weights)},
+    {"least-squares", NULL, "in place of the robust loss", FLAG_SWITCH, FIELD(least_squares)},
+    {"hold-out", "SHARE", "score this share of the data open loop, and do not fit it", FLAG_POSITIVE,
+     FIELD(held_out)},
+    {"window", "S", "simulate at most this long from one start", FLAG_POSITIVE, FIELD(window)},
     {"out", "FILE", "write the fitted model as MJCF, also after Ctrl-C", FLAG_OUTPUT, FIELD(out)},
     {"plot", "FILE", "draw measured against fitted (.png, .svg or .pdf)", FLAG_OUTPUT, FIELD(plot)},
+    {"plot-residuals", "FILE", "draw fitted less measured", FLAG_OUTPUT, FIELD(residual_plot)},
     {0},
 };
 

@@ -20,3 +20,32 @@ Test(cli_identify, recovers_a_mass_from_a_driven_recording_and_writes_it) {
     assert_near(parameter_of(fitted, "body.cart.mass"), mass, 0);
     tn_model_free(fitted);
 }
+
+Test(cli_identify, takes_patterns_rules_and_a_held_out_share_and_draws_both_plots) {
+    write_file("controls.csv", "time,ctrl.0\n0,1\n0.2,-2\n0.5,3\n1,0\n");
+    run_shell("tenon simulate slider.xml --set body.cart.mass=3 --controls controls.csv --out run.csv", 0);
+    const printed result =
+        run_shell("tenon identify slider.xml run.csv --fit 'body.*.mass' --bounds body.cart.mass=-inf,2.5 "
+                  "--weight 'qvel.*=0' "
+                  "--hold-out 0.2 --least-squares --plot fit.svg --plot-residuals residuals.svg --json",
+                  0);
+    double mass, fitted, held_out;
+    const char *warning;
+    assert_unpacks(result, "{s{s{sf}} s[s] s{sf!} s{sf!}}", "parameters", "body.cart.mass", "value", &mass,
+                   "warnings", &warning, "errors", "qpos.0", &fitted, "held_out_errors", "qpos.0", &held_out);
+    assert_near(mass, 2.5, 1e-12);
+    assert_contains(warning, "bound");
+    cr_assert(fitted > 0 && held_out > 0);
+    assert_contains(file_text("fit.svg"), "measured");
+    assert_contains(file_text("residuals.svg"), "error of qpos.0");
+}
+
+Test(cli_identify, names_the_column_or_rule_that_does_not_fit) {
+    write_file("wide.csv", "time,qpos.0,qpos.7\n0,0,0\n0.1,1,1\n");
+    assert_contains(run_shell("tenon identify slider.xml wide.csv --fit body.cart.mass", 2).errors, "qpos.7");
+    write_file("run.csv", "time,qpos.0\n0,0\n0.1,1\n");
+    assert_contains(
+        run_shell("tenon identify slider.xml run.csv --fit body.cart.mass --prior body.cart.mass=2", 2)
+            .errors,
+        "MEAN,DEVIATION");
+}

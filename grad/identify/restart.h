@@ -1,0 +1,11 @@
+/* A start that strayed while the parameters were far off may be caught in a local minimum. */
+#ifndef TN_IDENTIFY_RESTART_H
+#define TN_IDENTIFY_RESTART_H
+
+#include "identify/estimation.h"
+
+/* Windows that fit worse than most try again from their measured states, and from where the window before
+ * them ends. What they gain is added to *fall. */
+tn_status tn_restart_strays(tn_estimation *e, double *fall, tn_error *err);
+
+#endif

@@ -23,7 +23,7 @@ struct tn_bounds_node {
 static tn_bounds bounds_of_geom(const tn_broad_phase *broad, int index) {
     const tn_geom *geom = &broad->model->geoms[index];
     const tn_pose *pose = &broad->poses[index];
-    const tn_shape shape = tn_shape_of(geom, pose);
+    const tn_shape shape = tn_shape_of(broad->model, geom, pose);
     const tn_vec3 *axis = pose->rot.axis;
     const double pad = shape.radius + broad->reach[index];
     const tn_vec3 half = {pad + tn_core_extent(&shape, (tn_vec3){axis[0].x, axis[1].x, axis[2].x}),

@@ -38,11 +38,6 @@ static separation separation_along(const tn_shape *box, const segment *core, int
     return (separation){fabs(offset) - extents, tn_scale(tn_sign_of(offset), direction)};
 }
 
-static tn_vec3 local_anchor(const tn_shape *box, tn_feature feature) {
-    return (tn_vec3){feature.side[0] * box->half[0], feature.side[1] * box->half[1],
-                     feature.side[2] * box->half[2]};
-}
-
 static tn_point_source edge_source(const segment *core, tn_feature edge, tn_vec3 outward) {
     const tn_vec3 across = tn_cross(core->axis, tn_scale(edge.sign, unit_axis(edge.axis)));
     return tn_lines_source(tn_z_feature(), edge, -tn_dot(across, outward));
@@ -62,7 +57,7 @@ static void add_edges(tn_pair *pair, const segment *core, int axis, tn_vec3 acro
     for (int index = 0; index < 8; index++) {
         if (index >> axis & 1) continue;
         const tn_feature edge = tn_box_edge(tn_box_corner(index), axis);
-        const double gap = tn_dot(across, tn_sub(core->centre, local_anchor(&pair->shape[1], edge)));
+        const double gap = tn_dot(across, tn_sub(core->centre, tn_local_anchor(&pair->shape[1], edge)));
         if (fabs(gap) - pair->shape[0].radius > pair->reach + TN_KINK_WIDTH) continue;
         const tn_vec3 outward = tn_scale(tn_sign_of(gap), across);
         add_if_facing(pair, edge_source(core, edge, outward), outward);
@@ -73,7 +68,7 @@ static void add_corners(tn_pair *pair, const segment *core) {
     const double farthest = pair->shape[0].radius + pair->reach + TN_KINK_WIDTH;
     for (int index = 0; index < 8; index++) {
         const tn_feature corner = tn_box_corner(index);
-        const tn_vec3 offset = tn_sub(core->centre, local_anchor(&pair->shape[1], corner));
+        const tn_vec3 offset = tn_sub(core->centre, tn_local_anchor(&pair->shape[1], corner));
         const double along = tn_dot(core->axis, offset);
         const tn_vec3 outward = tn_add_scaled(offset, -along, core->axis);
         if (fabs(along) >= core->half || tn_dot(outward, outward) > farthest * farthest) continue;

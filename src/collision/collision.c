@@ -6,11 +6,14 @@
 #include "collision/broad.h"
 #include "collision/pair.h"
 
-/* By the types of the first geom and the second. */
+/* By the types of the first geom and the second. The rest, but for two planes, take the general search. */
 static void (*const SEARCHES[TN_SHAPE_COUNT][TN_SHAPE_COUNT])(tn_pair *pair) = {
     [TN_PLANE][TN_SPHERE] = tn_search_plane_sphere,
     [TN_PLANE][TN_CAPSULE] = tn_search_plane_capsule,
+    [TN_PLANE][TN_ELLIPSOID] = tn_search_plane_ellipsoid,
+    [TN_PLANE][TN_CYLINDER] = tn_search_plane_cylinder,
     [TN_PLANE][TN_BOX] = tn_search_plane_box,
+    [TN_PLANE][TN_MESH] = tn_search_plane_mesh,
     [TN_SPHERE][TN_SPHERE] = tn_search_sphere_sphere,
     [TN_SPHERE][TN_CAPSULE] = tn_search_sphere_capsule,
     [TN_SPHERE][TN_BOX] = tn_search_sphere_box,
@@ -23,24 +26,31 @@ static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, 
                          int explicit_pair) {
     const tn_geom *geoms = broad->model->geoms;
     tn_pair pair; /* Filled field by field, to spare clearing its points. */
-    pair.shape[0] = tn_shape_of(&geoms[first], &broad->poses[first]);
-    pair.shape[1] = tn_shape_of(&geoms[second], &broad->poses[second]);
+    pair.shape[0] = tn_shape_of(broad->model, &geoms[first], &broad->poses[first]);
+    pair.shape[1] = tn_shape_of(broad->model, &geoms[second], &broad->poses[second]);
     pair.law = broad->model->law;
     pair.reach = broad->reach[first] + broad->reach[second];
     if (explicit_pair >= 0 && pair.law == TN_LAW_MUJOCO)
         pair.reach += broad->model->pairs[explicit_pair].margin - geoms[first].surface.margin -
                       geoms[second].surface.margin;
-    pair.on_kink = false;
+    pair.on_kink = pair.has_contest = false;
     pair.view = (tn_view){.type = TN_VIEW_NONE};
     pair.unit_view = (tn_vec3){0, 0, 0};
     pair.count = 0;
     if (SEARCHES[geoms[first].type][geoms[second].type])
         SEARCHES[geoms[first].type][geoms[second].type](&pair);
+    else if (geoms[first].type != TN_PLANE)
+        tn_search_convex(&pair);
     tn_pair_finish(&pair);
     if (pair.count == 0) return true;
 
-    const tn_manifold manifold = {{first, second}, explicit_pair, contacts->points.count,
-                                  pair.count,      pair.on_kink,  pair.view};
+    tn_manifold manifold = {.geom = {first, second},
+                            .pair = explicit_pair,
+                            .first_point = contacts->points.count,
+                            .point_count = pair.count,
+                            .on_kink = pair.on_kink,
+                            .view = pair.view};
+    if (pair.has_contest) manifold.contest = pair.contest;
     if (!tn_list_reserve(&contacts->points, (size_t)contacts->points.count + (size_t)pair.count))
         return false;
     memcpy(contacts->points.items + manifold.first_point, pair.points,

@@ -7,7 +7,7 @@
 #include "collision/feature.h"
 #include "model/model.h"
 
-enum { TN_MAX_MANIFOLD_POINTS = 8 };
+enum { TN_MAX_MANIFOLD_POINTS = 16 };
 
 typedef struct {
     tn_vec3 pos;     /* Midway between the two surfaces. */
@@ -25,6 +25,7 @@ typedef struct {
     int first_point, point_count;
     bool on_kink; /* The features that give its points are about to change. */
     tn_view view;
+    tn_contest contest; /* Set only where the view or a share reads it. */
 } tn_manifold;
 
 typedef struct {

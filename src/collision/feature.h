@@ -5,13 +5,29 @@
 
 #include <stdbool.h>
 
+#include "math/vec3.h"
+
 /* A choice that is this close to changing, in metres or radians, is reported as a kink. */
 #define TN_KINK_WIDTH 1e-7
 
-/* A vertex, edge or face of a shape's core. Only collision/shape.h turns one into geometry. */
+typedef enum {
+    TN_BOXED,       /* Given by side, axis and sign alone. A cylinder's cap is such a face. */
+    TN_HULL_VERTEX, /* Vertex `from`. */
+    TN_HULL_EDGE,   /* Between vertices `from` and `to`. */
+    TN_HULL_FACE,   /* Face `from`. */
+    TN_CAP_CORNER,  /* Corner `from` of the regular polygon of `to` corners in a cylinder's cap. */
+    TN_CAP_CHORD,   /* From that corner to the next. */
+    TN_WALL,        /* A cylinder's side: its axis, swollen by its radius. */
+    TN_RIM,  /* The circle around a cap. Against a plane, `from` thirds of a turn past its nearest point. */
+    TN_SKIN, /* An ellipsoid's surface. */
+} tn_form;
+
+/* A part of a shape's core. Only collision/shape.h and collision/curved.h turn one into geometry. */
 typedef struct {
     short side[3];    /* -1, 0 or 1: where its middle lies along each axis of the core. */
-    short axis, sign; /* An edge's direction or a face's outward normal; sign is 0 for a vertex. */
+    short axis, sign; /* An edge's direction or a face's outward normal; sign is 0 for a vertex or a curve. */
+    short form;       /* A tn_form. */
+    int from, to;
 } tn_feature;
 
 typedef enum {
@@ -20,10 +36,31 @@ typedef enum {
     TN_POINT_PLANE,
     TN_LINE_LINE,    /* The first edge's direction x the second's is the normal. */
     TN_CLIPPED_EDGE, /* Two edges that cross when seen along the manifold's view. */
+    TN_CURVED,       /* A rim or skin with anything but a plane. */
+    TN_FROZEN,       /* No features: the search's own answer, where a whole family of points ties. */
 } tn_pairing;
 
 /* See collision/share.h. */
-typedef enum { TN_SHARE_WHOLE, TN_SHARE_HALF, TN_SHARE_END, TN_SHARE_INSET, TN_SHARE_ANGLE } tn_share_rule;
+typedef enum {
+    TN_SHARE_WHOLE,
+    TN_SHARE_HALF,
+    TN_SHARE_END,
+    TN_SHARE_INSET,
+    TN_SHARE_ANGLE,
+    TN_SHARE_EXCESS
+} tn_share_rule;
+
+/* What a curved or frozen pairing has in place of a closed form. */
+typedef struct {
+    tn_vec3 normal;
+    union {
+        double along[2]; /* Curved: a length along a line, or an angle around a rim. */
+        struct {
+            tn_vec3 point; /* On the first core. */
+            double gap;
+        } frozen;
+    };
+} tn_solved_point;
 
 typedef struct {
     tn_feature feature[2]; /* On the first geom and on the second. */
@@ -31,16 +68,27 @@ typedef struct {
     tn_share_rule share_rule;
     bool tangent_follows_axis; /* Of the second geom. */
     bool on_kink;
+    tn_solved_point solved;
 } tn_point_source;
 
-typedef enum { TN_VIEW_NONE, TN_VIEW_FACES, TN_VIEW_EDGES } tn_view_type;
+typedef enum { TN_VIEW_NONE, TN_VIEW_FACES, TN_VIEW_EDGES, TN_VIEW_DEEPEST } tn_view_type;
 
 /* The direction, from the first geom to the second, along which two faces are laid over each other: the mean
- * normal of the faces among these features, or the cross product of two edges. */
+ * normal of the faces among these features, the cross product of two edges, or the normal of the deepest
+ * point. */
 typedef struct {
     tn_view_type type;
     tn_feature feature[2];
 } tn_view;
+
+/* The point that spans a pair's true distance, and the nearest of its other points. */
+typedef struct {
+    tn_point_source deepest, rival;
+} tn_contest;
+
+static inline bool tn_is_curved(tn_feature feature) {
+    return feature.form == TN_RIM || feature.form == TN_SKIN;
+}
 
 /* Which geom holds the line or plane of a point-line or point-plane pairing. */
 static inline int tn_wider_side(const tn_point_source *source) {

@@ -7,7 +7,7 @@
 
 #include "collision/pair.h"
 
-enum { TN_MAX_FACE_CORNERS = 4 };
+enum { TN_MAX_FACE_CORNERS = 64 };
 
 /* Corners run anticlockwise about the view, and edge i leads from corner i to the next. */
 typedef struct {

@@ -1,5 +1,14 @@
 /* A plane against each other shape. */
-#include "collision/pair.h"
+#include "collision/facing.h"
+#include "collision/share.h"
+#include "collision/support.h"
+
+/* MuJoCo gives a mesh three points at most, none within this fraction of its bounding radius of the first.
+ * On a mesh with fewer vertices than this it takes the neighbours of a wrong one, and is not followed. */
+enum { MOST_MESH_POINTS = 3, LEAST_FOLLOWED_VERTICES = 10 };
+static const double LEAST_MESH_SPACING = 0.3;
+/* Below this tilt, the upper rim of a cylinder has no lowest point worth having. */
+static const double LEAST_RIM_SINE = 1e-3;
 
 static tn_point_source on_plane(tn_feature vertex) {
     return tn_vertex_source(TN_POINT_PLANE, 1, vertex, tn_z_feature());
@@ -37,4 +46,70 @@ void tn_search_plane_box(tn_pair *pair) {
         source.on_kink = lower_only && tn_is_marginal(lift);
         tn_pair_add(pair, &source);
     }
+}
+
+static void add_on_plane(tn_pair *pair, tn_feature vertex, bool on_kink) {
+    tn_point_source source = on_plane(vertex);
+    source.on_kink = on_kink;
+    tn_pair_add(pair, &source);
+}
+
+void tn_search_plane_ellipsoid(tn_pair *pair) {
+    add_on_plane(pair, (tn_feature){.form = TN_SKIN}, false);
+}
+
+/* Both laws take the lowest point of each rim. MuJoCo completes a triangle in the lower cap, which spins
+ * freely when the cap is flat; the coulomb law takes a polygon that is fixed in the cap. */
+void tn_search_plane_cylinder(tn_pair *pair) {
+    const tn_vec3 up = pair->shape[0].pose->rot.axis[2], axis = pair->shape[1].pose->rot.axis[2];
+    const double cosine = tn_dot(up, axis), sine = tn_norm(tn_cross(up, axis));
+    const int low_end = cosine > 0 ? -1 : 1;
+    tn_feature rim = tn_rim(low_end);
+    if (pair->law == TN_LAW_MUJOCO) {
+        pair->on_kink = tn_is_marginal(sine);
+        add_on_plane(pair, rim, false);
+        add_on_plane(pair, tn_rim(-low_end), false);
+        if (pair->count == 0 || pair->points[0].distance > pair->reach) return;
+        for (rim.from = -1; rim.from <= 1; rim.from += 2) add_on_plane(pair, rim, tn_is_marginal(cosine));
+        return;
+    }
+    for (int i = 0; sine * sine < TN_CAP_TILT && i < TN_FEWEST_CORNERS; i++)
+        add_on_plane(pair, tn_cap_corner(low_end, i, TN_FEWEST_CORNERS), false);
+    const tn_point_source lowest = on_plane(rim);
+    tn_pair_add_deepest(pair, &lowest);
+    if (sine > LEAST_RIM_SINE) add_on_plane(pair, tn_rim(-low_end), tn_is_marginal(sine - LEAST_RIM_SINE));
+}
+
+/* After the lowest vertex, its first neighbours that are within reach and well apart from it. */
+static void add_as_mujoco(tn_pair *pair, const tn_point_source *lowest) {
+    const tn_shape *mesh = &pair->shape[1];
+    const tn_hull_run run = tn_hull_vertices(mesh->hull)[lowest->feature[1].from].neighbours;
+    const double spacing = LEAST_MESH_SPACING * tn_norm(mesh->hull->half);
+    tn_pair_add(pair, lowest);
+    for (int i = 0; i < run.count && pair->count < MOST_MESH_POINTS; i++) {
+        const tn_feature vertex = tn_vertex(mesh, tn_hull_links(mesh->hull, run)[i]);
+        const tn_vec3 at = tn_anchor(mesh, vertex);
+        if (tn_to_local(pair->shape[0].pose, at).z <= pair->reach &&
+            tn_passes(pair, tn_norm(tn_sub(at, pair->points[0].pos)) - spacing))
+            add_on_plane(pair, vertex, false);
+    }
+}
+
+void tn_search_plane_mesh(tn_pair *pair) {
+    const tn_shape *mesh = &pair->shape[1];
+    const tn_vec3 down = tn_scale(-1, pair->shape[0].pose->rot.axis[2]);
+    const tn_support support = tn_support_of(mesh, down);
+    if (tn_dot(down, tn_sub(pair->shape[0].pose->pos, support.pos)) > pair->reach + TN_KINK_WIDTH) return;
+    tn_point_source lowest = on_plane(tn_vertex(mesh, support.vertex));
+    lowest.on_kink = tn_is_marginal(tn_cone_margin(mesh, lowest.feature[1], down));
+    if (pair->law == TN_LAW_MUJOCO && mesh->hull->vertex_count >= LEAST_FOLLOWED_VERTICES) {
+        add_as_mujoco(pair, &lowest);
+        return;
+    }
+    tn_face face;
+    if (tn_face_towards(&face, pair, 1, down, lowest.feature[1]) > 0) {
+        for (int i = 0; i < face.count; i++) add_on_plane(pair, face.corner[i], false);
+        tn_add_vertices_around(pair, 1, &face, tn_z_feature());
+    }
+    tn_pair_add_deepest(pair, &lowest);
 }

@@ -1,24 +1,34 @@
-/* A geom as collision sees it: a convex core, swollen by a radius. The core is a point for a sphere and a
- * segment for a capsule; a plane has one face. */
+/* A geom as collision sees it: a convex core, swollen by a radius. The core is a point for a sphere, a
+ * segment for a capsule, and the whole of any other solid; a plane has one face. */
 #ifndef TN_COLLISION_SHAPE_H
 #define TN_COLLISION_SHAPE_H
 
 #include "collision/feature.h"
+#include "collision/hull.h"
 #include "model/model.h"
 
 typedef struct {
     const tn_pose *pose;
-    double half[3]; /* The core's half-widths. */
+    double half[3]; /* Of the box around the core. */
     double radius;
+    tn_shape_type type;
+    const tn_hull *hull;
 } tn_shape;
 
-static inline tn_shape tn_shape_of(const tn_geom *geom, const tn_pose *pose) {
+static inline tn_shape tn_shape_of(const tn_model *model, const tn_geom *geom, const tn_pose *pose) {
     const double *size = geom->size;
-    switch (geom->type) {
-    case TN_SPHERE: return (tn_shape){pose, {0, 0, 0}, size[0]};
-    case TN_CAPSULE: return (tn_shape){pose, {0, 0, size[1]}, size[0]};
-    case TN_BOX: return (tn_shape){pose, {size[0], size[1], size[2]}, 0};
-    default: return (tn_shape){pose, {0, 0, 0}, 0};
+    const tn_shape_type type = geom->type;
+    switch (type) {
+    case TN_SPHERE: return (tn_shape){pose, {0, 0, 0}, size[0], type, NULL};
+    case TN_CAPSULE: return (tn_shape){pose, {0, 0, size[1]}, size[0], type, NULL};
+    case TN_CYLINDER: return (tn_shape){pose, {size[0], size[0], size[1]}, 0, type, NULL};
+    case TN_ELLIPSOID:
+    case TN_BOX: return (tn_shape){pose, {size[0], size[1], size[2]}, 0, type, NULL};
+    case TN_MESH: {
+        const tn_hull *hull = (const tn_hull *)(model->hull_words + geom->mesh);
+        return (tn_shape){pose, {hull->half.x, hull->half.y, hull->half.z}, 0, type, hull};
+    }
+    default: return (tn_shape){pose, {0, 0, 0}, 0, type, NULL};
     }
 }
 
@@ -56,28 +66,60 @@ static inline tn_feature tn_reversed(tn_feature edge) {
     return edge;
 }
 
-/* The feature's middle, in the world. */
+static inline tn_feature tn_hull_feature(tn_form form, int from, int to) {
+    return (tn_feature){.sign = (short)(form != TN_HULL_VERTEX), .form = (short)form, .from = from, .to = to};
+}
+static inline tn_feature tn_cap_corner(int end, int corner, int count) {
+    return (tn_feature){.side = {0, 0, (short)end}, .form = TN_CAP_CORNER, .from = corner, .to = count};
+}
+static inline tn_feature tn_rim(int end) {
+    return (tn_feature){.side = {0, 0, (short)end}, .form = TN_RIM};
+}
+/* A capsule's segment or a cylinder's wall. */
+static inline tn_feature tn_shaft(const tn_shape *shape) {
+    return (tn_feature){.axis = 2, .sign = 1, .form = shape->type == TN_CYLINDER ? TN_WALL : TN_BOXED};
+}
+static inline bool tn_is_cap_polygon(tn_feature feature) {
+    return feature.form == TN_CAP_CORNER || feature.form == TN_CAP_CHORD;
+}
+
+/* Where the feature's anchor lies, in half-widths; zero on a hull, which has no size to change. */
+tn_vec3 tn_anchor_ratios(tn_feature feature);
+/* These two are in the shape's frame. */
+tn_vec3 tn_local_anchor(const tn_shape *shape, tn_feature feature);
+tn_vec3 tn_local_direction(const tn_shape *shape, tn_feature feature);
+
+/* In the world: a vertex, the middle of an edge or curve, or a point in a face's plane. */
 static inline tn_vec3 tn_anchor(const tn_shape *shape, tn_feature feature) {
     const double *half = shape->half;
+    if (feature.form != TN_BOXED) return tn_to_world(shape->pose, tn_local_anchor(shape, feature));
     return tn_to_world(shape->pose, (tn_vec3){feature.side[0] * half[0], feature.side[1] * half[1],
                                               feature.side[2] * half[2]});
 }
-/* Zero for a vertex. */
+/* Zero for a vertex or a curve. */
 static inline tn_vec3 tn_direction(const tn_shape *shape, tn_feature feature) {
+    if (feature.form != TN_BOXED) return tn_apply(&shape->pose->rot, tn_local_direction(shape, feature));
     return tn_scale(feature.sign, shape->pose->rot.axis[feature.axis]);
 }
-static inline double tn_half_length(const tn_shape *shape, tn_feature edge) {
-    return shape->half[edge.axis];
+/* By how much the feature is swollen. */
+static inline double tn_radius(const tn_shape *shape, tn_feature feature) {
+    return feature.form == TN_WALL ? shape->half[0] : shape->radius;
 }
-/* The outward normal of one of the two faces that meet in an edge. */
-static inline tn_vec3 tn_flank(const tn_shape *shape, tn_feature edge, int which) {
-    const int axis = (edge.axis + 1 + which) % 3;
-    return tn_scale(edge.side[axis], shape->pose->rot.axis[axis]);
-}
+double tn_half_length(const tn_shape *shape, tn_feature edge);
+/* The outward normal of one of the two faces that meet in an edge. A chord across a face has only the first,
+ * and gives zero for the second. */
+tn_vec3 tn_flank(const tn_shape *shape, tn_feature edge, int which);
+/* How far a point in a face's plane lies beyond its outline; negative within. */
+double tn_beyond_face(const tn_shape *shape, tn_feature face, tn_vec3 point);
+bool tn_hull_vertex_has_face(const tn_hull *hull, int vertex, int face);
 
-/* How far the core reaches from its origin along a direction given in its own frame. */
+/* How far the box around the core reaches from its origin along a direction given in its own frame. */
 static inline double tn_core_extent(const tn_shape *shape, tn_vec3 local) {
     return shape->half[0] * fabs(local.x) + shape->half[1] * fabs(local.y) + shape->half[2] * fabs(local.z);
+}
+/* a, with each component times the core's half-width. */
+static inline tn_vec3 tn_stretch(const tn_shape *shape, tn_vec3 a) {
+    return (tn_vec3){shape->half[0] * a.x, shape->half[1] * a.y, shape->half[2] * a.z};
 }
 
 #endif

@@ -24,6 +24,10 @@ double tn_corner_share(double angle) {
     return (angle - excess + excess * tn_fade(fabs(excess) / TN_LEAST_ANGLE - 1)) / M_PI_2;
 }
 
+double tn_excess_share(double excess, double presence) {
+    return 1 - presence * (1 - tn_fade((excess - TN_LEAST_EXCESS) / TN_EXCESS_WIDTH));
+}
+
 static double inset_share(const tn_shape shapes[2], const tn_point_source *source,
                           const tn_witness *witness) {
     const double skew = source->pairing == TN_LINE_LINE ? tn_fade(tn_spread(shapes, source, witness)) : 1;
@@ -48,6 +52,8 @@ double tn_share(const tn_shape shapes[2], const tn_point_source *source, const t
     case TN_SHARE_END: return 0.5 + 0.5 * inset_share(shapes, source, witness);
     case TN_SHARE_INSET: return inset_share(shapes, source, witness);
     case TN_SHARE_ANGLE: return angle_share(shapes, source, witness);
-    default: return 1;
+    default: break;
     }
+    const tn_feature *vertex = &source->feature[!tn_wider_side(source)];
+    return vertex->form == TN_CAP_CORNER ? 4.0 / vertex->to : 1;
 }

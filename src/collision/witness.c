@@ -1,5 +1,7 @@
 #include "collision/witness.h"
 
+#include "collision/curved.h"
+
 tn_vec3 tn_view_vector(const tn_shape *shapes, const tn_view *view) {
     const tn_vec3 first = tn_direction(&shapes[0], view->feature[0]);
     const tn_vec3 second = tn_direction(&shapes[1], view->feature[1]);
@@ -30,9 +32,14 @@ static void project_on_line(tn_witness *witness, int line) {
     move_along(witness, line, tn_dot(witness->direction[line], offset));
 }
 
-/* foot = p - f (f . (p - anchor)), with f the face's normal. */
-static void project_on_plane(tn_witness *witness, int plane) {
-    const tn_vec3 face = witness->direction[plane], point = witness->anchor[!plane];
+/* foot = p - f (f . (p - anchor)), with f the face's normal. A curve first gives its nearest point. */
+static void project_on_plane(tn_witness *witness, const tn_shape shapes[2], const tn_point_source *source) {
+    const int plane = tn_wider_side(source);
+    const tn_vec3 face = witness->direction[plane];
+    if (tn_is_curved(source->feature[!plane]))
+        witness->point[!plane] = witness->anchor[!plane] = tn_add(
+            witness->anchor[!plane], tn_bulge(&shapes[!plane], source->feature[!plane], tn_scale(-1, face)));
+    const tn_vec3 point = witness->anchor[!plane];
     witness->point[plane] = tn_add_scaled(point, -tn_dot(face, tn_sub(point, witness->anchor[plane])), face);
     witness->normal = plane == 0 ? face : tn_scale(-1, face);
 }
@@ -65,6 +72,7 @@ void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point
         witness->point[side] = witness->anchor[side] = tn_anchor(&shapes[side], source->feature[side]);
         witness->direction[side] = tn_direction(&shapes[side], source->feature[side]);
         witness->along[side] = 0;
+        witness->radius[side] = tn_radius(&shapes[side], source->feature[side]);
     }
     witness->length = 1;
     witness->view = view;
@@ -74,8 +82,14 @@ void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point
         project_on_line(witness, tn_wider_side(source));
         join_points(witness, shapes);
         break;
-    case TN_POINT_PLANE: project_on_plane(witness, tn_wider_side(source)); break;
+    case TN_POINT_PLANE: project_on_plane(witness, shapes, source); break;
     case TN_LINE_LINE: line_line(witness); break;
     case TN_CLIPPED_EDGE: clipped_edge(witness); break;
+    case TN_CURVED: tn_curved_place(witness, shapes, source); break;
+    case TN_FROZEN:
+        witness->normal = source->solved.normal;
+        witness->point[0] = source->solved.frozen.point;
+        witness->point[1] = tn_add_scaled(witness->point[0], source->solved.frozen.gap, witness->normal);
+        break;
     }
 }

@@ -12,6 +12,7 @@
 typedef struct {
     tn_vec3 point[2]; /* On the two cores. */
     tn_vec3 normal;
+    double radius[2]; /* From each point to its surface. */
     /* Intermediate values, which shares and adjoints need too. */
     tn_vec3 anchor[2], direction[2];
     double along[2]; /* On a line, point = anchor + along * direction. */
@@ -19,12 +20,17 @@ typedef struct {
     tn_vec3 view;
 } tn_witness;
 
-/* Not of unit length. Here and below, `shapes` are the pair's two. */
+/* Of faces or edges, and not of unit length. Here and below, `shapes` are the pair's two. */
 tn_vec3 tn_view_vector(const tn_shape *shapes, const tn_view *view);
 
 /* `view` is the manifold's unit view, which only clipped edges read. */
 void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source,
                      tn_vec3 view);
+
+static inline double tn_witness_distance(const tn_witness *witness) {
+    return tn_dot(witness->normal, tn_sub(witness->point[1], witness->point[0])) - witness->radius[0] -
+           witness->radius[1];
+}
 
 /* Zero from TN_SHALLOW_SINE on, and 1 for parallel edges. */
 static inline double tn_shallowness(double sine) {

@@ -82,30 +82,12 @@ Test(collision_distances, random_poses) {
     gsl_rng_free(rng);
 }
 
-static double whole_number(gsl_rng *rng, int low, int high) {
-    return floor(gsl_ran_flat(rng, low, high + 1));
-}
-
-static tn_vec3 lattice_point(gsl_rng *rng, double unit, int low, int high) {
-    double numbers[3];
-    for (int k = 0; k < 3; k++) numbers[k] = unit * whole_number(rng, low, high);
-    return tn_vec3_load(numbers);
-}
-
-/* Models are full of exact ties: flush faces, parallel axes, shared centres. */
 Test(collision_distances, poses_on_a_lattice) {
     gsl_rng *rng = seeded_rng(1);
     for (int variant = 0; variant < 2 * PAIR_KINDS; variant++) {
         geom_pair pair = pair_open(variant / 2, (tn_law)(variant % 2));
         for (int pose = 0; pose < 6000; pose++) {
-            const double unit = pose % 2 ? 0.025 : 0.03125; /* With and without rounding. */
-            tn_quat turn = tn_quat_identity();
-            for (int k = 0; k < pose % 3; k++) {
-                const tn_vec3 axis = tn_mat3_identity().axis[gsl_rng_uniform_int(rng, 3)];
-                turn = tn_quat_product(turn, tn_quat_about(axis, M_PI_4 * whole_number(rng, 0, 7)));
-            }
-            for (int g = 0; g < 2; g++) pair_resize(&pair, g, lattice_point(rng, unit, 1, 2));
-            pair_place(&pair, lattice_point(rng, unit, -4, 4), turn);
+            pair_on_lattice(&pair, rng, pose);
             assert_distance_is_right(&pair);
         }
         pair_close(&pair);

@@ -2,19 +2,71 @@
 
 #include <stdio.h>
 
-geom_pair pair_open(int kind, tn_law law) {
-    static const char *const TYPES[PAIR_KINDS][2] = {
-        {"plane", "sphere"},    {"plane", "capsule"},  {"plane", "box"},
-        {"sphere", "sphere"},   {"sphere", "capsule"}, {"sphere", "box"},
-        {"capsule", "capsule"}, {"capsule", "box"},    {"box", "box"}};
-    char text[512];
+#include "collision/hull.h"
+
+const char *const SHAPE_NAMES[SHAPE_KINDS] = {"plane", "sphere", "capsule", "ellipsoid", "cylinder",
+                                              "box",   "cube",   "prism",   "rock"};
+
+const char *mesh_assets(void) {
+    static char text[8192];
+    if (*text) return text;
+    FILE *out = fmemopen(text, sizeof text, "w");
+    fputs("<asset><mesh name='cube' scale='.05 .05 .05' vertex='", out);
+    for (int i = 0; i < 8; i++) fprintf(out, "%d %d %d ", i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
+    /* Long enough that its principal axes leave it along z. */
+    fputs("'/><mesh name='prism' scale='.05 .05 .05' vertex='", out);
+    for (int i = 0; i < 48; i++)
+        fprintf(out, "%.9f %.9f %d ", cos(i * M_PI / 12), sin(i * M_PI / 12), i < 24 ? 1 : -1);
+    fputs("'/><mesh name='rock' scale='.07 .06 .04' vertex='", out);
+    gsl_rng *rng = seeded_rng(0);
+    for (int i = 0; i < 40; i++) {
+        const tn_vec3 vertex = tn_quat_matrix(random_rotation(rng)).axis[0];
+        fprintf(out, "%.6f %.6f %.6f ", vertex.x, vertex.y, vertex.z);
+    }
+    gsl_rng_free(rng);
+    fputs("'/></asset>", out);
+    fclose(out);
+    return text;
+}
+
+const char *shape_attributes(int shape) {
+    static const char *const ATTRIBUTES[SHAPE_KINDS] = {
+        "type='plane' size='.05 .05 .05'", "type='sphere' size='.05'",
+        "type='capsule' size='.05 .05'",   "type='ellipsoid' size='.07 .06 .04'",
+        "type='cylinder' size='.05 .05'",  "type='box' size='.05 .05 .05'",
+        "type='mesh' mesh='cube'",         "type='mesh' mesh='prism'",
+        "type='mesh' mesh='rock'"};
+    return ATTRIBUTES[shape];
+}
+
+void pair_kind_shapes(int kind, int shapes[2]) {
+    static const bool SIMPLE[SHAPE_KINDS] = {true, true, true, false, false, true};
+    for (int simple = 1; simple >= 0; simple--)
+        for (shapes[0] = 0; shapes[0] < SHAPE_KINDS; shapes[0]++)
+            for (shapes[1] = shapes[0] > 0 ? shapes[0] : 1; shapes[1] < SHAPE_KINDS; shapes[1]++)
+                if ((SIMPLE[shapes[0]] && SIMPLE[shapes[1]]) == simple && kind-- == 0) return;
+    cr_assert_fail("no such kind of pair");
+}
+
+const char *pair_mjcf(int kind) {
+    static char text[8192];
+    int shapes[2];
+    pair_kind_shapes(kind, shapes);
     snprintf(text, sizeof text,
-             "<mujoco><option gravity='0 0 0'/><worldbody><geom type='%s' size='0.05 0.05 0.05'/><body>"
-             "<freejoint/><geom type='%s' size='0.05 0.05 0.05' mass='1'/></body></worldbody></mujoco>",
-             TYPES[kind][0], TYPES[kind][1]);
+             "<mujoco><option gravity='0 0 0'/>%s<worldbody><geom %s/><body><freejoint/><geom %s mass='1'/>"
+             "</body></worldbody></mujoco>",
+             mesh_assets(), shape_attributes(shapes[0]), shape_attributes(shapes[1]));
+    return text;
+}
+
+geom_pair pair_open(int kind, tn_law law) {
     geom_pair pair = {.poses = {{.rot = tn_mat3_identity()}}};
-    assert_ok(tn_model_parse(text, &pair.model, &err));
+    assert_ok(tn_model_parse(pair_mjcf(kind), &pair.model, &err));
     assert_ok(tn_model_set_law(pair.model, law, &err));
+    /* Meshes come with frames of their own. A pair's poses are those of its geoms, and so of its body. */
+    for (int g = 0; g < 2; g++)
+        pair.model->geoms[g].frame = (tn_placement){
+            .quat = tn_quat_identity(), .unit_quat = tn_quat_identity(), .rot = tn_mat3_identity()};
     return pair;
 }
 
@@ -25,6 +77,7 @@ void pair_close(geom_pair *pair) {
 }
 
 void pair_resize(geom_pair *pair, int geom, tn_vec3 size) {
+    if (pair->model->geoms[geom].type == TN_MESH) return;
     tn_vec3_store(pair->model->geoms[geom].size, size);
     pair->model->geoms[geom].bounding_radius = size.x + size.y + size.z; /* A bound for every solid. */
 }
@@ -36,6 +89,18 @@ void pair_place(geom_pair *pair, tn_vec3 pos, tn_quat orientation) {
 
 static tn_vec3 random_axis(gsl_rng *rng) {
     return tn_mat3_identity().axis[gsl_rng_uniform_int(rng, 3)];
+}
+
+/* Only chooses poses, so it may come from the library. */
+static double placing_distance(geom_pair *pair) {
+    bool simple = true;
+    for (int g = 0; g < 2; g++) {
+        const tn_shape_type type = pair->model->geoms[g].type;
+        simple &= type <= TN_CAPSULE || type == TN_BOX;
+    }
+    if (simple) return pair_distance(pair);
+    pair_collide(pair, 10);
+    return pair_nearest(pair)->distance;
 }
 
 void pair_shuffle(geom_pair *pair, gsl_rng *rng, double distance) {
@@ -55,7 +120,36 @@ void pair_shuffle(geom_pair *pair, gsl_rng *rng, double distance) {
     const tn_vec3 aim = random_vec3(rng, flush ? 1e-3 : 0.04);
     pair_place(pair, tn_add_scaled(aim, 0.4, way), orientation);
     for (int round = 0; round < 6; round++)
-        pair->poses[1].pos = tn_add_scaled(pair->poses[1].pos, distance - pair_distance(pair), way);
+        pair->poses[1].pos = tn_add_scaled(pair->poses[1].pos, distance - placing_distance(pair), way);
+}
+
+static double whole_number(gsl_rng *rng, int low, int high) {
+    return floor(gsl_ran_flat(rng, low, high + 1));
+}
+
+static tn_vec3 lattice_point(gsl_rng *rng, double unit, int low, int high) {
+    double numbers[3];
+    for (int k = 0; k < 3; k++) numbers[k] = unit * whole_number(rng, low, high);
+    return tn_vec3_load(numbers);
+}
+
+void pair_on_lattice(geom_pair *pair, gsl_rng *rng, int pose) {
+    const double unit = pose % 2 ? 0.025 : 0.03125; /* With and without rounding. */
+    tn_quat turn = tn_quat_identity();
+    for (int k = 0; k < pose % 3; k++) {
+        const tn_vec3 axis = tn_mat3_identity().axis[gsl_rng_uniform_int(rng, 3)];
+        turn = tn_quat_product(turn, tn_quat_about(axis, M_PI_4 * whole_number(rng, 0, 7)));
+    }
+    for (int g = 0; g < 2; g++) pair_resize(pair, g, lattice_point(rng, unit, 1, 2));
+    pair_place(pair, lattice_point(rng, unit, -4, 4), turn);
+}
+
+const tn_contact_point *pair_nearest(const geom_pair *pair) {
+    const tn_contact_point *points = pair->found.points.items, *nearest = points;
+    if (pair->found.points.count == 0) cr_assert_fail("the pair has no points");
+    for (int i = 1; i < pair->found.points.count; i++)
+        if (!(points[i].distance >= nearest->distance)) nearest = &points[i];
+    return nearest;
 }
 
 int pair_collide(geom_pair *pair, double reach) {
@@ -120,4 +214,28 @@ double pair_distance(const geom_pair *pair) {
                 outside_facets = tn_max(outside_facets, gap_along(&sum, tn_unit(normal)));
         }
     return (outside_facets <= 0 ? outside_facets : distance_from_outside(&sum)) - sum.radius;
+}
+
+double pair_extent(const geom_pair *pair, int geom, tn_vec3 direction) {
+    const tn_geom *solid = &pair->model->geoms[geom];
+    const double *size = solid->size, centre = tn_dot(direction, pair->poses[geom].pos);
+    const tn_vec3 d = tn_apply_transposed(&pair->poses[geom].rot, direction);
+    switch (solid->type) {
+    case TN_PLANE: return d.z > 1 - 1e-14 ? centre : INFINITY;
+    case TN_SPHERE: return centre + size[0];
+    case TN_CAPSULE: return centre + size[0] + size[1] * fabs(d.z);
+    case TN_ELLIPSOID: return centre + tn_norm((tn_vec3){size[0] * d.x, size[1] * d.y, size[2] * d.z});
+    case TN_CYLINDER: return centre + size[0] * sqrt(d.x * d.x + d.y * d.y) + size[1] * fabs(d.z);
+    case TN_BOX: return centre + size[0] * fabs(d.x) + size[1] * fabs(d.y) + size[2] * fabs(d.z);
+    default: break;
+    }
+    const tn_hull *hull = (const tn_hull *)(pair->model->hull_words + solid->mesh);
+    double most = -INFINITY;
+    for (int v = 0; v < hull->vertex_count; v++)
+        most = tn_max(most, tn_dot(d, tn_hull_vertices(hull)[v].pos));
+    return centre + most;
+}
+
+double pair_gap_along(const geom_pair *pair, tn_vec3 direction) {
+    return -pair_extent(pair, 1, tn_scale(-1, direction)) - pair_extent(pair, 0, direction);
 }

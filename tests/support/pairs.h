@@ -6,8 +6,22 @@
 #include "support/check.h"
 #include "support/random.h"
 
-/* Every pair of shapes that collides: the three with a plane come first, and two boxes last. */
+/* The pairs of planes, spheres, capsules and boxes: the three with a plane come first, and two boxes last. */
 enum { PAIR_KINDS = 9 };
+/* The kinds from PAIR_KINDS up to this hold an ellipsoid, a cylinder or one of three meshes. */
+enum { ALL_PAIR_KINDS = 44 };
+
+/* A plane, then the solids in the order of their types. The meshes are a cube, a prism of 24 sides and a rock
+ * of 40 vertices. */
+enum { SHAPE_KINDS = 9 };
+extern const char *const SHAPE_NAMES[SHAPE_KINDS];
+/* The <asset> element that holds the meshes. Its text lasts. */
+const char *mesh_assets(void);
+/* A <geom>'s attributes for a shape about 10 cm across. */
+const char *shape_attributes(int shape);
+void pair_kind_shapes(int kind, int shapes[2]);
+/* The same geoms as pair_open gives. The text lasts until the next call. */
+const char *pair_mjcf(int kind);
 
 /* The first geom is fixed at the origin, and the second is a free body of 1 kg without gravity. */
 typedef struct {
@@ -25,10 +39,22 @@ void pair_place(geom_pair *pair, tn_vec3 pos, tn_quat orientation);
 /* Random sizes, and a random pose at about this distance. Half of the poses have their axes within 1e-4 to
  * 0.1 rad of lying flat or parallel, and some of those have equal sizes and nearly flush sides. */
 void pair_shuffle(geom_pair *pair, gsl_rng *rng, double distance);
+/* Sizes and a pose with the exact ties that models are full of: flush faces, parallel axes, shared centres.
+ */
+void pair_on_lattice(geom_pair *pair, gsl_rng *rng, int pose);
 
 /* Fill pair->found, and return the number of points. */
 int pair_collide(geom_pair *pair, double reach);
-/* The signed distance, from the geoms' Minkowski difference and none of the library's searches. */
+/* The point of least distance in pair->found. */
+const tn_contact_point *pair_nearest(const geom_pair *pair);
+
+/* The rest use none of the library's searches. */
+
+/* The signed distance of planes, spheres, capsules and boxes, from their Minkowski difference. */
 double pair_distance(const geom_pair *pair);
+/* How far a geom reaches from the world's origin along a unit direction. */
+double pair_extent(const geom_pair *pair, int geom, tn_vec3 direction);
+/* The signed distance is the most of this over all unit directions. */
+double pair_gap_along(const geom_pair *pair, tn_vec3 direction);
 
 #endif

@@ -102,3 +102,23 @@ void tn_share_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar, tn_ba
     default: break;
     }
 }
+
+void tn_presence_vjp(tn_shape_bar shapes_bar[2], tn_vec3_bar *normal_bar, tn_bar presence_bar,
+                     const tn_shape shapes[2], const tn_point_source *source, tn_vec3 normal) {
+    for (int side = 0; side < 2; side++) {
+        if (!tn_is_cap_polygon(source->feature[side])) continue;
+        const tn_vec3 axis = shapes[side].pose->rot.axis[2];
+        const double slope = tn_cap_presence(&shapes[!side], source->feature[!side], normal) *
+                             fade_slope(tn_cap_flatness(&shapes[side], normal));
+        const tn_bar cosine_bar = slope * 2 * tn_dot(axis, normal) / TN_CAP_TILT * presence_bar;
+        tn_bar_gain(normal_bar, tn_bar_along(cosine_bar, axis));
+        tn_fixed_direction_vjp(shapes_bar[side].pose, tn_bar_along(cosine_bar, normal), axis);
+    }
+}
+
+void tn_excess_share_vjp(tn_bar *excess_bar, tn_bar *presence_bar, tn_bar share_bar, double excess,
+                         double presence) {
+    const double ratio = (excess - TN_LEAST_EXCESS) / TN_EXCESS_WIDTH;
+    *excess_bar += presence * fade_slope(ratio) / TN_EXCESS_WIDTH * share_bar;
+    *presence_bar -= (1 - tn_fade(ratio)) * share_bar;
+}

@@ -1,5 +1,7 @@
 #include "adjoint/collision/witness.h"
 
+#include "adjoint/collision/curved.h"
+
 void tn_view_vector_vjp(tn_shape_bar shapes_bar[2], tn_vec3_bar vector_bar, const tn_shape shapes[2],
                         const tn_view *view) {
     const tn_vec3 first = tn_direction(&shapes[0], view->feature[0]);
@@ -100,13 +102,28 @@ void tn_witness_find_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar
         join_points_vjp(witness_bar, witness);
         projection_vjp(witness_bar, witness_bar->along[wider], witness, wider);
         break;
-    case TN_POINT_PLANE: project_on_plane_vjp(witness_bar, witness, wider); break;
+    case TN_POINT_PLANE:
+        project_on_plane_vjp(witness_bar, witness, wider);
+        if (!tn_is_curved(source->feature[!wider])) break;
+        tn_bar_lose(&witness_bar->direction[wider],
+                    tn_bulge_vjp(&shapes_bar[!wider], witness_bar->anchor[!wider], &shapes[!wider],
+                                 source->feature[!wider], tn_scale(-1, witness->direction[wider])));
+        break;
+    case TN_CURVED: tn_curved_solve_vjp(shapes_bar, witness_bar, witness, shapes, source); break;
+    case TN_FROZEN:
+        /* Each point moves with its geom, and the normal stays. */
+        for (int side = 0; side < 2; side++)
+            tn_fixed_point_vjp(shapes_bar[side].pose, witness_bar->point[side], shapes[side].pose,
+                               witness->point[side]);
+        return;
     case TN_LINE_LINE: line_line_vjp(witness_bar, witness); break;
     case TN_CLIPPED_EDGE: clipped_edge_vjp(witness_bar, witness); break;
     }
     for (int side = 0; side < 2; side++) {
-        tn_anchor_vjp(&shapes_bar[side], witness_bar->anchor[side], &shapes[side], source->feature[side],
-                      witness->anchor[side]);
+        const tn_feature feature = source->feature[side];
+        const tn_vec3 anchor =
+            tn_is_curved(feature) ? tn_anchor(&shapes[side], feature) : witness->anchor[side];
+        tn_anchor_vjp(&shapes_bar[side], witness_bar->anchor[side], &shapes[side], feature, anchor);
         tn_fixed_direction_vjp(shapes_bar[side].pose, witness_bar->direction[side], witness->direction[side]);
     }
 }

@@ -1,0 +1,80 @@
+/* Any two convex solids. Their deepest point gives the distance and the normal. Along that normal each shows
+ * a face, a shaft or neither, and where those overlap, the corners of the overlap let the solids rest. */
+#include "collision/curved.h"
+#include "collision/deepest.h"
+#include "collision/facing.h"
+#include "collision/shaft.h"
+
+/* A face that is turned further from the normal than this cosine gives no points. */
+static const double LEAST_FACING_COSINE = 0.1;
+
+static bool shows_shaft(const tn_shape *shape, tn_vec3 normal) {
+    return shape->type == TN_CAPSULE ||
+           (shape->type == TN_CYLINDER && fabs(tn_dot(shape->pose->rot.axis[2], normal)) < M_SQRT1_2);
+}
+
+static bool is_round(const tn_shape *shape) {
+    return shape->type == TN_SPHERE || shape->type == TN_ELLIPSOID;
+}
+
+/* Between flat faces the deepest point leaps about, while their mean normal holds still. */
+static void choose_view(tn_pair *pair, const tn_face faces[2], const double cosines[2],
+                        const tn_deepest *deepest) {
+    const double cosine = tn_min(cosines[0], cosines[1]);
+    const int flatter = cosines[1] > cosines[0];
+    pair->view = (tn_view){.type = TN_VIEW_FACES};
+    if (cosine > TN_FLAT_COSINE) {
+        pair->view = (tn_view){TN_VIEW_FACES, {faces[0].plane, faces[1].plane}};
+    } else if (deepest->source.pairing == TN_FROZEN && cosines[flatter] > TN_FLAT_COSINE) {
+        pair->view.feature[flatter] = faces[flatter].plane;
+    } else {
+        pair->view.type = TN_VIEW_DEEPEST;
+        pair->unit_view = deepest->witness.normal;
+        pair->contest = (tn_contest){.deepest = deepest->source};
+        pair->has_contest = true;
+        return;
+    }
+    pair->unit_view = tn_unit(tn_view_vector(pair->shape, &pair->view));
+}
+
+static void add_face_on_face(tn_pair *pair, const tn_face faces[2], const double cosines[2],
+                             const tn_deepest *deepest) {
+    choose_view(pair, faces, cosines, deepest);
+    tn_overlay_faces(pair, faces);
+    /* Only clipped edges read the view. */
+    const bool view_changes = (pair->view.type == TN_VIEW_DEEPEST && deepest->source.on_kink) ||
+                              fabs(tn_min(cosines[0], cosines[1]) - TN_FLAT_COSINE) < 0.01 * TN_KINK_WIDTH;
+    for (int i = 0; view_changes && i < pair->count; i++)
+        pair->points[i].source.on_kink |= pair->points[i].source.pairing == TN_CLIPPED_EDGE;
+    for (int side = 0; side < 2; side++) tn_add_vertices_around(pair, side, &faces[side], faces[!side].plane);
+}
+
+static void add_resting_points(tn_pair *pair, const tn_deepest *deepest) {
+    const tn_vec3 normal = deepest->witness.normal;
+    tn_face faces[2];
+    double cosines[2] = {0, 0};
+    bool shafts[2];
+    for (int side = 0; side < 2; side++) {
+        shafts[side] = shows_shaft(&pair->shape[side], normal);
+        if (shafts[side]) continue;
+        cosines[side] = tn_face_towards(&faces[side], pair, side, tn_scale(tn_outward(side), normal),
+                                        deepest->source.feature[side]);
+        if (!tn_passes(pair, cosines[side] - LEAST_FACING_COSINE)) return;
+    }
+    if (shafts[0] && shafts[1])
+        tn_add_shaft_on_shaft(pair, normal);
+    else if (shafts[0] || shafts[1])
+        tn_add_shaft_on_face(pair, shafts[1], &faces[!shafts[1]], normal);
+    else
+        add_face_on_face(pair, faces, cosines, deepest);
+}
+
+void tn_search_convex(tn_pair *pair) {
+    tn_deepest deepest;
+    if (!tn_deepest_find(&deepest, pair)) return;
+    if (!is_round(&pair->shape[0]) && !is_round(&pair->shape[1])) {
+        add_resting_points(pair, &deepest);
+        tn_pair_drop_nearer(pair, tn_witness_distance(&deepest.witness));
+    }
+    tn_pair_add_deepest(pair, &deepest.source);
+}

@@ -1,0 +1,16 @@
+/* The two features that span the signed distance of two convex shapes. */
+#ifndef TN_COLLISION_DEEPEST_H
+#define TN_COLLISION_DEEPEST_H
+
+#include "collision/pair.h"
+#include "collision/witness.h"
+
+typedef struct {
+    tn_point_source source;
+    tn_witness witness;
+} tn_deepest;
+
+/* False if the shapes are beyond reach. */
+bool tn_deepest_find(tn_deepest *deepest, const tn_pair *pair);
+
+#endif

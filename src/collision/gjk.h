@@ -1,0 +1,41 @@
+/* The rough distance between two convex cores, from their support points alone: Gilbert, Johnson and
+ * Keerthi's search while they are apart, and an expanding polytope once they overlap. */
+#ifndef TN_COLLISION_GJK_H
+#define TN_COLLISION_GJK_H
+
+#include "collision/support.h"
+
+/* The first core's support along a direction, less the second's against it. */
+typedef struct {
+    tn_vec3 pos;
+    tn_support on[2];
+} tn_difference;
+
+/* Corners, and the weights of the point among them that is nearest to the origin. */
+typedef struct {
+    int count;
+    tn_difference corners[4];
+    double weights[4];
+} tn_simplex;
+
+typedef struct {
+    tn_vec3 normal; /* From the first core to the second. */
+    double gap;     /* Between the cores along the normal: at most their signed distance. */
+    tn_simplex simplex;
+    bool is_tied; /* Another way out of an overlap is all but as short. */
+} tn_rough_contact;
+
+/* False if the cores are further apart than the limit. One of them must have a volume. */
+bool tn_rough_contact_find(tn_rough_contact *contact, const tn_shape shapes[2], double limit);
+
+tn_difference tn_difference_along(const tn_shape shapes[2], tn_vec3 direction);
+/* Weigh up to three corners, drop those without weight, and return the nearest point. */
+tn_vec3 tn_simplex_reduce(tn_simplex *simplex);
+/* The weighted point on one core. */
+tn_vec3 tn_simplex_point(const tn_simplex *simplex, int side);
+/* The length that the tolerances of the searches are fractions of. */
+static inline double tn_pair_size(const tn_shape shapes[2]) {
+    return tn_norm(tn_add(tn_vec3_load(shapes[0].half), tn_vec3_load(shapes[1].half)));
+}
+
+#endif

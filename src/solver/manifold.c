@@ -110,7 +110,8 @@ static const tn_problem *newton_problem(const manifold_solve *solve) {
 }
 
 /* Leave the impulses of a Newton step from the trial in linear.predicted. The wrench changes by x, where
- * (I + K W) x = E'(predicted - impulses). */
+ * (I + K W) x = E'(predicted - impulses). Stiff rows magnify the rounding of x by W / R, so a second round
+ * solves for what the first one left. */
 static bool aim_newton(const manifold_solve *solve) {
     const tn_problem *problem = newton_problem(solve);
     const tn_linear *linear = &solve->attempt->linear;
@@ -119,8 +120,6 @@ static bool aim_newton(const manifold_solve *solve) {
     tn_spatial stiffness[6], change = {0};
     tn_linearise_group(linear, problem, group, &solve->trial.twist, impulses);
     tn_group_stiffness(stiffness, linear, problem, group);
-    for (int r = group->first_row; r < group->first_row + group->row_count; r++)
-        tn_spatial_gain(&change, linear->predicted[r] - impulses[r], &problem->rows[r].wrench);
     double matrix[6 * 6];
     int pivots[6];
     for (int j = 0; j < 6; j++) {
@@ -128,9 +127,14 @@ static bool aim_newton(const manifold_solve *solve) {
         for (int i = 0; i < 6; i++) matrix[6 * i + j] = column.at[i] + (i == j);
     }
     if (!tn_lu_factor(matrix, pivots, 6)) return false;
-    tn_lu_solve(matrix, pivots, 6, change.at);
-    const tn_spatial twist_change = tn_spatial_combine(solve->system->mobility, &change);
-    tn_group_predict(linear->predicted, linear, problem, group, &twist_change);
+    for (int round = 0; round < 2; round++) {
+        for (int k = 0; k < 6; k++) change.at[k] = -change.at[k];
+        for (int r = group->first_row; r < group->first_row + group->row_count; r++)
+            tn_spatial_gain(&change, linear->predicted[r] - impulses[r], &problem->rows[r].wrench);
+        tn_lu_solve(matrix, pivots, 6, change.at);
+        const tn_spatial twist_change = tn_spatial_combine(solve->system->mobility, &change);
+        tn_group_predict(linear->predicted, linear, problem, group, &twist_change);
+    }
     return true;
 }
 

@@ -33,6 +33,18 @@ static double newton_cost(const tn_island *island) {
     return 4 + dofs * dofs / (60.0 * island->group_count);
 }
 
+/* Before its first sweep, PGS solves with a tree's mass matrix six times for each group. Where one mechanism
+ * is most of the island, that alone costs more than Newton's method. */
+static bool is_mostly_one_mechanism(const tn_problem *problem, const tn_island *island) {
+    const tn_model *model = problem->model;
+    for (int t = 0; t < island->tree_count; t++) {
+        const tn_tree *tree = &model->trees[island->trees[t]];
+        const bool jointed = model->dofs[tree->first_dof + tree->dof_count - 1].body != tree->first_body;
+        if (jointed && 2 * tree->dof_count >= island->dof_count) return true;
+    }
+    return false;
+}
+
 /* Sweep for as long as the residual's rate of decline promises to finish before Newton's method would. */
 static bool sweep_while_cheaper(tn_sweeper *sweeper, tn_attempt *attempt) {
     const double budget = newton_cost(attempt->island);
@@ -58,8 +70,8 @@ static bool solve_island(tn_attempt *attempt, tn_solver solver) {
     tn_sweeper sweeper = {.jacobi = solver == TN_SOLVER_JACOBI};
     if (solver == TN_SOLVER_PGS || solver == TN_SOLVER_JACOBI)
         return sweep_at_most(&sweeper, attempt, attempt->iterations_left);
-    return (solver == TN_SOLVER_NEWTON || sweep_while_cheaper(&sweeper, attempt)) &&
-           solve_by_newton(&sweeper, attempt);
+    const bool newton_first = solver == TN_SOLVER_NEWTON || is_mostly_one_mechanism(attempt->problem, island);
+    return (newton_first || sweep_while_cheaper(&sweeper, attempt)) && solve_by_newton(&sweeper, attempt);
 }
 
 bool tn_solve(const tn_problem *problem, const tn_options *options, const tn_solution *solution,

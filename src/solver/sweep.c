@@ -2,6 +2,8 @@
 
 #include "dynamics/mass.h"
 
+enum { REFRESH_PERIOD = 16 };
+
 /* M^-1 B' on one tree. */
 typedef struct {
     const tn_tree *tree;
@@ -94,6 +96,9 @@ bool tn_sweep(tn_sweeper *sweeper, tn_attempt *attempt) {
         const tn_spatial wrench = tn_manifold_solve(&own->system, attempt, twist);
         apply_wrench(own, &wrench, velocity);
     }
+    /* Increments leave the rounding errors of early, large impulses in the velocity. */
+    if (++sweeper->sweeps % REFRESH_PERIOD == 0)
+        tn_island_respond(attempt->problem, attempt->island, &attempt->solution);
     attempt->report->sweeps++;
     attempt->iterations_left--;
     attempt->residual = tn_kkt_residual(&attempt->kkt, &attempt->solution);

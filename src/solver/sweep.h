@@ -11,6 +11,7 @@ typedef struct {
     /* Update every manifold from the same velocities, each seeing its share of the trees' masses. */
     bool jacobi;
     tn_sweep_group *groups;
+    int sweeps;
 } tn_sweeper;
 
 /* One sweep, after which the residual is up to date. False if memory runs out. */

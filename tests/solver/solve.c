@@ -154,15 +154,14 @@ static test_scene heap(int law, const int order[HEAP]) {
 Test(solver_solve, jacobi_stopped_early_ignores_the_order_of_bodies) {
     gsl_rng *rng = seeded_rng(2);
     for (int law = 0; law < COUNT(LAWS); law++) {
-        /* Sticking rows under Coulomb's law are 1e5 times as stiff as the bodies, and magnify rounding so. */
-        const double rounding = LAWS[law].law == TN_LAW_COULOMB ? 1e-8 : 1e-12;
+
         int order[HEAP] = {0, 1, 2, 3, 4, 5};
         test_scene first = heap(law, order);
         for (int trial = 0; trial < 10; trial++) {
             gsl_ran_shuffle(rng, order, HEAP, sizeof *order);
             test_scene other = heap(law, order);
             for (int i = 0; i < other.nv; i++)
-                assert_near(other.qvel[i], first.qvel[6 * order[i / 6] + i % 6], rounding);
+                assert_near(other.qvel[i], first.qvel[6 * order[i / 6] + i % 6], 1e-13);
             scene_close(&other);
         }
         scene_close(&first);

@@ -11,19 +11,14 @@
 #include "base/sized.h"
 #include "model/state.h"
 
-typedef struct {
-    double extra_reach;
-    int first_value; /* Where its velocities, and then its impulses, start in `solutions`. */
-} taped_step;
-
 struct tn_tape {
     tn_sim *sim;
     tn_arena reverse_arena;
     TN_LIST(int) signals;
-    TN_LIST(double) states;   /* [steps + 1][state size] */
-    TN_LIST(double) controls; /* [steps][nu] */
-    TN_LIST(double) solutions;
-    TN_LIST(taped_step) steps;
+    TN_LIST(double) states;    /* [steps + 1][state size] */
+    TN_LIST(double) controls;  /* [steps][nu] */
+    TN_LIST(double) solutions; /* Each step's record, one after another. */
+    TN_LIST(int) steps;        /* Where each starts. */
     bool from_reference;
     unsigned revision; /* Of the model when it was recorded. */
     tn_gradient diagnosis;
@@ -108,15 +103,12 @@ static tn_status record_step(tn_tape *tape, int index, tn_error *err) {
     tn_report report;
     TN_TRY(tn_state_check(model, state_at(tape, index), ctrl_at(tape, index), err));
     TN_TRY(tn_step_run(tape->sim, state_at(tape, index), ctrl_at(tape, index), &report, err));
-    const int first = tape->solutions.count, row_count = step->problem.row_count;
-    if (!tn_list_reserve(&tape->solutions, (size_t)first + model->nv + row_count))
-        return tn_out_of_memory(err);
-    memcpy(tape->solutions.items + first, step->solution.velocity, (size_t)model->nv * sizeof(double));
-    memcpy(tape->solutions.items + first + model->nv, step->solution.impulses,
-           (size_t)row_count * sizeof(double));
+    const int first = tape->solutions.count, size = tn_step_record_size(tape->sim);
+    if (!tn_list_reserve(&tape->solutions, (size_t)first + size)) return tn_out_of_memory(err);
+    tn_step_record(tape->sim, tape->solutions.items + first);
     memcpy(state_at(tape, index + 1), step->next_state, (size_t)tn_state_size(model) * sizeof(double));
-    tape->solutions.count += model->nv + row_count;
-    tape->steps.items[tape->steps.count++] = (taped_step){step->extra_reach, first};
+    tape->solutions.count += size;
+    tape->steps.items[tape->steps.count++] = first;
 
     tape->diagnosis.regime_margin = tn_min(tape->diagnosis.regime_margin, report.regime_margin);
     if (report.regime_margin < TN_KINK_MARGIN && tape->diagnosis.kink_steps++ == 0)
@@ -190,12 +182,8 @@ static bool all_finite(const tn_bar *bars, size_t count) {
 
 static tn_status step_vjp(const tn_tape *tape, const rollout_bar *bar, int index, tn_error *err) {
     const tn_model *model = tape->sim->model;
-    const taped_step *taped = &tape->steps.items[index];
-    tn_step_data *step = &tape->sim->step;
-    TN_TRY(tn_step_pose(tape->sim, state_at(tape, index), ctrl_at(tape, index), taped->extra_reach, err));
-    double *solution = tape->solutions.items + taped->first_value;
-    step->solution = (tn_solution){solution, solution + model->nv};
-    step->next_state = state_at(tape, index + 1);
+    TN_TRY(tn_step_replay(tape->sim, state_at(tape, index), ctrl_at(tape, index),
+                          tape->solutions.items + tape->steps.items[index], state_at(tape, index + 1), err));
     tn_step_adjoint adjoint;
     TN_TRY(tn_step_adjoint_prepare(&adjoint, tape->sim, err));
     if (!tn_step_vjp(&bar->model, bar->state, bar->controls + (size_t)index * model->nu, &adjoint))

@@ -4,8 +4,11 @@
 
 #include "base/error.h"
 #include "dynamics/anchors.h"
+#include "dynamics/armature.h"
 #include "dynamics/inverse.h"
 #include "dynamics/mass.h"
+#include "dynamics/servo.h"
+#include "dynamics/transmission.h"
 #include "model/parameters.h"
 #include "model/state.h"
 
@@ -39,24 +42,48 @@ static void derive_geometry(tn_model *model) {
 tn_status tn_reference_pose_compute(tn_reference_pose *reference, const tn_model *model, tn_arena *arena,
                                     tn_error *err) {
     double *qpos = tn_arena_array(arena, double, model->nq);
+    reference->diagonal = tn_arena_array(arena, double, model->nv);
     reference->factor = tn_arena_array(arena, double, model->mass_entries);
     if (arena->failed) return tn_out_of_memory(err);
     tn_reference_qpos(model, qpos);
     if (!tn_kinematics_compute(&reference->kinematics, model, qpos, arena) ||
         !tn_mass_matrix(reference->factor, &reference->kinematics, arena))
         return tn_out_of_memory(err);
+    reference->tendons = tn_tendons_compute(&reference->kinematics, arena);
+    if (arena->failed) return tn_out_of_memory(err);
+    reference->transmissions = tn_transmissions_compute(&reference->kinematics, reference->tendons, arena);
+    if (arena->failed) return tn_out_of_memory(err);
+    for (int i = 0; i < model->nv; i++)
+        reference->diagonal[i] = reference->factor[tn_mass_diagonal(&model->dofs[i])];
+    tn_add_armature_mass(model, reference->tendons, reference->factor);
     const int singular = tn_mass_factor(model, reference->factor);
     if (singular < 0) return TN_OK;
     return tn_fail(err, TN_BAD_INPUT,
                    "joint '%s' moves no inertia of its own; give its body mass, or the joint armature",
-                   model->text + model->joints[model->dofs[singular].joint].name);
+                   tn_dof_name(model, singular));
+}
+
+tn_tendon_path *tn_spring_pose_compute(tn_kinematics *kinematics, const tn_model *model, tn_arena *arena) {
+    double *qpos = tn_arena_array(arena, double, model->nq);
+    if (arena->failed) return NULL;
+    tn_reference_qpos(model, qpos);
+    for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++)
+        if (!tn_joint_has_quaternion(joint->type)) qpos[joint->first_qpos] = joint->spring_reference;
+    return tn_kinematics_compute(kinematics, model, qpos, arena) ? tn_tendons_compute(kinematics, arena)
+                                                                 : NULL;
+}
+
+void tn_tendon_response(const tn_reference_pose *reference, int tendon, double *response) {
+    const tn_model *model = reference->kinematics.model;
+    const tn_tree all = tn_whole_model(model);
+    memset(response, 0, (size_t)model->nv * sizeof *response);
+    tn_tendon_apply(&reference->tendons[tendon], 1, response);
+    tn_mass_solve(model, &all, reference->factor, response);
 }
 
 tn_spatial tn_centre_twist(const tn_kinematics *kinematics, int body, int dof) {
-    const tn_vec3 arm = tn_sub(kinematics->inertials[body].pos,
-                               tn_tree_origin(kinematics, kinematics->model->bodies[body].tree));
     const tn_spatial *twist = &kinematics->dof_twists[dof];
-    return tn_spatial_of(tn_velocity_at(twist, arm), twist->angular);
+    return tn_spatial_of(tn_velocity_at(twist, tn_centre_arm(kinematics, body)), twist->angular);
 }
 
 bool tn_is_plain_slider(const tn_model *model, int index) {
@@ -102,6 +129,10 @@ static void derive_dof_weights(tn_model *model, const tn_reference_pose *referen
         const tn_tree *tree = &model->trees[model->dofs[first].tree];
         tn_spatial *own = response + (first - tree->first_dof);
         count = tn_dof_group_size(model, first);
+        if (tn_is_plain_slider(model, model->dofs[first].body)) {
+            model->dofs[first].inverse_weight = 1 / model->bodies[model->dofs[first].body].mass;
+            continue;
+        }
         memset(response, 0, (size_t)tree->dof_count * sizeof *response);
         for (int k = 0; k < count; k++) own[k].at[k] = 1;
         tn_mass_solve_six(model, tree, reference->factor, response);
@@ -111,13 +142,33 @@ static void derive_dof_weights(tn_model *model, const tn_reference_pose *referen
     }
 }
 
-static tn_status derive_weights(tn_model *model, tn_arena *arena, tn_error *err) {
+static void derive_tendons(tn_model *model, const tn_reference_pose *reference, const tn_tendon_path *resting,
+                           double *response) {
+    for (int t = 0; t < model->tendon_count; t++) {
+        tn_tendon *tendon = &model->tendons[t];
+        tn_tendon_response(reference, t, response);
+        tendon->inverse_weight = tn_tendon_velocity(&reference->tendons[t], response);
+        tendon->reference_length = reference->tendons[t].length;
+        for (int end = 0; end < 2; end++)
+            tendon->spring_length[end] =
+                tendon->has_spring_length ? tendon->given_spring_length[end] : resting[t].length;
+    }
+}
+
+/* Writes nothing unless it succeeds. */
+static tn_status derive_from_poses(tn_model *model, tn_arena *arena, tn_error *err) {
     tn_reference_pose reference;
     TN_TRY(tn_reference_pose_compute(&reference, model, arena, err));
     tn_spatial *response = tn_arena_array(arena, tn_spatial, model->nv);
+    double *tendon_response = tn_arena_array(arena, double, model->nv);
+    tn_kinematics spring_pose;
+    const tn_tendon_path *resting =
+        model->tendon_count ? tn_spring_pose_compute(&spring_pose, model, arena) : NULL;
     if (arena->failed) return tn_out_of_memory(err);
     for (int b = 0; b < model->body_count; b++) derive_body_weights(model, &reference, b, response);
     derive_dof_weights(model, &reference, response);
+    if (resting) derive_tendons(model, &reference, resting, tendon_response);
+    tn_derive_servos(model, &reference);
     tn_derive_anchors(model, &reference.kinematics);
     return TN_OK;
 }
@@ -125,7 +176,7 @@ static tn_status derive_weights(tn_model *model, tn_arena *arena, tn_error *err)
 tn_status tn_model_derive(tn_model *model, tn_error *err) {
     derive_geometry(model);
     tn_arena arena = {0};
-    const tn_status status = derive_weights(model, &arena, err);
+    const tn_status status = derive_from_poses(model, &arena, err);
     tn_arena_free(&arena);
     return status;
 }
@@ -137,7 +188,7 @@ tn_status tn_model_set(tn_model *model, const char *parameter, double value, tn_
     TN_TRY(tn_parameter_store(model, index, value, err));
     const tn_status status = tn_model_derive(model, err);
     if (status == TN_OK) return TN_OK;
-    /* The weights are written only on success, so the geometry is all that needs restoring. */
+    /* The geometry is all that needs restoring. */
     ((double *)model)[model->parameters[index].slot] = previous;
     derive_geometry(model);
     tn_error_prefix(err, "%s = %g: ", parameter, value);

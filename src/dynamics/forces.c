@@ -1,27 +1,24 @@
 #include "dynamics/forces.h"
 
-tn_motor_output tn_motor(const tn_actuator *actuator, double ctrl) {
-    const double command =
-        actuator->ctrl_limited ? tn_clamp(ctrl, actuator->ctrl_range[0], actuator->ctrl_range[1]) : ctrl;
-    const double force = actuator->force_limited
-                             ? tn_clamp(command, actuator->force_range[0], actuator->force_range[1])
-                             : command;
-    return (tn_motor_output){force, command == ctrl && force == command};
-}
+#include "dynamics/actuation.h"
+#include "dynamics/armature.h"
+#include "dynamics/fluid.h"
+#include "dynamics/passive.h"
 
-void tn_applied_forces(const tn_model *model, const double *qvel, const double *ctrl, double *forces) {
-    for (int i = 0; i < model->nv; i++) forces[i] = -model->joints[model->dofs[i].joint].damping * qvel[i];
-    for (int a = 0; a < model->nu; a++) {
-        const tn_actuator *actuator = &model->actuators[a];
-        const tn_joint *joint = &model->joints[actuator->joint];
-        const double force = tn_motor(actuator, ctrl ? ctrl[a] : 0).force;
-        for (int k = 0; k < tn_joint_dof_count(joint->type); k++)
-            forces[joint->first_dof + k] += actuator->gear[k] * force;
-    }
-}
-
-bool tn_has_damping(const tn_model *model) {
-    for (int j = 0; j < model->joint_count; j++)
-        if (model->joints[j].damping != 0) return true;
-    return false;
+bool tn_forces_compute(tn_forces *forces, const tn_kinematics *kinematics, const tn_tendon_path *tendons,
+                       const double *ctrl, tn_arena *arena) {
+    const tn_model *model = kinematics->model;
+    const double *qvel = kinematics->qpos + model->nq;
+    *forces = (tn_forces){.kinematics = kinematics,
+                          .qvel = qvel,
+                          .act = qvel + model->nv,
+                          .ctrl = ctrl,
+                          .tendons = tendons,
+                          .bias = {.qvel = qvel},
+                          .applied = tn_arena_zeros(arena, double, model->nv)};
+    if (!tn_inverse_dynamics(&forces->bias, kinematics, arena)) return false;
+    tn_add_springs_and_dampers(forces);
+    tn_add_armature_bias(forces);
+    return tn_add_drag(forces, arena) && tn_add_compensation(forces, arena) &&
+           tn_add_actuation(forces, arena);
 }

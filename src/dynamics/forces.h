@@ -1,17 +1,52 @@
-/* Forces applied to the joints: damping and motors. */
+/* Every force at one state, except those of constraints. */
 #ifndef TN_DYNAMICS_FORCES_H
 #define TN_DYNAMICS_FORCES_H
 
-#include "model/model.h"
+#include "dynamics/inverse.h"
+#include "dynamics/tendon.h"
+
+typedef struct tn_drag tn_drag;
+
+/* One actuator at work, from its control to its force. */
+typedef struct {
+    double velocity;
+    double ctrl;   /* As given. */
+    double input;  /* The clamped control, or the activation. */
+    double demand; /* gain * input + bias */
+    double shared; /* The demand, scaled so that its tendon's total is within range. */
+    double force;
+} tn_effort;
 
 typedef struct {
-    double force;
-    bool follows_ctrl; /* False where a range holds it. At the very end of a range it still follows. */
-} tn_motor_output;
+    const tn_kinematics *kinematics;
+    const double *qvel, *act;
+    const double *ctrl; /* NULL for zeros. */
+    const tn_tendon_path *tendons;
+    tn_motion bias;       /* At zero acceleration: its forces are those of gravity, Coriolis and gyration. */
+    tn_drag *drags;       /* [body_count]; may be NULL if there is no fluid. */
+    double *compensation; /* [nv]: the force that cancels weights. */
 
-tn_motor_output tn_motor(const tn_actuator *actuator, double ctrl);
-/* forces[nv] = gear * motor force - damping * qvel. ctrl may be NULL for zeros. */
-void tn_applied_forces(const tn_model *model, const double *qvel, const double *ctrl, double *forces);
-bool tn_has_damping(const tn_model *model);
+    const tn_tendon_path *transmissions; /* [nu]: each actuator's length and moments. */
+    tn_effort *efforts;                  /* [nu] */
+    double *act_rates;                   /* [na] */
+    double *tendon_demands;              /* [tendon_count]: summed over the actuators of each. */
+    double *joint_demands;               /* [nv]: the actuators' force, before the joints' ranges. */
+    double *actuation;                   /* [nv]: and after. */
+
+    double *applied; /* [nv]: actuation and passive forces. M qacc = applied - bias.forces. */
+} tn_forces;
+
+/* At the state that starts at kinematics->qpos. The inputs must outlive the result. False if memory runs out.
+ */
+bool tn_forces_compute(tn_forces *forces, const tn_kinematics *kinematics, const tn_tendon_path *tendons,
+                       const double *ctrl, tn_arena *arena);
+
+/* As in MuJoCo, switching off both springs and dampers also stops drag and gravity compensation. */
+static inline bool tn_passive_enabled(const tn_model *model) {
+    return !(model->disabled.spring && model->disabled.damper);
+}
+static inline bool tn_actuation_enabled(const tn_model *model) {
+    return model->nu > 0 && !model->disabled.actuation;
+}
 
 #endif

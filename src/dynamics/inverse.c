@@ -25,7 +25,8 @@ bool tn_inverse_dynamics(tn_motion *motion, const tn_kinematics *kinematics, tn_
     if (arena->failed) return false;
 
     motion->twists[0] = motion->accelerations[0] = (tn_spatial){0};
-    if (motion->qvel) motion->accelerations[0].linear = tn_scale(-1, model->gravity);
+    if (motion->qvel && !model->disabled.gravity)
+        motion->accelerations[0].linear = tn_scale(-1, model->gravity);
     int dof = 0;
     for (int b = 1; b < model->body_count; b++) {
         const tn_body *body = &model->bodies[b];
@@ -42,15 +43,8 @@ bool tn_inverse_dynamics(tn_motion *motion, const tn_kinematics *kinematics, tn_
         motion->wrenches[b] = tn_wrench_rate(&motion->twists[b], &momentum);
         tn_spatial_gain(&motion->wrenches[b], 1, &inertial);
     }
-    for (int b = model->body_count - 1; b > 0; b--) {
-        const int parent = model->bodies[b].parent;
-        if (model->bodies[parent].tree >= 0)
-            tn_spatial_gain(&motion->wrenches[parent], 1, &motion->wrenches[b]);
-    }
-    for (int i = 0; i < model->nv; i++) {
-        motion->forces[i] =
-            tn_spatial_dot(&kinematics->dof_twists[i], &motion->wrenches[model->dofs[i].body]);
-        if (motion->qacc) motion->forces[i] += model->joints[model->dofs[i].joint].armature * motion->qacc[i];
-    }
+    for (int i = 0; i < model->nv; i++)
+        motion->forces[i] = motion->qacc ? model->joints[model->dofs[i].joint].armature * motion->qacc[i] : 0;
+    tn_apply_wrenches(kinematics, motion->wrenches, motion->forces);
     return true;
 }

@@ -12,7 +12,7 @@ typedef struct {
     tn_spatial *twists;
     tn_spatial *accelerations; /* Less gravity. */
     tn_spatial *wrenches;      /* Summed over the body's subtree. */
-    double *forces;            /* [nv]: M qacc + bias */
+    double *forces;            /* [nv]: M qacc + bias, without the tendons' armature */
 } tn_motion;
 
 /* False if memory runs out. */

@@ -121,3 +121,17 @@ void tn_body_twists(const tn_kinematics *kinematics, const double *qvel, tn_spat
             tn_spatial_gain(&twists[b], qvel[dof], &kinematics->dof_twists[dof]);
     }
 }
+
+void tn_sum_subtrees(const tn_model *model, tn_spatial *wrenches) {
+    for (int b = model->body_count - 1; b > 0; b--) {
+        const int parent = model->bodies[b].parent;
+        if (model->bodies[parent].tree >= 0) tn_spatial_gain(&wrenches[parent], 1, &wrenches[b]);
+    }
+}
+
+void tn_apply_wrenches(const tn_kinematics *kinematics, tn_spatial *wrenches, double *forces) {
+    const tn_model *model = kinematics->model;
+    tn_sum_subtrees(model, wrenches);
+    for (int i = 0; i < model->nv; i++)
+        forces[i] += tn_spatial_dot(&kinematics->dof_twists[i], &wrenches[model->dofs[i].body]);
+}

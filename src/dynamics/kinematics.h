@@ -28,6 +28,16 @@ static inline tn_vec3 tn_tree_origin(const tn_kinematics *kinematics, int tree) 
     return kinematics->bodies[kinematics->model->trees[tree].first_body].pos;
 }
 
+/* From that origin to a moving body's centre of mass. */
+static inline tn_vec3 tn_centre_arm(const tn_kinematics *kinematics, int body) {
+    return tn_sub(kinematics->inertials[body].pos,
+                  tn_tree_origin(kinematics, kinematics->model->bodies[body].tree));
+}
+static inline tn_quat tn_site_orientation(const tn_kinematics *kinematics, int index) {
+    const tn_site *site = &kinematics->model->sites[index];
+    return tn_quat_product(kinematics->orientations[site->body], site->frame.unit_quat);
+}
+
 /* Fill a placement's derived fields. */
 static inline void tn_placement_derive(tn_placement *placement) {
     placement->unit_quat = tn_quat_unit(placement->quat);
@@ -36,5 +46,9 @@ static inline void tn_placement_derive(tn_placement *placement) {
 
 /* twists[body] for all bodies, under the joint velocities qvel. */
 void tn_body_twists(const tn_kinematics *kinematics, const double *qvel, tn_spatial *twists);
+/* forces[nv] += what wrenches[body] do to the joints. Each wrench becomes the sum over its body's subtree. */
+void tn_apply_wrenches(const tn_kinematics *kinematics, tn_spatial *wrenches, double *forces);
+/* That sum alone. */
+void tn_sum_subtrees(const tn_model *model, tn_spatial *wrenches);
 
 #endif

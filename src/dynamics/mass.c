@@ -32,6 +32,16 @@ bool tn_mass_matrix(double *mass, const tn_kinematics *kinematics, tn_arena *scr
     return true;
 }
 
+void tn_mass_add_outer(const tn_model *model, double *mass, const tn_tendon_path *path, double weight) {
+    for (int a = 0; weight != 0 && a < path->dof_count; a++) {
+        double *row = mass + model->dofs[path->dofs[a]].mass_row;
+        for (int b = a, j = path->dofs[a]; b < path->dof_count; b++) {
+            j = tn_ancestor_from(model, j, path->dofs[b]);
+            if (j == path->dofs[b]) row[model->dofs[j].depth] += weight * path->moments[a] * path->moments[b];
+        }
+    }
+}
+
 int tn_mass_factor(const tn_model *model, double *mass) {
     for (int i = model->nv - 1; i >= 0; i--) {
         const tn_dof *dof = &model->dofs[i];

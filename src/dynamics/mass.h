@@ -5,14 +5,26 @@
 #ifndef TN_DYNAMICS_MASS_H
 #define TN_DYNAMICS_MASS_H
 
-#include "dynamics/kinematics.h"
+#include "dynamics/tendon.h"
 
 static inline int tn_mass_diagonal(const tn_dof *dof) {
     return dof->mass_row + dof->depth;
 }
 
-/* mass[mass_entries], armature included. False if memory runs out. */
+/* The first of a dof and its ancestors that is at most `bound`. */
+static inline int tn_ancestor_from(const tn_model *model, int dof, int bound) {
+    while (dof > bound) dof = model->dofs[dof].parent;
+    return dof;
+}
+/* For messages: the name of a dof's joint. */
+static inline const char *tn_dof_name(const tn_model *model, int dof) {
+    return model->text + model->joints[model->dofs[dof].joint].name;
+}
+
+/* mass[mass_entries], with the joints' armature. False if memory runs out. */
 bool tn_mass_matrix(double *mass, const tn_kinematics *kinematics, tn_arena *scratch);
+/* mass += weight J' J for a path's moments J, leaving out the entries that the tree has no room for. */
+void tn_mass_add_outer(const tn_model *model, double *mass, const tn_tendon_path *path, double weight);
 /* In place, M = L' D L with 1 / D on the diagonal. Returns a dof whose pivot is not positive, or -1. */
 int tn_mass_factor(const tn_model *model, double *mass);
 

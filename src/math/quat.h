@@ -59,4 +59,9 @@ static inline tn_vec3 tn_quat_log(tn_quat q) {
     return tn_scale(sine > 0 ? copysign(2 * atan2(sine, fabs(q.w)) / sine, q.w) : 2 / q.w, q.v);
 }
 
+/* The rotation vector, in the axes of either, that turns `from` into `to`. */
+static inline tn_vec3 tn_quat_between(tn_quat from, tn_quat to) {
+    return tn_quat_log(tn_quat_product(tn_quat_conjugate(from), to));
+}
+
 #endif

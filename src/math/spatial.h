@@ -47,6 +47,17 @@ static inline tn_vec3 tn_velocity_at(const tn_spatial *twist, tn_vec3 arm) {
 static inline tn_spatial tn_force_at(tn_vec3 force, tn_vec3 arm) {
     return tn_spatial_of(force, tn_cross(arm, force));
 }
+/* A twist as a frame at `arm` sees it: its own velocity and spin, along its own axes. */
+static inline tn_spatial tn_twist_in(const tn_mat3 *axes, tn_vec3 arm, const tn_spatial *twist) {
+    return tn_spatial_of(tn_apply_transposed(axes, tn_velocity_at(twist, arm)),
+                         tn_apply_transposed(axes, twist->angular));
+}
+/* The wrench of a force and a torque that are given in such a frame. */
+static inline tn_spatial tn_wrench_from(const tn_mat3 *axes, tn_vec3 arm, const tn_spatial *local) {
+    tn_spatial wrench = tn_force_at(tn_apply(axes, local->linear), arm);
+    wrench.angular = tn_add(wrench.angular, tn_apply(axes, local->angular));
+    return wrench;
+}
 
 /* The rate of change of a twist that is carried along by `carrier`. */
 static inline tn_spatial tn_twist_rate(const tn_spatial *carrier, const tn_spatial *twist) {

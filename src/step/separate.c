@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "model/state.h"
 #include "solver/solve.h"
-#include "step/step.h"
+#include "step/stage.h"
 
 enum { MAX_ROUNDS = 200 };
 /* Aim for this gap, in metres, so that rounding leaves no overlap. */
@@ -77,7 +77,7 @@ static bool look_within(tn_sim *sim, double reach) {
 
 static tn_status separate(tn_sim *sim, double *state, tn_error *err) {
     for (int round = 0;; round++) {
-        TN_TRY(tn_step_begin(sim, state, NULL, false, err));
+        TN_TRY(tn_step_begin(sim, state, err));
         if (!look_within(sim, 0)) return tn_out_of_memory(err);
         double depth;
         const tn_manifold *deepest = deepest_overlap(&sim->found, &depth);

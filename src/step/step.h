@@ -1,21 +1,29 @@
-/* One time step, in stages. The adjoint poses the same problem again, so posing is apart from solving. */
+/* One time step: one stage, or four under RK4, and an integration. */
 #ifndef TN_STEP_STEP_H
 #define TN_STEP_STEP_H
 
+#include "dynamics/forces.h"
 #include "solver/cache.h"
+#include "step/implicit.h"
 
-/* Everything that a step computes. It lives in the workspace's arena until the next step. */
+enum { TN_MAX_STAGES = 4 };
+
+/* A stage: the constraint problem at one state, and its solution w. The acceleration is (w - qvel) / h. It
+ * lives in the workspace's arena until the next step. */
 typedef struct {
     const tn_model *model;
-    const double *qpos, *qvel, *ctrl; /* ctrl may be NULL. */
+    const double *qpos, *qvel, *ctrl; /* qpos starts the whole state. ctrl may be NULL. */
     double extra_reach;               /* Added where the step outran its first search for contacts. */
     tn_kinematics kinematics;
-    double *damped_factor; /* Of M + hD if damping takes a second solve; else NULL. */
-    double *reach;         /* [geom_count] */
+    tn_tendon_path *tendons;
+    tn_forces forces;
+    double *reach; /* [geom_count] */
+    tn_restraints restraints;
     tn_contact_rows contacts;
     tn_problem problem;
     tn_solution solution;
-    double *next_state;
+    double *slope;      /* Under RK4: the tangent's rate of change. */
+    double *next_state; /* In the first stage: where the whole step ends. */
 } tn_step_data;
 
 struct tn_sim {
@@ -24,23 +32,37 @@ struct tn_sim {
     tn_cache cache;
     tn_arena arena;
     tn_contact_set found;
-    tn_step_data step;
+    tn_step_data step; /* The first stage. */
+    tn_implicit implicit;
     tn_sim *probe; /* A second workspace, made when a sensor first needs a solve. */
+
+    /* Under RK4: */
+    tn_step_data later_stages[TN_MAX_STAGES - 1];
+    tn_contact_set later_found[TN_MAX_STAGES - 1];
+    tn_cache stage_cache; /* Starts each later stage from the one before. */
+    double *mean_slope;
 };
 
 /* A regime margin below this counts as a kink. */
 #define TN_KINK_MARGIN 1e-6
 
-/* Forget the last step, and start sim->step with its kinematics, M and M's factor. With `damped`, M + hD
- * stands for M. The state is copied. */
-tn_status tn_step_begin(tn_sim *sim, const double *state, const double *ctrl, bool damped, tn_error *err);
-/* Every stage before the solve; sim->step.solution is allocated, with zero impulses. */
-tn_status tn_step_pose(tn_sim *sim, const double *state, const double *ctrl, double extra_reach,
-                       tn_error *err);
-/* Every stage after the solve: fill next_state from the solution. */
-void tn_step_integrate(const tn_step_data *step);
-/* All stages, on a state that has been checked, ending in sim->step.next_state. Updates the warm start unless
- * it fails outright. The report is a whole one. */
+static inline int tn_stage_count(const tn_model *model) {
+    return model->integrator == TN_RK4 && model->law == TN_LAW_MUJOCO ? TN_MAX_STAGES : 1;
+}
+static inline tn_step_data *tn_stage_of(tn_sim *sim, int stage) {
+    return stage == 0 ? &sim->step : &sim->later_stages[stage - 1];
+}
+
+/* A whole step, from a state that has been checked, ending in sim->step.next_state. Updates the warm start
+ * unless it fails outright. The report is a whole one. */
 tn_status tn_step_run(tn_sim *sim, const double *state, const double *ctrl, tn_report *report, tn_error *err);
+
+/* What a step found, as plain numbers: enough to set it up again without solving. */
+int tn_step_record_size(tn_sim *sim);
+void tn_step_record(tn_sim *sim, double *record);
+/* Leave the workspace as the recorded step left it, but for the warm start. It keeps `record` and next_state.
+ */
+tn_status tn_step_replay(tn_sim *sim, const double *state, const double *ctrl, double *record,
+                         double *next_state, tn_error *err);
 
 #endif

@@ -3,7 +3,10 @@
 #include "adjoint/dynamics/constants.h"
 
 #include "adjoint/dynamics/anchors.h"
+#include "adjoint/dynamics/armature.h"
 #include "adjoint/dynamics/inverse.h"
+#include "adjoint/dynamics/servo.h"
+#include "adjoint/dynamics/transmission.h"
 #include "adjoint/model/state.h"
 #include "base/error.h"
 #include "dynamics/mass.h"
@@ -14,6 +17,7 @@ typedef struct {
     tn_arena *scratch;
     tn_reference_pose reference;
     tn_kinematics_bar bar;
+    tn_tendon_path_bar *tendons_bar;
     double *response;   /* x */
     tn_bar *forces_bar; /* Of M x. */
     bool pending;       /* Whether any tree has a term in this pass. */
@@ -33,8 +37,8 @@ static void add_term(weight_pass *pass, const tn_tree *tree, tn_bar term_bar) {
     pass->pending = true;
 }
 
-static bool finish_pass(weight_pass *pass) {
-    if (!pass->pending) return true;
+/* forces_bar' M x, for the bodies' and joints' part of M. Clears the pass. */
+static bool rigid_mass_vjp(weight_pass *pass) {
     const tn_arena_mark mark = pass->scratch->top;
     tn_motion motion = {.qacc = pass->response};
     if (!tn_inverse_dynamics(&motion, &pass->reference.kinematics, pass->scratch) ||
@@ -47,6 +51,14 @@ static bool finish_pass(weight_pass *pass) {
     }
     pass->pending = false;
     return true;
+}
+
+static bool finish_pass(weight_pass *pass) {
+    if (!pass->pending) return true;
+    tn_add_armature_mass_vjp(pass->model_bar, pass->tendons_bar,
+                             &(tn_product_bar){pass->forces_bar, pass->response, NULL},
+                             pass->reference.tendons);
+    return rigid_mass_vjp(pass);
 }
 
 /* j is one of the six components of the twist of the body's centre of mass. */
@@ -64,7 +76,7 @@ static void add_body_term(weight_pass *pass, int index, int component) {
     for (int i = body->last_dof; i >= 0; i = model->dofs[i].parent)
         pass->response[i] = tn_centre_twist(kinematics, index, i).at[component];
     add_term(pass, &model->trees[body->tree], term_bar);
-    const tn_vec3 arm = tn_sub(kinematics->inertials[index].pos, tn_tree_origin(kinematics, body->tree));
+    const tn_vec3 arm = tn_centre_arm(kinematics, index);
     for (int i = body->last_dof; i >= 0; i = model->dofs[i].parent) {
         tn_spatial_bar twist_bar = {0};
         twist_bar.at[component] = 2 * pass->response[i] * term_bar;
@@ -84,6 +96,11 @@ static void add_dof_term(weight_pass *pass, int dof) {
     for (int i = first; i < first + count; i++)
         term_bar += *tn_field_bar(pass->model_bar, &model->dofs[i].inverse_weight) / count;
     if (is_zero(term_bar)) return;
+    if (tn_is_plain_slider(model, model->dofs[dof].body)) {
+        const double *mass = &model->bodies[model->dofs[dof].body].mass;
+        *tn_field_bar(pass->model_bar, mass) -= term_bar / (*mass * *mass);
+        return;
+    }
     pass->response[dof] = 1;
     add_term(pass, &model->trees[model->dofs[dof].tree], term_bar);
 }
@@ -107,20 +124,83 @@ static bool add_all_terms(weight_pass *pass) {
     return true;
 }
 
-static tn_status weights_vjp(const tn_model_bar *model_bar, tn_arena *scratch, tn_error *err) {
+/* j is the tendon's Jacobian, which may span trees, so each takes a pass of its own. */
+static bool add_tendon_terms(weight_pass *pass) {
+    const tn_model *model = pass->model;
+    const tn_tree all = tn_whole_model(model);
+    for (int t = 0; t < model->tendon_count; t++) {
+        const tn_tendon_path *path = &pass->reference.tendons[t];
+        const tn_bar term_bar = *tn_field_bar(pass->model_bar, &model->tendons[t].inverse_weight);
+        pass->tendons_bar[t].length += *tn_field_bar(pass->model_bar, &model->tendons[t].reference_length);
+        if (is_zero(term_bar)) continue;
+        tn_tendon_apply(path, 1, pass->response);
+        add_term(pass, &all, term_bar);
+        tn_tendon_velocity_vjp(&pass->tendons_bar[t], NULL, 2 * term_bar, path, pass->response);
+        if (!finish_pass(pass)) return false;
+    }
+    return true;
+}
+
+static bool servos_vjp(weight_pass *pass, tn_bar *qpos_bar) {
+    const tn_model *model = pass->model;
+    tn_bar *diagonal_bar = tn_arena_zeros(pass->scratch, tn_bar, model->nv);
+    const tn_tendon_path_bar *transmissions_bar =
+        tn_transmissions_bar_open(model, pass->reference.transmissions, pass->scratch);
+    if (pass->scratch->failed) return false;
+    tn_derive_servos_vjp(pass->model_bar, diagonal_bar, transmissions_bar, &pass->reference);
+    tn_transmissions_vjp(&pass->bar, qpos_bar, pass->tendons_bar, transmissions_bar, pass->reference.tendons);
+    for (int i = 0; i < model->nv; i++) {
+        if (is_zero(diagonal_bar[i])) continue;
+        pass->response[i] = 1;
+        pass->forces_bar[i] = diagonal_bar[i];
+        if (!rigid_mass_vjp(pass)) return false;
+    }
+    return true;
+}
+
+static tn_status reference_pose_vjp(const tn_model_bar *model_bar, tn_arena *scratch, tn_error *err) {
     const tn_model *model = model_bar->model;
     weight_pass pass = {.model = model, .model_bar = model_bar, .scratch = scratch};
     TN_TRY(tn_reference_pose_compute(&pass.reference, model, scratch, err));
     pass.response = tn_arena_zeros(scratch, double, model->nv);
     pass.forces_bar = tn_arena_zeros(scratch, tn_bar, model->nv);
     tn_bar *qpos_bar = tn_arena_zeros(scratch, tn_bar, model->nv);
+    pass.tendons_bar = tn_tendons_bar_open(model, pass.reference.tendons, scratch);
     if (!tn_kinematics_bar_open(&pass.bar, &pass.reference.kinematics, model_bar, scratch) ||
-        !add_all_terms(&pass))
+        !add_all_terms(&pass) || !add_tendon_terms(&pass) || !servos_vjp(&pass, qpos_bar))
         return tn_out_of_memory(err);
     tn_derive_anchors_vjp(&pass.bar);
+    tn_tendons_vjp(&pass.bar, qpos_bar, pass.tendons_bar, pass.reference.tendons);
     tn_kinematics_vjp(&pass.bar, qpos_bar);
     tn_reference_qpos_vjp(model_bar, qpos_bar);
     return TN_OK;
+}
+
+static bool spring_lengths_vjp(const tn_model_bar *model_bar, tn_arena *scratch) {
+    const tn_model *model = model_bar->model;
+    tn_kinematics kinematics;
+    tn_kinematics_bar bar;
+    const tn_tendon_path *resting = tn_spring_pose_compute(&kinematics, model, scratch);
+    if (!resting) return false;
+    tn_tendon_path_bar *resting_bar = tn_tendons_bar_open(model, resting, scratch);
+    tn_bar *qpos_bar = tn_arena_zeros(scratch, tn_bar, model->nv);
+    if (!tn_kinematics_bar_open(&bar, &kinematics, model_bar, scratch)) return false;
+    for (int t = 0; t < model->tendon_count; t++) {
+        const tn_tendon *tendon = &model->tendons[t];
+        for (int end = 0; end < 2; end++)
+            *(tendon->has_spring_length ? tn_field_bar(model_bar, &tendon->given_spring_length[end])
+                                        : &resting_bar[t].length) +=
+                *tn_field_bar(model_bar, &tendon->spring_length[end]);
+    }
+    tn_tendons_vjp(&bar, qpos_bar, resting_bar, resting);
+    tn_kinematics_vjp(&bar, qpos_bar);
+    for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        if (tn_joint_has_quaternion(joint->type)) continue;
+        *tn_field_bar(model_bar, &joint->spring_reference) += qpos_bar[joint->first_dof];
+        qpos_bar[joint->first_dof] = (tn_bar){0};
+    }
+    tn_reference_qpos_vjp(model_bar, qpos_bar);
+    return true;
 }
 
 static void placement_vjp(const tn_model_bar *model_bar, const tn_placement *placement) {
@@ -145,7 +225,9 @@ static void geometry_vjp(const tn_model_bar *model_bar) {
 
 tn_status tn_model_derive_vjp(const tn_model_bar *model_bar, tn_arena *scratch, tn_error *err) {
     const tn_arena_mark mark = scratch->top;
-    TN_TRY(weights_vjp(model_bar, scratch, err));
+    TN_TRY(reference_pose_vjp(model_bar, scratch, err));
+    if (model_bar->model->tendon_count > 0 && !spring_lengths_vjp(model_bar, scratch))
+        return tn_out_of_memory(err);
     tn_arena_release(scratch, mark);
     geometry_vjp(model_bar);
     return TN_OK;

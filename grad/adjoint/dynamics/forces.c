@@ -1,20 +1,37 @@
 #include "adjoint/dynamics/forces.h"
 
-void tn_applied_forces_vjp(const tn_model_bar *model_bar, tn_bar *qvel_bar, tn_bar *ctrl_bar,
-                           const tn_bar *forces_bar, const double *qvel, const double *ctrl) {
+#include "adjoint/dynamics/actuation.h"
+#include "adjoint/dynamics/armature.h"
+#include "adjoint/dynamics/fluid.h"
+#include "adjoint/dynamics/passive.h"
+#include "adjoint/dynamics/transmission.h"
+
+bool tn_forces_bar_open(tn_forces_bar *bar, const tn_forces *forces, const tn_model_bar *model_bar,
+                        tn_bar *state_bar, tn_bar *ctrl_bar, tn_arena *arena) {
     const tn_model *model = model_bar->model;
-    for (int i = 0; i < model->nv; i++) {
-        const double *damping = &model->joints[model->dofs[i].joint].damping;
-        qvel_bar[i] -= *damping * forces_bar[i];
-        *tn_field_bar(model_bar, damping) -= qvel[i] * forces_bar[i];
-    }
-    for (int a = 0; a < model->nu; a++) {
-        const tn_actuator *actuator = &model->actuators[a];
-        const tn_joint *joint = &model->joints[actuator->joint];
-        const tn_motor_output motor = tn_motor(actuator, ctrl ? ctrl[a] : 0);
-        for (int k = 0; k < tn_joint_dof_count(joint->type); k++) {
-            *tn_field_bar(model_bar, &actuator->gear[k]) += motor.force * forces_bar[joint->first_dof + k];
-            if (motor.follows_ctrl) ctrl_bar[a] += actuator->gear[k] * forces_bar[joint->first_dof + k];
-        }
-    }
+    *bar = (tn_forces_bar){.forces = forces, .model_bar = model_bar, .arena = arena};
+    bar->qpos = state_bar;
+    bar->qvel = bar->qpos + model->nv;
+    bar->act = bar->qvel + model->nv;
+    bar->ctrl = ctrl_bar;
+    bar->drags = forces->drags ? forces->drags : tn_drags_compute(forces, arena);
+    bar->tendons = tn_tendons_bar_open(model, forces->tendons, arena);
+    bar->transmissions = tn_transmissions_bar_open(model, forces->transmissions, arena);
+    bar->efforts = tn_arena_zeros(arena, tn_effort_bar, model->nu);
+    bar->act_rates = tn_arena_zeros(arena, tn_bar, model->na + 3 * model->nv);
+    if (!tn_kinematics_bar_open(&bar->kinematics, forces->kinematics, model_bar, arena)) return false;
+    bar->compensation = bar->act_rates + model->na;
+    bar->actuation = bar->compensation + model->nv;
+    bar->applied = bar->actuation + model->nv;
+    return true;
+}
+
+bool tn_forces_vjp(const tn_forces_bar *bar) {
+    if (!tn_add_actuation_vjp(bar) || !tn_add_compensation_vjp(bar) || !tn_add_drag_vjp(bar)) return false;
+    tn_add_armature_bias_vjp(bar);
+    tn_add_springs_and_dampers_vjp(bar);
+    tn_transmissions_vjp(&bar->kinematics, bar->qpos, bar->tendons, bar->transmissions, bar->forces->tendons);
+    tn_tendons_vjp(&bar->kinematics, bar->qpos, bar->tendons, bar->forces->tendons);
+    tn_kinematics_vjp(&bar->kinematics, bar->qpos);
+    return true;
 }

@@ -1,11 +1,32 @@
-/* The adjoint of damping and motors. At the very end of a range, a motor is differentiated on the inside. */
+/* The adjoint of the forces at one state. Open it, add to whatever a loss depends on, and close it. */
 #ifndef TN_ADJOINT_DYNAMICS_FORCES_H
 #define TN_ADJOINT_DYNAMICS_FORCES_H
 
-#include "adjoint/model/model.h"
+#include "adjoint/dynamics/tendon.h"
 #include "dynamics/forces.h"
 
-void tn_applied_forces_vjp(const tn_model_bar *model_bar, tn_bar *qvel_bar, tn_bar *ctrl_bar,
-                           const tn_bar *forces_bar, const double *qvel, const double *ctrl);
+typedef struct {
+    tn_bar velocity, input, shared, force;
+} tn_effort_bar;
+
+/* Each array is the adjoint of its namesake in tn_forces. */
+typedef struct {
+    const tn_forces *forces;
+    const tn_model_bar *model_bar;
+    tn_arena *arena;
+    const tn_drag *drags; /* Even without a fluid: its density and viscosity still have derivatives. */
+    tn_kinematics_bar kinematics;
+    tn_bar *qpos, *qvel, *act, *ctrl; /* The caller's arrays. */
+    tn_tendon_path_bar *tendons, *transmissions;
+    tn_effort_bar *efforts;
+    tn_bar *act_rates, *compensation, *actuation, *applied;
+} tn_forces_bar;
+
+/* Start from zero; results will be added to the tangent state_bar and to ctrl_bar[nu]. Both return false if
+ * memory runs out. */
+bool tn_forces_bar_open(tn_forces_bar *bar, const tn_forces *forces, const tn_model_bar *model_bar,
+                        tn_bar *state_bar, tn_bar *ctrl_bar, tn_arena *arena);
+/* Take everything, through the tendons and the kinematics, to the state, the controls and the model. */
+bool tn_forces_vjp(const tn_forces_bar *bar);
 
 #endif

@@ -1,28 +1,17 @@
 #include "adjoint/dynamics/inverse.h"
 
 typedef struct {
-    tn_spatial_bar twist, acceleration, wrench;
-} body_bar;
-
-typedef struct {
     const tn_kinematics_bar *bar;
     const tn_motion *motion;
     tn_bar *qvel_bar, *qacc_bar;
 } motion_bar;
 
-/* sum = S rates, over a group of dofs. */
-static void dof_sum_vjp(const tn_kinematics_bar *bar, tn_bar *rates_bar, const tn_spatial_bar *sum_bar,
-                        const double *rates, int first, int count) {
-    for (int i = first; i < first + count; i++) {
-        tn_spatial_bar_gain(&bar->dof_twists[i], rates[i], sum_bar);
-        if (rates_bar) rates_bar[i] += tn_spatial_bar_dot(&bar->kinematics->dof_twists[i], sum_bar);
-    }
-}
-
 /* A += S qacc + V x W,  V += W,  W = S qvel. Takes `twist` and `own` from after the group to before it. */
-static void cross_dofs_vjp(const motion_bar *pass, body_bar *own, tn_spatial *twist, int first, int count) {
+static void cross_dofs_vjp(const motion_bar *pass, tn_body_motion_bar *own, tn_spatial *twist, int first,
+                           int count) {
     const tn_motion *motion = pass->motion;
-    if (motion->qacc) dof_sum_vjp(pass->bar, pass->qacc_bar, &own->acceleration, motion->qacc, first, count);
+    if (motion->qacc)
+        tn_dof_sum_vjp(pass->bar, pass->qacc_bar, &own->acceleration, motion->qacc, first, count);
     if (!motion->qvel) return;
     tn_spatial added = {0};
     for (int i = first; i < first + count; i++)
@@ -30,11 +19,11 @@ static void cross_dofs_vjp(const motion_bar *pass, body_bar *own, tn_spatial *tw
     tn_spatial_gain(twist, -1, &added);
     tn_spatial_bar added_bar = own->twist;
     tn_twist_rate_vjp(&own->twist, &added_bar, &own->acceleration, twist, &added);
-    dof_sum_vjp(pass->bar, pass->qvel_bar, &added_bar, motion->qvel, first, count);
+    tn_dof_sum_vjp(pass->bar, pass->qvel_bar, &added_bar, motion->qvel, first, count);
 }
 
 /* F = I A + V x* I V */
-static void wrench_vjp(const motion_bar *pass, body_bar *own, int body) {
+static void wrench_vjp(const motion_bar *pass, tn_body_motion_bar *own, int body) {
     const tn_spatial *twist = &pass->motion->twists[body];
     const tn_spatial_bar acceleration_bar =
         tn_body_momentum_vjp(pass->bar, body, &own->wrench, &pass->motion->accelerations[body]);
@@ -48,12 +37,14 @@ static void wrench_vjp(const motion_bar *pass, body_bar *own, int body) {
 }
 
 /* forces_i = S_i . (the wrenches of its subtree) + armature qacc_i */
-static void forces_vjp(const motion_bar *pass, body_bar *bodies, const tn_bar *forces_bar) {
+static void forces_vjp(const motion_bar *pass, tn_body_motion_bar *bodies, const tn_bar *forces_bar) {
     const tn_kinematics *kinematics = pass->bar->kinematics;
     const tn_model *model = kinematics->model;
     for (int b = 1, i = 0; b < model->body_count; b++) {
-        bodies[b].wrench = bodies[model->bodies[b].parent].wrench;
-        for (; i <= model->bodies[b].last_dof; i++) {
+        const int parent = model->bodies[b].parent;
+        if (model->bodies[parent].tree >= 0)
+            tn_spatial_bar_gain(&bodies[b].wrench, 1, &bodies[parent].wrench);
+        for (; forces_bar && i <= model->bodies[b].last_dof; i++) {
             tn_spatial_bar_gain_along(&bodies[b].wrench, forces_bar[i], &kinematics->dof_twists[i]);
             tn_spatial_bar_gain_along(&pass->bar->dof_twists[i], forces_bar[i], &pass->motion->wrenches[b]);
             const double *armature = &model->joints[model->dofs[i].joint].armature;
@@ -64,12 +55,9 @@ static void forces_vjp(const motion_bar *pass, body_bar *bodies, const tn_bar *f
     }
 }
 
-bool tn_inverse_dynamics_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_bar *qacc_bar,
-                             const tn_bar *forces_bar, const tn_motion *motion, tn_arena *scratch) {
+void tn_body_motions_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_bar *qacc_bar,
+                         tn_body_motion_bar *bodies, const tn_bar *forces_bar, const tn_motion *motion) {
     const tn_model *model = bar->kinematics->model;
-    const tn_arena_mark mark = scratch->top;
-    body_bar *bodies = tn_arena_zeros(scratch, body_bar, model->body_count);
-    if (scratch->failed) return false;
     motion_bar pass = {.bar = bar, .motion = motion};
     pass.qvel_bar = qvel_bar;
     pass.qacc_bar = qacc_bar;
@@ -85,8 +73,17 @@ bool tn_inverse_dynamics_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_
         tn_spatial_bar_gain(&bodies[body->parent].twist, 1, &bodies[b].twist);
         tn_spatial_bar_gain(&bodies[body->parent].acceleration, 1, &bodies[b].acceleration);
     }
-    if (motion->qvel)
+    if (motion->qvel && !model->disabled.gravity)
         tn_field_gain(bar->model_bar, &model->gravity, tn_bar_scale(-1, bodies[0].acceleration.linear));
+}
+
+bool tn_inverse_dynamics_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_bar *qacc_bar,
+                             const tn_bar *forces_bar, const tn_motion *motion, tn_arena *scratch) {
+    const tn_arena_mark mark = scratch->top;
+    tn_body_motion_bar *bodies =
+        tn_arena_zeros(scratch, tn_body_motion_bar, bar->kinematics->model->body_count);
+    if (scratch->failed) return false;
+    tn_body_motions_vjp(bar, qvel_bar, qacc_bar, bodies, forces_bar, motion);
     tn_arena_release(scratch, mark);
     return true;
 }

@@ -21,9 +21,9 @@ tn_spatial_bar tn_body_momentum_vjp(const tn_kinematics_bar *bar, int index,
     const tn_body *body = &bar->kinematics->model->bodies[index];
     const tn_pose *inertial = &bar->kinematics->inertials[index];
     tn_pose_bar *inertial_bar = &bar->inertials[index];
-    const tn_vec3 arm = tn_sub(inertial->pos, tn_tree_origin(bar->kinematics, body->tree));
+    const tn_vec3 arm = tn_centre_arm(bar->kinematics, index);
     const tn_vec3 velocity = tn_velocity_at(twist, arm);
-    const tn_vec3_bar linear_bar = tn_bar_sub(momentum_bar->linear, tn_bar_cross(arm, momentum_bar->angular));
+    const tn_vec3_bar linear_bar = tn_bar_velocity_at(momentum_bar, arm);
     *tn_field_bar(bar->model_bar, &body->mass) += tn_bar_dot(velocity, linear_bar);
 
     tn_spatial_bar twist_bar = {0};
@@ -45,6 +45,36 @@ tn_spatial_bar tn_body_momentum_vjp(const tn_kinematics_bar *bar, int index,
     tn_bar_gain(&inertial_bar->turn, tn_bar_sub(tn_bar_cross(spin_momentum, momentum_bar->angular),
                                                 tn_bar_cross(twist->angular, spin_bar)));
     return twist_bar;
+}
+
+void tn_body_twists_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_spatial_bar *twists_bar,
+                        const double *qvel) {
+    const tn_model *model = bar->kinematics->model;
+    for (int b = model->body_count - 1; b > 0; b--)
+        tn_spatial_bar_gain(&twists_bar[model->bodies[b].parent], 1, &twists_bar[b]);
+    for (int i = 0; i < model->nv; i++)
+        tn_dof_sum_vjp(bar, qvel_bar, &twists_bar[model->dofs[i].body], qvel, i, 1);
+}
+
+tn_spatial_bar *tn_wrenches_bar(const tn_kinematics *kinematics, const tn_bar *forces_bar, tn_arena *arena) {
+    const tn_model *model = kinematics->model;
+    tn_spatial_bar *wrenches_bar = tn_arena_array(arena, tn_spatial_bar, model->body_count);
+    if (!wrenches_bar) return NULL;
+    wrenches_bar[0] = (tn_spatial_bar){0};
+    for (int b = 1, i = 0; b < model->body_count; b++) {
+        tn_spatial_bar sum = wrenches_bar[model->bodies[b].parent];
+        for (; i <= model->bodies[b].last_dof; i++)
+            tn_spatial_bar_gain_along(&sum, forces_bar[i], &kinematics->dof_twists[i]);
+        wrenches_bar[b] = sum;
+    }
+    return wrenches_bar;
+}
+
+void tn_apply_wrenches_vjp(const tn_kinematics_bar *bar, const tn_bar *forces_bar, tn_spatial *wrenches) {
+    const tn_model *model = bar->kinematics->model;
+    tn_sum_subtrees(model, wrenches);
+    for (int i = 0; i < model->nv; i++)
+        tn_spatial_bar_gain_along(&bar->dof_twists[i], forces_bar[i], &wrenches[model->dofs[i].body]);
 }
 
 /* The child's pose is the parent's times the placement. */

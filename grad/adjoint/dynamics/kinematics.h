@@ -19,6 +19,22 @@ bool tn_kinematics_bar_open(tn_kinematics_bar *bar, const tn_kinematics *kinemat
 /* momentum = I twist for a moving body. Adds to the body's parameters and pose, and returns twist_bar. */
 tn_spatial_bar tn_body_momentum_vjp(const tn_kinematics_bar *bar, int index,
                                     const tn_spatial_bar *momentum_bar, const tn_spatial *twist);
+/* sum = S rates, over a run of dofs. rates_bar may be NULL. */
+static inline void tn_dof_sum_vjp(const tn_kinematics_bar *bar, tn_bar *rates_bar,
+                                  const tn_spatial_bar *sum_bar, const double *rates, int first, int count) {
+    for (int i = first; i < first + count; i++) {
+        tn_spatial_bar_gain(&bar->dof_twists[i], rates[i], sum_bar);
+        if (rates_bar) rates_bar[i] += tn_spatial_bar_dot(&bar->kinematics->dof_twists[i], sum_bar);
+    }
+}
+/* Uses twists_bar[body_count] up. */
+void tn_body_twists_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_spatial_bar *twists_bar,
+                        const double *qvel);
+/* The adjoint of tn_apply_wrenches, in two parts. This gives that of each body's own wrench, or NULL if
+ * memory runs out. */
+tn_spatial_bar *tn_wrenches_bar(const tn_kinematics *kinematics, const tn_bar *forces_bar, tn_arena *arena);
+/* And this adds to the dofs' twists. It takes each body's own wrench, and uses them up. */
+void tn_apply_wrenches_vjp(const tn_kinematics_bar *bar, const tn_bar *forces_bar, tn_spatial *wrenches);
 /* Add to qpos_bar[nv] and the model's placements and joints. This uses `bar` up. */
 void tn_kinematics_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar);
 

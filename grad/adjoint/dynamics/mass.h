@@ -5,15 +5,18 @@
 #include "adjoint/math/vec3.h"
 #include "dynamics/mass.h"
 
-/* tn_mass_solve on each lane of one tree's entries. scratch holds nv numbers. */
-static inline void tn_mass_solve_lanes(const tn_model *model, const tn_tree *tree, const double *factor,
-                                       tn_bar *x, double *scratch) {
-    const int begin = tree->first_dof, end = begin + tree->dof_count;
-    for (int lane = 0; lane < TN_LANES; lane++) {
-        for (int i = begin; i < end; i++) scratch[i] = x[i][lane];
-        tn_mass_solve(model, tree, factor, scratch);
-        for (int i = begin; i < end; i++) x[i][lane] = scratch[i];
-    }
-}
+/* tn_mass_solve on all lanes of one tree's entries. */
+void tn_mass_solve_bar(const tn_model *model, const tn_tree *tree, const double *factor, tn_bar *x);
+
+/* A product of a matrix and x[nv] in a reverse pass. */
+typedef struct {
+    const tn_bar *result_bar;
+    const double *x;
+    tn_bar *x_bar;
+} tn_product_bar;
+
+/* For the product with a path's outer product, in which x_bar may be NULL. Returns weight_bar. */
+tn_bar tn_mass_add_outer_vjp(const tn_model *model, tn_bar *moments_bar, const tn_product_bar *product,
+                             const tn_tendon_path *path, double weight);
 
 #endif

@@ -35,6 +35,36 @@ static inline tn_vec3_bar tn_velocity_at_vjp(tn_spatial_bar *twist_bar, tn_vec3_
     return arm_bar;
 }
 
+/* A wrench's adjoint is a twist, and these are tn_velocity_at and tn_twist_in for it. */
+static inline tn_vec3_bar tn_bar_velocity_at(const tn_spatial_bar *wrench_bar, tn_vec3 arm) {
+    return tn_bar_sub(wrench_bar->linear, tn_bar_cross(arm, wrench_bar->angular));
+}
+static inline tn_spatial_bar tn_bar_twist_in(const tn_mat3 *axes, tn_vec3 arm,
+                                             const tn_spatial_bar *wrench_bar) {
+    return tn_spatial_bar_of(tn_bar_apply_transposed(axes, tn_bar_velocity_at(wrench_bar, arm)),
+                             tn_bar_apply_transposed(axes, wrench_bar->angular));
+}
+
+/* Adds to the frame's pose, and returns twist_bar. */
+static inline tn_spatial_bar tn_twist_in_vjp(tn_pose_bar *pose_bar, const tn_spatial_bar *local_bar,
+                                             const tn_mat3 *axes, tn_vec3 arm, const tn_spatial *twist) {
+    const tn_vec3_bar velocity_bar = tn_bar_apply(axes, local_bar->linear);
+    tn_spatial_bar twist_bar = {.angular = tn_bar_apply(axes, local_bar->angular)};
+    tn_bar_lose(&pose_bar->turn, tn_bar_add(tn_bar_cross(tn_velocity_at(twist, arm), velocity_bar),
+                                            tn_bar_cross(twist->angular, twist_bar.angular)));
+    tn_bar_gain(&pose_bar->pos, tn_velocity_at_vjp(&twist_bar, velocity_bar, twist, arm));
+    return twist_bar;
+}
+
+/* Adds to the frame's pose. The adjoint of `local` is tn_bar_twist_in. */
+static inline void tn_wrench_from_vjp(tn_pose_bar *pose_bar, const tn_spatial_bar *wrench_bar,
+                                      const tn_mat3 *axes, tn_vec3 arm, const tn_spatial *local) {
+    const tn_vec3 force = tn_apply(axes, local->linear);
+    tn_bar_gain(&pose_bar->pos, tn_bar_cross(force, wrench_bar->angular));
+    tn_fixed_direction_vjp(pose_bar, tn_bar_velocity_at(wrench_bar, arm), force);
+    tn_fixed_direction_vjp(pose_bar, wrench_bar->angular, tn_apply(axes, local->angular));
+}
+
 /* rate = carrier x twist */
 static inline void tn_twist_rate_vjp(tn_spatial_bar *carrier_bar, tn_spatial_bar *twist_bar,
                                      const tn_spatial_bar *rate_bar, const tn_spatial *carrier,

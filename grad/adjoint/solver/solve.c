@@ -38,7 +38,7 @@ static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, double 
         const tn_island *island = &problem->islands[i];
         const tn_hessian *hessian = &adjoint->hessians[i];
         for (int t = 0; !hessian->matrix && t < island->tree_count; t++)
-            tn_mass_solve_lanes(model, &model->trees[island->trees[t]], problem->factor, x, scratch);
+            tn_mass_solve_bar(model, &model->trees[island->trees[t]], problem->factor, x);
         for (int lane = 0; hessian->matrix && lane < TN_LANES; lane++) {
             for (int k = 0; k < island->dof_count; k++) scratch[island->dofs[k]] = x[island->dofs[k]][lane];
             tn_hessian_solve(hessian, scratch);
@@ -46,8 +46,7 @@ static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, double 
         }
     }
     for (const tn_tree *tree = model->trees; tree < model->trees + model->tree_count; tree++)
-        if (problem->place_in_island[tree->first_dof] < 0)
-            tn_mass_solve_lanes(model, tree, problem->factor, x, scratch);
+        if (problem->place_in_island[tree->first_dof] < 0) tn_mass_solve_bar(model, tree, problem->factor, x);
 }
 
 /* The rules see only the slack g = J w + R f - target, so df = G (d target - dJ w - dR f). Sets the adjoints

@@ -2,20 +2,16 @@
 #ifndef TN_ADJOINT_STEP_STEP_H
 #define TN_ADJOINT_STEP_STEP_H
 
-#include "adjoint/dynamics/inverse.h"
-#include "adjoint/solver/solve.h"
-#include "step/step.h"
+#include "adjoint/step/implicit.h"
 
 /* What any number of reverse passes through a step share. It lasts as long as sim->step does. */
 typedef struct {
     tn_sim *sim;
-    tn_solve_adjoint solve;
-    tn_motion motion;         /* At the acceleration (w - v) / h. */
-    tn_motion damping_motion; /* M (w - v+), where damping takes a second solve. */
-    double *applied;
+    tn_stage_adjoint stages[TN_MAX_STAGES];
+    tn_implicit_adjoint implicit;
 } tn_step_adjoint;
 
-/* For sim->step, which holds its solution and next_state. */
+/* For the step that sim has just run or replayed. */
 tn_status tn_step_adjoint_prepare(tn_step_adjoint *adjoint, tn_sim *sim, tn_error *err);
 /* Take the tangent state_bar from after the step to before it, and add to ctrl_bar[nu] and the model's
  * adjoint. False if memory runs out. */

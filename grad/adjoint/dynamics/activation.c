@@ -1,0 +1,38 @@
+#include "adjoint/dynamics/activation.h"
+
+static void filter_time_vjp(const tn_model_bar *model_bar, tn_bar time_bar, const tn_actuator *actuator) {
+    if (actuator->time_constant > TN_SHORTEST_FILTER)
+        *tn_field_bar(model_bar, &actuator->time_constant) += time_bar;
+}
+
+tn_bar tn_activation_rate_vjp(const tn_model_bar *model_bar, tn_bar *act_bar, tn_bar rate_bar,
+                              const tn_actuator *actuator, double rate) {
+    if (actuator->activation == TN_ACTIVATION_INTEGRATOR) return rate_bar;
+    const tn_bar command_bar = rate_bar / tn_filter_time(actuator);
+    *act_bar -= command_bar;
+    filter_time_vjp(model_bar, -rate * command_bar, actuator);
+    return command_bar;
+}
+
+/* For an exact filter, with e = exp(-h / tau):  d span = e dh + (span - h e) / tau d tau. */
+tn_bar tn_next_activation_vjp(const tn_model_bar *model_bar, tn_bar *rate_bar, tn_bar next_bar,
+                              const tn_actuator *actuator, double act, double rate) {
+    const double *h = &model_bar->model->timestep;
+    const double span = tn_activation_span(actuator, *h);
+    const tn_bar act_bar =
+        tn_limited_vjp(model_bar, next_bar, act + rate * span, actuator->act_limited, actuator->act_range);
+    *rate_bar += span * act_bar;
+    double decay = 1;
+    if (actuator->activation == TN_ACTIVATION_FILTER_EXACT) {
+        decay = 1 - span / tn_filter_time(actuator);
+        filter_time_vjp(model_bar, rate * (span - *h * decay) / tn_filter_time(actuator) * act_bar, actuator);
+    }
+    *tn_field_bar(model_bar, h) += rate * decay * act_bar;
+    return act_bar;
+}
+
+void tn_nearest_aim_vjp(const tn_model_bar *model_bar, tn_bar target_bar, const tn_aim *aim) {
+    if (!aim->gear) return;
+    tn_bar_gain_array(tn_field_bar(model_bar, aim->gear),
+                      tn_bar_along(-2 * M_PI * aim->turns * target_bar, tn_unit(tn_vec3_load(aim->gear))));
+}

@@ -1,0 +1,12 @@
+/* The adjoint of the damping matrix. */
+#ifndef TN_ADJOINT_DYNAMICS_DAMPING_H
+#define TN_ADJOINT_DYNAMICS_DAMPING_H
+
+#include "adjoint/dynamics/forces.h"
+#include "adjoint/dynamics/mass.h"
+#include "dynamics/damping.h"
+
+/* For a product D x; before tn_forces_vjp. False if memory runs out. */
+bool tn_damping_vjp(const tn_forces_bar *bar, const tn_product_bar *product);
+
+#endif

@@ -1,0 +1,24 @@
+#include "adjoint/dynamics/gyration.h"
+
+void tn_gyration_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, const tn_product_bar *product,
+                     const tn_tree *tree, const double *qvel) {
+    const tn_kinematics *kinematics = bar->kinematics;
+    const tn_inertia *inertia = &kinematics->inertias[tree->first_body];
+    const tn_spatial spins[2] = {tn_spin_twist(kinematics, tree, qvel),
+                                 tn_spin_twist(kinematics, tree, product->x)};
+    const tn_spatial wrench = tn_gyration_change(inertia, &spins[0], &spins[1]);
+    tn_spatial_bar wrench_bar = {0}, spins_bar[2] = {0};
+    for (int i = tree->first_dof; i < tree->first_dof + 6; i++) {
+        tn_spatial_bar_gain_along(&wrench_bar, product->result_bar[i], &kinematics->dof_twists[i]);
+        tn_spatial_bar_gain_along(&bar->dof_twists[i], product->result_bar[i], &wrench);
+    }
+    for (int k = 0; k < 2; k++) {
+        const tn_spatial momentum = tn_momentum(inertia, &spins[k]);
+        tn_spatial_bar momentum_bar = {0};
+        tn_wrench_rate_vjp(&spins_bar[!k], &momentum_bar, &wrench_bar, &spins[!k], &momentum);
+        const tn_spatial_bar spin_bar = tn_body_momentum_vjp(bar, tree->first_body, &momentum_bar, &spins[k]);
+        tn_spatial_bar_gain(&spins_bar[k], 1, &spin_bar);
+    }
+    tn_dof_sum_vjp(bar, qvel_bar, &spins_bar[0], qvel, tree->first_dof + 3, 3);
+    tn_dof_sum_vjp(bar, product->x_bar, &spins_bar[1], product->x, tree->first_dof + 3, 3);
+}

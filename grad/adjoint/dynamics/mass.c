@@ -1,0 +1,42 @@
+#include "adjoint/dynamics/mass.h"
+
+void tn_mass_solve_bar(const tn_model *model, const tn_tree *tree, const double *factor, tn_bar *x) {
+    const int begin = tree->first_dof, end = begin + tree->dof_count;
+    for (int i = end - 1; i >= begin; i--) {
+        const tn_dof *dof = &model->dofs[i];
+        const tn_bar known = x[i];
+        for (int j = dof->parent, k = dof->depth - 1; k >= 0; j = model->dofs[j].parent, k--)
+            x[j] -= factor[dof->mass_row + k] * known;
+    }
+    for (int i = begin; i < end; i++) {
+        const tn_dof *dof = &model->dofs[i];
+        tn_bar sum = x[i] * factor[tn_mass_diagonal(dof)];
+        for (int j = dof->parent, k = dof->depth - 1; k >= 0; j = model->dofs[j].parent, k--)
+            sum -= factor[dof->mass_row + k] * x[j];
+        x[i] = sum;
+    }
+}
+
+/* The entry of dofs i and j is weight J_i J_j. */
+tn_bar tn_mass_add_outer_vjp(const tn_model *model, tn_bar *moments_bar, const tn_product_bar *product,
+                             const tn_tendon_path *path, double weight) {
+    const tn_bar *y = product->result_bar;
+    const double *x = product->x, *moments = path->moments;
+    tn_bar weight_bar = {0};
+    for (int a = 0; a < path->dof_count; a++) {
+        const int i = path->dofs[a];
+        for (int b = a, j = i; b < path->dof_count; b++) {
+            j = tn_ancestor_from(model, j, path->dofs[b]);
+            if (j != path->dofs[b]) continue;
+            const double half = a == b ? 0.5 : 1, entry = half * weight * moments[a] * moments[b];
+            const tn_bar entry_bar = half * (x[j] * y[i] + x[i] * y[j]);
+            weight_bar += moments[a] * moments[b] * entry_bar;
+            moments_bar[a] += weight * moments[b] * entry_bar;
+            moments_bar[b] += weight * moments[a] * entry_bar;
+            if (!product->x_bar) continue;
+            product->x_bar[i] += entry * y[j];
+            product->x_bar[j] += entry * y[i];
+        }
+    }
+    return weight_bar;
+}

@@ -1,0 +1,104 @@
+#include "adjoint/dynamics/passive.h"
+
+#include "adjoint/math/quat.h"
+#include "adjoint/math/scalar.h"
+#include "adjoint/model/state.h"
+
+static void joint_spring_vjp(const tn_forces_bar *bar, const tn_joint *joint) {
+    const tn_model_bar *model_bar = bar->model_bar;
+    const tn_bar *force_bar = bar->applied + joint->first_dof;
+    tn_bar *qpos_bar = bar->qpos + joint->first_dof;
+    double stretch[6] = {0};
+    tn_joint_stretch(model_bar->model, joint, bar->forces->kinematics->qpos, stretch);
+    for (int k = 0; k < tn_joint_dof_count(joint->type); k++)
+        *tn_field_bar(model_bar, &joint->stiffness) -= stretch[k] * force_bar[k];
+    if (joint->stiffness == 0) return;
+    const int scalars = tn_joint_scalar_count(joint->type);
+    for (int k = 0; k < scalars; k++) qpos_bar[k] -= joint->stiffness * force_bar[k];
+    if (!tn_joint_has_quaternion(joint->type)) {
+        *tn_field_bar(model_bar, &joint->spring_reference) += joint->stiffness * *force_bar;
+        return;
+    }
+    const tn_vec3 rotation = tn_vec3_load(stretch + scalars);
+    const tn_vec3_bar torque_bar = tn_bar_scale(joint->stiffness, tn_bar_load(force_bar + scalars));
+    tn_bar_gain_array(qpos_bar + scalars, tn_quat_log_vjp(tn_bar_scale(-1, torque_bar), rotation));
+    if (joint->type == TN_JOINT_BALL) return;
+    const tn_placement *rest = &model_bar->model->bodies[joint->body].frame;
+    tn_field_gain(model_bar, &rest->pos, tn_bar_scale(joint->stiffness, tn_bar_load(force_bar)));
+    tn_placement_turn_gain(model_bar, rest, tn_quat_log_vjp(torque_bar, tn_scale(-1, rotation)));
+}
+
+/* At an end of the slack range each side counts half, which is exact where the two ends coincide. */
+static void tendon_spring_vjp(const tn_forces_bar *bar, int index) {
+    const tn_tendon *tendon = &bar->model_bar->model->tendons[index];
+    const tn_tendon_path *path = &bar->forces->tendons[index];
+    const double stretch = tn_tendon_stretch(tendon, path->length);
+    const tn_bar force_bar =
+        tn_tendon_apply_vjp(&bar->tendons[index], bar->applied, path, -tendon->stiffness * stretch);
+    *tn_field_bar(bar->model_bar, &tendon->stiffness) -= stretch * force_bar;
+    const double slopes[2] = {tn_max_slope(tendon->spring_length[0], path->length),
+                              tn_max_slope(path->length, tendon->spring_length[1])};
+    for (int end = 0; end < 2; end++) {
+        const tn_bar end_bar = slopes[end] * tendon->stiffness * force_bar;
+        *tn_field_bar(bar->model_bar, &tendon->spring_length[end]) += end_bar;
+        bar->tendons[index].length -= end_bar;
+    }
+}
+
+static void dampers_vjp(const tn_forces_bar *bar, const tn_model *model) {
+    const double *qvel = bar->forces->qvel;
+    for (int i = 0; i < model->nv; i++) {
+        const double *damping = &model->joints[model->dofs[i].joint].damping;
+        bar->qvel[i] -= *damping * bar->applied[i];
+        *tn_field_bar(bar->model_bar, damping) -= qvel[i] * bar->applied[i];
+    }
+    for (int t = 0; t < model->tendon_count; t++) {
+        const tn_tendon_path *path = &bar->forces->tendons[t];
+        const double *damping = &model->tendons[t].damping, velocity = tn_tendon_velocity(path, qvel);
+        const tn_bar force_bar =
+            tn_tendon_apply_vjp(&bar->tendons[t], bar->applied, path, -*damping * velocity);
+        *tn_field_bar(bar->model_bar, damping) -= velocity * force_bar;
+        tn_tendon_velocity_vjp(&bar->tendons[t], bar->qvel, -*damping * force_bar, path, qvel);
+    }
+}
+
+void tn_add_springs_and_dampers_vjp(const tn_forces_bar *bar) {
+    const tn_model *model = bar->model_bar->model;
+    if (!model->disabled.damper) dampers_vjp(bar, model);
+    if (model->disabled.spring) return;
+    for (int j = 0; j < model->joint_count; j++) joint_spring_vjp(bar, &model->joints[j]);
+    for (int t = 0; t < model->tendon_count; t++) tendon_spring_vjp(bar, t);
+}
+
+/* The force -gravcomp mass gravity acts at the centre of mass. */
+static void lift_vjp(const tn_forces_bar *bar, int index, const tn_spatial_bar *wrench_bar) {
+    const tn_model *model = bar->model_bar->model;
+    const tn_body *body = &model->bodies[index];
+    const tn_vec3_bar force_bar =
+        tn_bar_velocity_at(wrench_bar, tn_centre_arm(bar->forces->kinematics, index));
+    const tn_bar lifted_bar = -tn_bar_dot(model->gravity, force_bar);
+    *tn_field_bar(bar->model_bar, &body->gravcomp) += body->mass * lifted_bar;
+    if (body->gravcomp == 0) return;
+    const double lifted = body->gravcomp * body->mass;
+    *tn_field_bar(bar->model_bar, &body->mass) += body->gravcomp * lifted_bar;
+    tn_field_gain(bar->model_bar, &model->gravity, tn_bar_scale(-lifted, force_bar));
+    tn_bar_gain(&bar->kinematics.inertials[index].pos,
+                tn_bar_cross(tn_scale(-lifted, model->gravity), wrench_bar->angular));
+}
+
+bool tn_add_compensation_vjp(const tn_forces_bar *bar) {
+    const tn_model *model = bar->model_bar->model;
+    if (!tn_compensation_enabled(model)) return true;
+    for (int i = 0; i < model->nv; i++)
+        if (!model->joints[model->dofs[i].joint].actuator_gravcomp) bar->compensation[i] += bar->applied[i];
+    const tn_arena_mark mark = bar->arena->top;
+    tn_spatial *wrenches = tn_compensation_wrenches(bar->forces->kinematics, bar->arena);
+    const tn_spatial_bar *wrenches_bar =
+        tn_wrenches_bar(bar->forces->kinematics, bar->compensation, bar->arena);
+    if (bar->arena->failed) return false;
+    if (wrenches) tn_apply_wrenches_vjp(&bar->kinematics, bar->compensation, wrenches);
+    for (int b = 1; b < model->body_count; b++)
+        if (model->bodies[b].tree >= 0) lift_vjp(bar, b, &wrenches_bar[b]);
+    tn_arena_release(bar->arena, mark);
+    return true;
+}

@@ -1,0 +1,73 @@
+#include "adjoint/step/stage.h"
+
+#include "adjoint/constraint/contact.h"
+#include "adjoint/constraint/restraint.h"
+#include "adjoint/dynamics/armature.h"
+#include "adjoint/dynamics/damping.h"
+#include "adjoint/dynamics/inverse.h"
+#include "base/error.h"
+#include "dynamics/fluid.h"
+
+tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, tn_step_data *step, tn_arena *arena,
+                                   tn_error *err) {
+    const tn_model *model = step->model;
+    double *change = tn_arena_array(arena, double, model->nv),
+           *qacc = tn_arena_array(arena, double, model->nv);
+    *adjoint =
+        (tn_stage_adjoint){.step = step, .change = change, .motion = {.qvel = step->qvel, .qacc = qacc}};
+    if (!step->forces.drags) step->forces.drags = tn_drags_compute(&step->forces, arena);
+    if (arena->failed) return tn_out_of_memory(err);
+    for (int i = 0; i < model->nv; i++) {
+        change[i] = step->solution.velocity[i] - step->qvel[i];
+        qacc[i] = change[i] / model->timestep;
+    }
+    if (!tn_inverse_dynamics(&adjoint->motion, &step->kinematics, arena)) return tn_out_of_memory(err);
+    return tn_solve_adjoint_prepare(&adjoint->solve, &step->problem, &step->solution, arena, err);
+}
+
+void tn_velocity_change_vjp(const tn_forces_bar *bar, const tn_bar *x_bar, const double *x) {
+    const tn_model *model = bar->model_bar->model;
+    tn_bar sum = {0};
+    for (int i = 0; i < model->nv; i++) {
+        sum += x[i] * x_bar[i];
+        bar->qvel[i] -= x_bar[i];
+    }
+    *tn_field_bar(bar->model_bar, &model->timestep) += sum / model->timestep;
+}
+
+/* The part of -z' r that is not J' f:  -z' (M (w - v) + h (bias - applied)), and under coulomb -z' h D (w -
+ * v). One pass of inverse dynamics at (w - v) / h covers both M and the bias. */
+static bool momentum_vjp(const tn_forces_bar *bar, const tn_bar *z, const tn_stage_adjoint *adjoint) {
+    const tn_step_data *step = adjoint->step;
+    const tn_model *model = step->model;
+    const double h = model->timestep;
+    tn_bar *forces_bar = tn_arena_zeros(bar->arena, tn_bar, 3 * model->nv), timestep_bar = {0};
+    if (bar->arena->failed) return false;
+    tn_bar *qacc_bar = forces_bar + model->nv, *change_bar = qacc_bar + model->nv;
+    for (int i = 0; i < model->nv; i++) {
+        forces_bar[i] = -h * z[i];
+        bar->applied[i] -= forces_bar[i];
+        timestep_bar += (step->forces.applied[i] - step->forces.bias.forces[i]) * z[i];
+    }
+    *tn_field_bar(bar->model_bar, &model->timestep) += timestep_bar;
+    if (!tn_inverse_dynamics_vjp(&bar->kinematics, bar->qvel, qacc_bar, forces_bar, &adjoint->motion,
+                                 bar->arena))
+        return false;
+    tn_add_armature_mass_vjp(bar->model_bar, bar->tendons,
+                             &(tn_product_bar){forces_bar, adjoint->motion.qacc, qacc_bar}, step->tendons);
+    for (int i = 0; i < model->nv; i++) bar->qvel[i] -= qacc_bar[i] / h;
+    if (model->law != TN_LAW_COULOMB) return true;
+    if (!tn_damping_vjp(bar, &(tn_product_bar){forces_bar, adjoint->change, change_bar})) return false;
+    tn_velocity_change_vjp(bar, change_bar, adjoint->change);
+    return true;
+}
+
+bool tn_stage_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_stage_adjoint *adjoint) {
+    const tn_step_data *step = adjoint->step;
+    tn_problem_bar problem_bar;
+    if (!tn_solve_vjp(&problem_bar, velocity_bar, &adjoint->solve, bar->arena)) return false;
+    tn_add_contacts_vjp(&bar->kinematics, bar->qvel, &problem_bar, &step->contacts, step->qvel);
+    tn_add_restraints_vjp(&bar->kinematics, bar->tendons, bar->qpos, bar->qvel, &problem_bar,
+                          &step->restraints);
+    return momentum_vjp(bar, velocity_bar, adjoint) && tn_forces_vjp(bar);
+}

@@ -1,0 +1,110 @@
+#include "dynamics/actuation.h"
+
+#include "dynamics/transmission.h"
+
+static double input_of(const tn_forces *forces, const tn_actuator *actuator, double ctrl) {
+    const tn_model *model = forces->kinematics->model;
+    const double command = tn_limited(ctrl, tn_clamps_ctrl(model, actuator), actuator->ctrl_range);
+    if (actuator->act < 0) return command;
+    const double act = forces->act[actuator->act];
+    const double rate = forces->act_rates[actuator->act] = tn_activation_rate(actuator, command, act);
+    return actuator->act_early ? tn_next_activation(actuator, act, rate, model->timestep) : act;
+}
+
+static void set_demand(const tn_forces *forces, int index) {
+    const tn_model *model = forces->kinematics->model;
+    const tn_actuator *actuator = &model->actuators[index];
+    const tn_tendon_path *path = &forces->transmissions[index];
+    tn_effort *effort = &forces->efforts[index];
+    *effort = (tn_effort){.velocity = tn_tendon_velocity(path, forces->qvel),
+                          .ctrl = forces->ctrl ? forces->ctrl[index] : 0};
+    if (!tn_actuator_works(model, actuator)) return;
+    effort->input = input_of(forces, actuator, effort->ctrl);
+    double target = effort->input;
+    if (actuator->affine_bias) target = tn_nearest_aim(model, actuator, target, path->length).target;
+    effort->demand = tn_affine(actuator->gain, path->length, effort->velocity) * target +
+                     tn_affine(actuator->bias, path->length, effort->velocity);
+    if (tn_limiting_tendon(model, actuator)) forces->tendon_demands[actuator->tendon] += effort->demand;
+}
+
+static void apply_force(const tn_forces *forces, int index) {
+    const tn_actuator *actuator = &forces->kinematics->model->actuators[index];
+    const tn_tendon *tendon = tn_limiting_tendon(forces->kinematics->model, actuator);
+    tn_effort *effort = &forces->efforts[index];
+    effort->shared = effort->demand;
+    if (tendon) effort->shared *= tn_tendon_share(tendon, forces->tendon_demands[actuator->tendon]);
+    effort->force = tn_limited(effort->shared, actuator->force_limited, actuator->force_range);
+    tn_tendon_apply(&forces->transmissions[index], effort->force, forces->joint_demands);
+}
+
+bool tn_add_actuation(tn_forces *forces, tn_arena *arena) {
+    const tn_model *model = forces->kinematics->model;
+    forces->transmissions = tn_transmissions_compute(forces->kinematics, forces->tendons, arena);
+    forces->efforts = tn_arena_array(arena, tn_effort, model->nu);
+    forces->act_rates = tn_arena_zeros(arena, double, model->na + model->tendon_count + 2 * model->nv);
+    if (arena->failed) return false;
+    forces->tendon_demands = forces->act_rates + model->na;
+    forces->joint_demands = forces->tendon_demands + model->tendon_count;
+    forces->actuation = forces->joint_demands + model->nv;
+    for (int a = 0; a < model->nu; a++) set_demand(forces, a);
+    if (!tn_actuation_enabled(model)) return true;
+    for (int a = 0; a < model->nu; a++) apply_force(forces, a);
+    for (int i = 0; i < model->nv; i++) {
+        const tn_joint *joint = &model->joints[model->dofs[i].joint];
+        if (joint->actuator_gravcomp) forces->joint_demands[i] += forces->compensation[i];
+        forces->actuation[i] =
+            tn_limited(forces->joint_demands[i], joint->actuator_force_limited, joint->actuator_force_range);
+        forces->applied[i] += forces->actuation[i];
+    }
+    return true;
+}
+
+/* An integrated target is kept near a periodic length, so that it stays bounded. */
+void tn_advance_activations(const tn_forces *forces, const double *act, const double *rates,
+                            double *next_act) {
+    const tn_model *model = forces->kinematics->model;
+    for (int a = 0; model->na > 0 && a < model->nu; a++) {
+        const tn_actuator *actuator = &model->actuators[a];
+        const int i = actuator->act;
+        if (i < 0) continue;
+        next_act[i] = act[i];
+        if (model->disabled.actuation) continue;
+        const double next = tn_next_activation(actuator, act[i], rates[i], model->timestep);
+        next_act[i] = tn_nearest_aim(model, actuator, next, forces->transmissions[a].length).target;
+    }
+}
+
+static double range_margin(double value, bool limited, const double range[2]) {
+    if (!limited) return 1;
+    return tn_min(fabs(value - range[0]), fabs(value - range[1])) / (range[1] - range[0]);
+}
+
+static double actuator_margin(const tn_forces *forces, int index) {
+    const tn_model *model = forces->kinematics->model;
+    const tn_actuator *actuator = &model->actuators[index];
+    const tn_effort *effort = &forces->efforts[index];
+    const tn_tendon *tendon = tn_limiting_tendon(model, actuator);
+    double margin = tn_min(range_margin(effort->ctrl, tn_clamps_ctrl(model, actuator), actuator->ctrl_range),
+                           range_margin(effort->shared, actuator->force_limited, actuator->force_range));
+    if (tendon)
+        margin =
+            tn_min(range_margin(forces->tendon_demands[actuator->tendon], true, tendon->actuator_force_range),
+                   margin);
+    if (actuator->act < 0) return margin;
+    const double next = forces->act[actuator->act] +
+                        forces->act_rates[actuator->act] * tn_activation_span(actuator, model->timestep);
+    return tn_min(range_margin(next, actuator->act_limited, actuator->act_range), margin);
+}
+
+double tn_actuation_margin(const tn_forces *forces) {
+    const tn_model *model = forces->kinematics->model;
+    double margin = 1;
+    if (!tn_actuation_enabled(model)) return margin;
+    for (int a = 0; a < model->nu; a++)
+        if (!model->actuators[a].disabled) margin = tn_min(actuator_margin(forces, a), margin);
+    for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++)
+        margin = tn_min(range_margin(forces->joint_demands[joint->first_dof], joint->actuator_force_limited,
+                                     joint->actuator_force_range),
+                        margin);
+    return margin;
+}

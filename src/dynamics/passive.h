@@ -1,0 +1,26 @@
+/* Springs, dampers and gravity compensation. */
+#ifndef TN_DYNAMICS_PASSIVE_H
+#define TN_DYNAMICS_PASSIVE_H
+
+#include "dynamics/forces.h"
+
+/* These add to forces->applied. */
+void tn_add_springs_and_dampers(const tn_forces *forces);
+/* Also sets forces->compensation. Joints that count it as actuation get it from there. False if memory runs
+ * out. */
+bool tn_add_compensation(tn_forces *forces, tn_arena *arena);
+
+/* How far a joint is from where its spring rests: one number for each dof. */
+void tn_joint_stretch(const tn_model *model, const tn_joint *joint, const double *qpos, double *stretch);
+/* How far a length lies outside the range where the tendon is slack. */
+static inline double tn_tendon_stretch(const tn_tendon *tendon, double length) {
+    return tn_max(length - tendon->spring_length[1], 0) + tn_min(length - tendon->spring_length[0], 0);
+}
+
+static inline bool tn_compensation_enabled(const tn_model *model) {
+    return tn_passive_enabled(model) && !model->disabled.gravity;
+}
+/* The wrench that lifts each body's compensated weight. NULL if there is none, or memory runs out. */
+tn_spatial *tn_compensation_wrenches(const tn_kinematics *kinematics, tn_arena *arena);
+
+#endif

@@ -1,0 +1,98 @@
+#include "dynamics/transmission.h"
+
+static tn_chain site_chain(const tn_model *model, const tn_actuator *actuator) {
+    const int reference = actuator->reference_site < 0 ? 0 : model->sites[actuator->reference_site].body;
+    return tn_chain_between(model, reference, model->sites[actuator->site].body);
+}
+
+tn_site_drive tn_site_drive_of(const tn_kinematics *kinematics, const tn_actuator *actuator) {
+    const int site = actuator->site, base = actuator->reference_site < 0 ? site : actuator->reference_site;
+    tn_site_drive drive = {.poses = {&kinematics->sites[base], &kinematics->sites[site]},
+                           .chain = site_chain(kinematics->model, actuator)};
+    drive.force = tn_apply(&drive.poses[0]->rot, tn_vec3_load(actuator->gear));
+    drive.torque = tn_apply(&drive.poses[0]->rot, tn_vec3_load(actuator->gear + 3));
+    if (base == site) return drive;
+    drive.offset = tn_to_local(drive.poses[0], drive.poses[1]->pos);
+    drive.turn =
+        tn_quat_between(tn_site_orientation(kinematics, base), tn_site_orientation(kinematics, site));
+    return drive;
+}
+
+static void add_moment(tn_tendon_path *path, int dof, double moment) {
+    path->dofs[path->dof_count] = dof;
+    path->moments[path->dof_count++] = moment;
+}
+
+static void add_three_moments(tn_tendon_path *path, int first_dof, tn_vec3 moments) {
+    for (int k = 2; k >= 0; k--) add_moment(path, first_dof + k, tn_component(moments, k));
+}
+
+/* A ball's length is its rotation vector along the gear. A free joint has no length. */
+static void drive_joint(tn_tendon_path *path, const tn_kinematics *kinematics, const tn_actuator *actuator) {
+    const tn_joint *joint = &kinematics->model->joints[actuator->joint];
+    const double *q = kinematics->qpos + joint->first_qpos;
+    if (!tn_joint_has_quaternion(joint->type)) {
+        path->length = actuator->gear[0] * *q;
+        add_moment(path, joint->first_dof, actuator->gear[0]);
+        return;
+    }
+    const int scalars = tn_joint_scalar_count(joint->type);
+    const tn_quat turn = tn_quat_load(q + scalars);
+    tn_vec3 axis = tn_vec3_load(actuator->gear + scalars);
+    if (joint->type == TN_JOINT_BALL) path->length = tn_dot(axis, tn_quat_log(turn));
+    if (actuator->transmission == TN_DRIVE_JOINT_IN_PARENT) {
+        const tn_mat3 rot = tn_quat_matrix(tn_quat_unit(turn));
+        axis = tn_apply_transposed(&rot, axis);
+    }
+    add_three_moments(path, joint->first_dof + scalars, axis);
+    if (scalars) add_three_moments(path, joint->first_dof, tn_vec3_load(actuator->gear));
+}
+
+static void drive_tendon(tn_tendon_path *path, const tn_tendon_path *tendon, double gear) {
+    path->length = gear * tendon->length;
+    for (int k = 0; k < tendon->dof_count; k++) add_moment(path, tendon->dofs[k], gear * tendon->moments[k]);
+}
+
+static void drive_site(tn_tendon_path *path, const tn_kinematics *kinematics, const tn_actuator *actuator) {
+    const tn_model *model = kinematics->model;
+    const tn_site_drive drive = tn_site_drive_of(kinematics, actuator);
+    path->length = tn_dot(tn_vec3_load(actuator->gear), drive.offset) +
+                   tn_dot(tn_vec3_load(actuator->gear + 3), drive.turn);
+    for (tn_chain chain = drive.chain; tn_chain_next(&chain, model);) {
+        const tn_spatial *twist = &kinematics->dof_twists[chain.dof];
+        const tn_vec3 arm =
+            tn_sub(drive.poses[chain.side]->pos, tn_tree_origin(kinematics, model->dofs[chain.dof].tree));
+        add_moment(path, chain.dof,
+                   chain.sign * (tn_dot(drive.force, tn_velocity_at(twist, arm)) +
+                                 tn_dot(drive.torque, twist->angular)));
+    }
+}
+
+static int dof_bound(const tn_model *model, const tn_tendon_path *tendons, const tn_actuator *actuator) {
+    switch (actuator->transmission) {
+    case TN_DRIVE_TENDON: return tendons[actuator->tendon].dof_count;
+    case TN_DRIVE_SITE: return tn_chain_bound(site_chain(model, actuator), model);
+    default: return tn_joint_dof_count(model->joints[actuator->joint].type);
+    }
+}
+
+tn_tendon_path *tn_transmissions_compute(const tn_kinematics *kinematics, const tn_tendon_path *tendons,
+                                         tn_arena *arena) {
+    const tn_model *model = kinematics->model;
+    int room = 0;
+    for (int a = 0; a < model->nu; a++) room += dof_bound(model, tendons, &model->actuators[a]);
+    tn_tendon_path *paths = tn_arena_array(arena, tn_tendon_path, model->nu);
+    int *dofs = tn_arena_array(arena, int, room);
+    double *moments = tn_arena_array(arena, double, room);
+    if (arena->failed) return NULL;
+    for (int a = 0, used = 0; a < model->nu; used += paths[a++].dof_count) {
+        const tn_actuator *actuator = &model->actuators[a];
+        paths[a] = (tn_tendon_path){.dofs = dofs + used, .moments = moments + used};
+        switch (actuator->transmission) {
+        case TN_DRIVE_TENDON: drive_tendon(&paths[a], &tendons[actuator->tendon], actuator->gear[0]); break;
+        case TN_DRIVE_SITE: drive_site(&paths[a], kinematics, actuator); break;
+        default: drive_joint(&paths[a], kinematics, actuator);
+        }
+    }
+    return paths;
+}

@@ -1,0 +1,29 @@
+/* Under the mujoco law, damping stays out of the constraint problem. A second solve takes its solution w to
+ * the new velocity: (M + hD + hB) (v+ - v) = M (w - v). D is in dynamics/damping.h. B is in
+ * dynamics/gyration.h; only implicitfast has it. */
+#ifndef TN_STEP_IMPLICIT_H
+#define TN_STEP_IMPLICIT_H
+
+#include "dynamics/forces.h"
+
+/* A lone free body's own block, which B makes unsymmetric. */
+typedef struct {
+    double matrix[36], factor[36];
+    int pivots[6];
+} tn_spinner;
+
+typedef struct {
+    double *factor;        /* Of M + hD; NULL if v+ = w. */
+    tn_spinner **spinners; /* [tree_count]: NULL for a tree without B, or for all. */
+} tn_implicit;
+
+tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, const double *mass,
+                              tn_arena *arena, tn_error *err);
+/* x = (M + hD + hB)^-1 x */
+void tn_implicit_solve(const tn_implicit *implicit, const tn_model *model, double *x);
+
+static inline tn_spinner *tn_spinner_of(const tn_implicit *implicit, int tree) {
+    return implicit->spinners ? implicit->spinners[tree] : NULL;
+}
+
+#endif

@@ -1,0 +1,148 @@
+#include "step/stage.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "dynamics/actuation.h"
+#include "dynamics/armature.h"
+#include "dynamics/damping.h"
+#include "dynamics/mass.h"
+#include "solver/solve.h"
+#include "step/reach.h"
+
+/* Beyond this a state has blown up, and its squares would soon overflow. */
+static const double LARGEST_STATE = 1e30;
+
+tn_status tn_check_bounded(const tn_model *model, const double *values, int first, int count, tn_error *err) {
+    for (int i = 0; i < count; i++)
+        if (!(fabs(values[i]) <= LARGEST_STATE))
+            return tn_fail(err, TN_NOT_FINITE,
+                           "the simulation blew up: %s became %g; try a shorter time step",
+                           model->text + model->signals[first + i].name, values[i]);
+    return TN_OK;
+}
+
+static double *copy_of(tn_arena *arena, const double *values, int count) {
+    double *copy = values ? tn_arena_array(arena, double, count) : NULL;
+    return copy ? memcpy(copy, values, (size_t)count * sizeof *copy) : NULL;
+}
+
+static tn_contact_set *found_in(tn_sim *sim, int stage) {
+    return stage == 0 ? &sim->found : &sim->later_found[stage - 1];
+}
+
+/* What follows from the pose alone. Returns M, or NULL if memory runs out. */
+static double *place(tn_step_data *step, const tn_model *model, const double *state, tn_arena *arena) {
+    *step = (tn_step_data){.model = model, .qpos = copy_of(arena, state, tn_state_size(model))};
+    step->reach = tn_arena_zeros(arena, double, model->geom_count);
+    step->solution.velocity = tn_arena_array(arena, double, model->nv);
+    double *mass = tn_arena_array(arena, double, model->mass_entries);
+    if (arena->failed || !tn_kinematics_compute(&step->kinematics, model, step->qpos, arena)) return NULL;
+    step->qvel = step->qpos + model->nq;
+    step->tendons = tn_tendons_compute(&step->kinematics, arena);
+    if (!tn_mass_matrix(mass, &step->kinematics, arena)) return NULL;
+    tn_add_armature_mass(model, step->tendons, mass);
+    return mass;
+}
+
+static tn_status open_problem(tn_step_data *step, const double *mass, tn_arena *arena, tn_error *err) {
+    double *factor = copy_of(arena, mass, step->model->mass_entries);
+    if (!factor) return tn_out_of_memory(err);
+    step->problem = (tn_problem){.model = step->model, .mass = mass, .factor = factor};
+    const int singular = tn_mass_factor(step->model, factor);
+    if (singular < 0) return TN_OK;
+    return tn_fail(err, TN_NOT_FINITE,
+                   "the mass matrix is singular at joint '%s' in this pose; give that joint some armature",
+                   tn_dof_name(step->model, singular));
+}
+
+tn_status tn_step_begin(tn_sim *sim, const double *state, tn_error *err) {
+    tn_arena_reset(&sim->arena);
+    return open_problem(&sim->step, place(&sim->step, sim->model, state, &sim->arena), &sim->arena, err);
+}
+
+/* free_velocity = v + h M^-1 (applied - bias) */
+static tn_status move_freely(tn_step_data *step, tn_arena *arena, tn_error *err) {
+    const tn_model *model = step->model;
+    double *velocity = tn_arena_array(arena, double, model->nv);
+    if (arena->failed) return tn_out_of_memory(err);
+    for (int i = 0; i < model->nv; i++) velocity[i] = step->forces.applied[i] - step->forces.bias.forces[i];
+    const tn_tree all = tn_whole_model(model);
+    tn_mass_solve(model, &all, step->problem.factor, velocity);
+    for (int i = 0; i < model->nv; i++) velocity[i] = step->qvel[i] + model->timestep * velocity[i];
+    step->problem.free_velocity = velocity;
+    return tn_check_bounded(model, velocity, model->nq, model->nv, err);
+}
+
+static bool add_constraints(tn_step_data *step, tn_contact_set *found, tn_arena *arena) {
+    const tn_model *model = step->model;
+    const tn_restraint_input input = {&step->kinematics, step->tendons, step->qvel, step->extra_reach};
+    tn_reach_estimate(step, arena);
+    if (arena->failed || !tn_collide(found, model, step->kinematics.geoms, step->reach, arena) ||
+        !tn_problem_reserve(&step->problem, found->manifolds.count + tn_restraint_group_bound(model),
+                            tn_contact_row_bound(model, found) + tn_restraint_row_bound(model), arena) ||
+        !tn_add_restraints(&step->restraints, &step->problem, &input, arena) ||
+        !tn_add_contacts(&step->contacts, &step->problem, found, &step->kinematics, step->qvel, arena) ||
+        !tn_problem_finish(&step->problem, arena))
+        return false;
+    step->solution.impulses = tn_arena_zeros(arena, double, step->problem.row_count);
+    return !arena->failed;
+}
+
+/* Under coulomb, damping is implicit inside the problem: M + hD stands for M. */
+tn_status tn_stage_pose(tn_sim *sim, int stage, const double *state, const double *ctrl, double extra_reach,
+                        tn_error *err) {
+    const tn_model *model = sim->model;
+    tn_step_data *step = tn_stage_of(sim, stage);
+    tn_arena *arena = &sim->arena;
+    if (stage == 0) tn_arena_reset(arena);
+    double *mass = place(step, model, state, arena);
+    step->ctrl = copy_of(arena, ctrl, model->nu);
+    step->extra_reach = extra_reach;
+    if (arena->failed ||
+        !tn_forces_compute(&step->forces, &step->kinematics, step->tendons, step->ctrl, arena) ||
+        (model->law == TN_LAW_COULOMB && !tn_add_damping(&step->forces, mass, arena)))
+        return tn_out_of_memory(err);
+    TN_TRY(open_problem(step, mass, arena, err));
+    TN_TRY(move_freely(step, arena, err));
+    return add_constraints(step, found_in(sim, stage), arena) ? TN_OK : tn_out_of_memory(err);
+}
+
+static tn_status solve_posed(tn_sim *sim, int stage, tn_report *report, tn_error *err) {
+    const tn_step_data *step = tn_stage_of(sim, stage);
+    const tn_cache *cache = stage == 0 ? &sim->cache : &sim->stage_cache;
+    tn_cache_recall(cache, &sim->options, &step->contacts, &step->kinematics, step->solution.impulses,
+                    report);
+    tn_cache_recall_restraints(cache, &sim->options, &step->restraints, step->solution.impulses);
+    if (!tn_solve(&step->problem, &sim->options, &step->solution, report, &sim->arena))
+        return tn_out_of_memory(err);
+    return tn_check_bounded(sim->model, step->solution.velocity, sim->model->nq, sim->model->nv, err);
+}
+
+/* An impact can fling a geom further than its contacts were looked for. Then look further and solve again. */
+tn_status tn_stage_solve(tn_sim *sim, int stage, const double *state, const double *ctrl, tn_report *report,
+                         tn_error *err) {
+    const tn_step_data *step = tn_stage_of(sim, stage);
+    for (double extra_reach = 0;;) {
+        TN_TRY(tn_stage_pose(sim, stage, state, ctrl, extra_reach, err));
+        TN_TRY(solve_posed(sim, stage, report, err));
+        const double shortfall =
+            tn_max(tn_reach_shortfall(step, &sim->arena),
+                   tn_limit_shortfall(&step->restraints, &step->problem, step->solution.velocity));
+        if (sim->arena.failed) return tn_out_of_memory(err);
+        if (shortfall == 0 || !report->converged) break;
+        extra_reach = 2 * (extra_reach + shortfall);
+    }
+    report->contacts = step->contacts.touch_count;
+    const double unseen = tn_min(tn_geometric_margin(step, found_in(sim, stage)),
+                                 tn_limit_margin(&step->restraints, step->solution.impulses));
+    report->regime_margin = tn_min(report->regime_margin, tn_min(unseen, tn_actuation_margin(&step->forces)));
+    return TN_OK;
+}
+
+tn_status tn_stage_remember(tn_cache *cache, const tn_step_data *stage, tn_error *err) {
+    if (!tn_cache_store(cache, &stage->contacts, &stage->kinematics, stage->solution.impulses))
+        return tn_out_of_memory(err);
+    tn_cache_store_restraints(cache, &stage->restraints, stage->solution.impulses);
+    return TN_OK;
+}

@@ -1,0 +1,24 @@
+/* Posing and solving one stage. The adjoint poses the same problem again, so posing is apart from solving.
+ *
+ * Stage 0 is sim->step, and starting it forgets the last step. States and controls are copied. */
+#ifndef TN_STEP_STAGE_H
+#define TN_STEP_STAGE_H
+
+#include "step/step.h"
+
+/* Start stage 0 with only its kinematics, M and M's factor. */
+tn_status tn_step_begin(tn_sim *sim, const double *state, tn_error *err);
+/* Everything before the solve. The solution is allocated, with zero impulses. */
+tn_status tn_stage_pose(tn_sim *sim, int stage, const double *state, const double *ctrl, double extra_reach,
+                        tn_error *err);
+/* Pose and solve, warm but without changing the warm start. Sets the report, but adds to its counts of work.
+ * A solve that does not converge is no failure here. */
+tn_status tn_stage_solve(tn_sim *sim, int stage, const double *state, const double *ctrl, tn_report *report,
+                         tn_error *err);
+/* Replace a warm start by a stage's impulses. */
+tn_status tn_stage_remember(tn_cache *cache, const tn_step_data *stage, tn_error *err);
+
+/* Fail if any of these entries of a state, the first of which is `first`, has blown up. */
+tn_status tn_check_bounded(const tn_model *model, const double *values, int first, int count, tn_error *err);
+
+#endif

@@ -4,6 +4,7 @@
 
 #include "identify/unknowns.h"
 #include "identify/window.h"
+#include "team.h"
 
 #define TN_FIRST_DAMPING 1e-4
 
@@ -18,11 +19,6 @@ typedef struct {
     double damping;
     double promised; /* The fall in loss that R foresees for the first trial. */
 } tn_window;
-
-typedef struct {
-    tn_sim *sim;
-    tn_arena scratch;
-} tn_worker;
 
 /* Of one of the model's signals. The parts of a quaternion's turn all go by its w. */
 typedef struct {
@@ -42,8 +38,7 @@ typedef struct {
     tn_directions directions;
     tn_recording *recordings;
     tn_noise *noise; /* [model->signal_count] */
-    tn_worker *workers;
-    int worker_count;
+    tn_team team;
     tn_window *windows;
     int window_count;
     tn_arena window_arena;
@@ -77,9 +72,8 @@ static inline double tn_scale_at(const tn_noise *noise, const tn_span *span, int
     return row < span->head_rows ? noise->head_scale : noise->scale;
 }
 
-/* A job writes only what belongs to its item, so results do not depend on threads. It fails only for lack of
- * memory. */
-typedef bool tn_job(const tn_estimation *e, tn_worker *worker, int item, void *context);
-tn_status tn_in_parallel(const tn_estimation *e, int items, tn_job *job, void *context, tn_error *err);
+/* As tn_job, with the estimation at hand. */
+typedef bool tn_fit_job(const tn_estimation *e, tn_worker *worker, int item, void *context);
+tn_status tn_in_parallel(const tn_estimation *e, int items, tn_fit_job *job, void *context, tn_error *err);
 
 #endif

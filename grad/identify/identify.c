@@ -1,15 +1,13 @@
 /* The public face of a fit: check the request, run the schedule, and report. */
-#include <cblas.h>
-#include <omp.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/sized.h"
 #include "identify/layout.h"
 #include "identify/loss.h"
-#include "identify/pattern.h"
 #include "identify/schedule.h"
 #include "identify/uncertainty.h"
+#include "pattern.h"
 
 /* A fit whose windows reach less than this share of the rows has not converged. */
 static const double LEAST_REACHED = 0.95;
@@ -31,8 +29,7 @@ static tn_status check_request(const tn_fit_request *request, tn_error *err) {
     if (request->rule_count < 0 || (request->rule_count > 0 && !request->rules))
         return tn_fail(err, TN_BAD_INPUT, "the request counts %d rules but does not give them",
                        request->rule_count);
-    if (request->threads < 0)
-        return tn_fail(err, TN_BAD_INPUT, "threads is %d; give 0 or more", request->threads);
+
     if (!(request->held_out >= 0 && request->held_out < 1))
         return tn_fail(err, TN_BAD_INPUT, "the held-out share is %g; give at least 0 and less than 1",
                        request->held_out);
@@ -69,15 +66,11 @@ static tn_status weigh_signals(tn_estimation *e, bool *ignored, tn_error *err) {
 
 static tn_status prepare(tn_estimation *e, const tn_options *options, tn_fit_result *result, tn_error *err) {
     const tn_fit_request *request = &e->request;
-    const int threads =
-        (int)tn_min(request->threads ? request->threads : omp_get_max_threads(), 4 * omp_get_num_procs());
     e->recordings = tn_arena_array(&e->arena, tn_recording, request->recording_count);
     e->noise = tn_arena_zeros(&e->arena, tn_noise, e->model->signal_count);
-    e->workers = tn_arena_zeros(&e->arena, tn_worker, threads);
     bool *ignored = tn_arena_array(&e->arena, bool, e->model->signal_count);
     if (e->arena.failed) return tn_out_of_memory(err);
-    for (; e->worker_count < threads; e->worker_count++)
-        TN_TRY(tn_sim_create(e->model, options, &e->workers[e->worker_count].sim, err));
+    TN_TRY(tn_team_start(&e->team, e->model, options, request->threads, err));
     TN_TRY(tn_unknowns_choose(&e->unknowns, e->model, request, &result->arena, err));
     TN_TRY(weigh_signals(e, ignored, err));
     for (int r = 0; r < request->recording_count; r++)
@@ -136,10 +129,7 @@ static tn_status run_on_copy(tn_estimation *e, tn_model *model, const tn_options
 }
 
 static void release(tn_estimation *e) {
-    for (int i = 0; i < e->worker_count; i++) {
-        tn_sim_free(e->workers[i].sim);
-        tn_arena_free(&e->workers[i].scratch);
-    }
+    tn_team_free(&e->team);
     free(e->directions.slopes.items);
     tn_arena_free(&e->window_arena);
     tn_arena_free(&e->arena);
@@ -156,7 +146,6 @@ tn_status tn_identify(tn_model *model, const tn_options *options, const tn_fit_r
     TN_TRY(check_request(&e.request, err));
     tn_fit_result *result = calloc(1, sizeof *result);
     if (!result) return tn_out_of_memory(err);
-    openblas_set_num_threads(1);
     const tn_status status = run_on_copy(&e, model, options, result, err);
     release(&e);
     if (status != TN_OK) {

@@ -112,8 +112,8 @@ static double warn_of_failures(tn_fit_result *result, const tn_estimation *e) {
         rows += window->span.rows;
         reached += window->shot.rows_reached;
         if (window->shot.rows_reached < window->span.rows && failures++ == 0)
-            (void)tn_shoot(e->workers->sim, &window->span, &window->shot, &(tn_shot_extras){0},
-                           &e->workers->scratch, &first);
+            (void)tn_shoot(e->team.workers->sim, &window->span, &window->shot, &(tn_shot_extras){0},
+                           &e->team.workers->scratch, &first);
     }
     if (failures)
         tn_fit_warn(result,

@@ -43,8 +43,8 @@ static tn_geom_history *contact_history(tn_estimation *e) {
     const tn_shot_extras extras = {.history =
                                        tn_arena_zeros(&e->arena, tn_geom_history, e->model->geom_count)};
     for (tn_window *window = e->windows; extras.history && window < e->windows + e->window_count; window++)
-        if (tn_shoot(e->workers->sim, &window->span, &window->shot, &extras, &e->workers->scratch, NULL) !=
-            TN_OK)
+        if (tn_shoot(e->team.workers->sim, &window->span, &window->shot, &extras, &e->team.workers->scratch,
+                     NULL) != TN_OK)
             return NULL;
     return extras.history;
 }

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "dynamics/constants.h"
-#include "identify/pattern.h"
 #include "model/inertia.h"
 #include "model/parameters.h"
+#include "pattern.h"
 
 /* The unit of a parameter that starts at 0, and so says nothing of its size. */
 static const double UNIT_AT_ZERO = 0.01;

@@ -6,6 +6,7 @@
 #include "gradient.h"
 #include "identify.h"
 #include "model.h"
+#include "optimize.h"
 #include "sim.h"
 #include "status.h"
 #include "trajectory.h"

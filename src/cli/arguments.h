@@ -41,6 +41,8 @@ typedef struct {
     bool least_squares;
     double held_out, window; /* 0 if not given. */
     const char *residual_plot;
+    const char *gains;
+    int starts, seed, refine; /* 0 if not given. */
 } arguments;
 
 /* How a flag's value is read, and the type of its field. */

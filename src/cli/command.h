@@ -10,11 +10,12 @@ typedef struct {
     const char *summary; /* One line. */
     const char *example;
     bool takes_data; /* One or more files follow the model. */
+    bool takes_task; /* In place of the model. */
     const flag_group *flags;
     /* Does the work and prints the result. The status decides the exit status. */
     tn_status (*run)(invocation *call, tn_error *err);
 } command;
 
-extern const command INFO_COMMAND, SIMULATE_COMMAND, GRADIENT_COMMAND, IDENTIFY_COMMAND;
+extern const command INFO_COMMAND, SIMULATE_COMMAND, GRADIENT_COMMAND, IDENTIFY_COMMAND, OPTIMIZE_COMMAND;
 
 #endif

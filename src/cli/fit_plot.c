@@ -46,12 +46,20 @@ static int spread(int i, int picks, int count) {
     return picks > 1 ? (int)lround((double)i * (count - 1) / (picks - 1)) : 0;
 }
 
-/* Up to MAX_SIGNALS measured columns, passing over those that stand still unless all do. */
-static int choose_columns(const tn_trajectory *measured, int chosen[MAX_SIGNALS]) {
+static bool was_compared(const comparison *pair, int column) {
+    for (int row = 0; row < pair->measured->rows && !is_control(pair->measured, column); row++)
+        if (isfinite(table_value(pair->fitted, row, column) - table_value(pair->measured, row, column)))
+            return true;
+    return false;
+}
+
+/* Up to MAX_SIGNALS compared columns, passing over those that stand still unless all do. */
+static int choose_columns(const comparison *pair, int chosen[MAX_SIGNALS]) {
+    const tn_trajectory *measured = pair->measured;
     int *candidates = new_array(int, measured->columns), count = 0;
     for (int allow_still = 0; allow_still <= 1 && count == 0; allow_still++)
         for (int column = 0; column < measured->columns; column++)
-            if (!is_control(measured, column) && (allow_still || column_range(measured, column) > 0))
+            if (was_compared(pair, column) && (allow_still || column_range(measured, column) > 0))
                 candidates[count++] = column;
     const int picks = count < MAX_SIGNALS ? count : MAX_SIGNALS;
     for (int i = 0; i < picks; i++) chosen[i] = candidates[spread(i, picks, count)];
@@ -94,7 +102,7 @@ tn_status plot_fit(const tn_fit_request *request, const tn_fit *fit, fit_view vi
         const int rank = spread(place, drawing.columns, count);
         const comparison *pair = &ranked[rank];
         int columns[MAX_SIGNALS];
-        const int rows = choose_columns(pair->measured, columns);
+        const int rows = choose_columns(pair, columns);
         for (int row = 0; row < rows; row++)
             panels[row * drawing.columns + place] =
                 view == PLOT_VALUES ? comparison_panel(pair, columns[row], row + place == 0)

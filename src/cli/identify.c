@@ -1,6 +1,5 @@
 /* tenon identify: fit parameters to recordings. */
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,31 +11,18 @@
 #include "message.h"
 #include "paths.h"
 #include "plot.h"
+#include "progress.h"
 
-enum { MAX_VALUES_IN_PROGRESS = 5 };
-
-static volatile sig_atomic_t interrupted;
-
-static void on_interrupt(int number) {
-    (void)number;
-    interrupted = 1;
-}
-
-/* The first Ctrl-C ends the fit after its current iteration; a second ends the process. */
-static void catch_one_interrupt(void) {
-    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigemptyset(&action.sa_mask);
-    sigaction(SIGINT, &action, NULL);
-}
+enum { MAX_VALUES_IN_PROGRESS = 3 };
 
 static int show_progress(const tn_fit *fit, void *user) {
     (void)user;
-    fprintf(stderr, "%3.0f%%  iteration %-3d  cost %-11.6g ", 100 * fit->progress, fit->iterations,
-            fit->cost);
+    const char *values = "";
     for (int i = 0; i < fit->parameter_count && i < MAX_VALUES_IN_PROGRESS; i++)
-        fprintf(stderr, " %.5g", fit->values[i]);
-    fputs(fit->parameter_count > MAX_VALUES_IN_PROGRESS ? " ...\n" : "\n", stderr);
-    return interrupted;
+        values = new_text("%s %.4g", values, fit->values[i]);
+    progress_show(fit->progress, "iteration %-3d  cost %-9.3g%s%s", fit->iterations, fit->cost, values,
+                  fit->parameter_count > MAX_VALUES_IN_PROGRESS ? " ..." : "");
+    return was_interrupted();
 }
 
 /* Split "PATTERN=A,B" into a rule. Infinities pass, for bounds that are open on one side. */
@@ -155,8 +141,9 @@ static tn_status run_identify(invocation *call, tn_error *err) {
     const arguments *args = &call->args;
     tn_fit_request request = {0};
     TRY(prepare_request(call, &request, err));
-    catch_one_interrupt();
+    progress_start();
     const tn_status outcome = tn_identify(call->model, &args->options, &request, &call->fit, err);
+    progress_end();
     if (!call->fit) return outcome;
 
     /* Printed first, so that a long fit is not lost to a full disk. */
@@ -169,7 +156,7 @@ static tn_status run_identify(invocation *call, tn_error *err) {
     if (args->residual_plot) TRY(plot_fit(&request, call->fit, PLOT_RESIDUALS, args->residual_plot, err));
     if (outcome == TN_OK) return TN_OK;
     return fail(err, outcome, "the fit did not converge: %s%s",
-                interrupted ? "it was interrupted" : call->fit->stop_reason,
+                was_interrupted() ? "it was interrupted" : call->fit->stop_reason,
                 args->out ? new_text("; its best values are in %s", args->out) : "");
 }
 

@@ -74,16 +74,23 @@ static tn_status print_description(const invocation *call, tn_error *err) {
 }
 
 static tn_status run_info(invocation *call, tn_error *err) {
+    if (call->args.out) TRY(tn_model_save(call->model, call->args.out, err));
     if (!call->args.json) return print_description(call, err);
     print_json(describe(call));
     return TN_OK;
 }
+
+static const flag INFO_FLAGS[] = {
+    {"out", "FILE", "write the model as MJCF, with any changes", FLAG_OUTPUT, FIELD(out)},
+    {0},
+};
 
 const command INFO_COMMAND = {
     .name = "info",
     .usage = "MODEL",
     .summary = "Describe a model, and list its signals and parameters.",
     .example = "tenon info experiments/demo/box.xml",
-    .flags = (const flag_group[]){{"Model", MODEL_FLAGS}, {"General", GENERAL_FLAGS}, {0}},
+    .flags =
+        (const flag_group[]){{"Files", INFO_FLAGS}, {"Model", MODEL_FLAGS}, {"General", GENERAL_FLAGS}, {0}},
     .run = run_info,
 };

@@ -71,9 +71,22 @@ static tn_status read_model(const arguments *args, tn_model **model, tn_error *e
     return tn_model_load(path, model, err);
 }
 
-static tn_status load_model(invocation *call, tn_error *err) {
+static tn_status read_task(invocation *call, tn_error *err) {
     const arguments *args = &call->args;
-    TRY(read_model(args, &call->model, err));
+    if (args->floating_base || args->floor || args->motors || args->packages)
+        return refuse(err,
+                      "a task takes its model as it is; save the URDF as MJCF first, with tenon info --out");
+    TRY(tn_task_load(args->operands.items[0], &call->task, err));
+    call->model = call->task->model;
+    for (int i = 0; i < args->settings.count; i++)
+        if (strncmp(args->settings.items[i], "option.timestep=", strlen("option.timestep=")) == 0)
+            return refuse(err, "the task's times depend on option.timestep; put it in the task's \"set\"");
+    return TN_OK;
+}
+
+static tn_status adjust_model(invocation *call, tn_error *err) {
+    const arguments *args = &call->args;
+
     if (args->law != NOT_GIVEN)
         TRY(blame("--law", tn_model_set_law(call->model, (tn_law)args->law, err), err));
     for (int i = 0; i < args->settings.count; i++)
@@ -87,13 +100,14 @@ static tn_status load_model(invocation *call, tn_error *err) {
     return tn_model_get(call->model, "option.timestep", &call->timestep, err);
 }
 
-tn_status invocation_open(invocation *call, tn_error *err) {
+tn_status invocation_open(invocation *call, bool from_task, tn_error *err) {
     const arguments *args = &call->args;
     TRY(check_outputs(&args->outputs, &args->inputs, err));
     if (args->plot) TRY(plot_check(args->plot, err));
     if (args->threads > 0) omp_set_num_threads(args->threads);
     call->trajectories = new_array(tn_trajectory *, args->inputs.count);
-    TRY(load_model(call, err));
+    TRY(from_task ? read_task(call, err) : read_model(args, &call->model, err));
+    TRY(adjust_model(call, err));
     return tn_sim_create(call->model, &args->options, &call->sim, err);
 }
 
@@ -102,7 +116,9 @@ void invocation_close(invocation *call) {
     for (int i = 0; i < call->trajectory_count; i++) tn_trajectory_free(call->trajectories[i]);
     tn_tape_free(call->tape);
     tn_sim_free(call->sim);
-    tn_model_free(call->model);
+    tn_plan_free(call->plan);
+    if (!call->task) tn_model_free(call->model);
+    tn_task_free(call->task);
 }
 
 static void say_notices_of_newest(const invocation *call) {

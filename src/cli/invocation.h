@@ -19,12 +19,14 @@ typedef struct {
     tn_sim *sim;
     tn_tape *tape; /* NULL until a command creates it, like `fit`. */
     tn_fit *fit;
+    tn_plan *plan;
+    tn_task *task; /* If there is one, it owns the model. */
     tn_trajectory **trajectories;
     int trajectory_count;
 } invocation;
 
 /* Check the output paths, load the model, and apply the flags of call->args that change it. */
-tn_status invocation_open(invocation *call, tn_error *err);
+tn_status invocation_open(invocation *call, bool from_task, tn_error *err);
 void invocation_close(invocation *call);
 
 /* Read one of the input files as a trajectory, and pass its notices on. */

@@ -9,10 +9,11 @@
 #include "message.h"
 #include "paths.h"
 
-static const command *const COMMANDS[] = {&INFO_COMMAND, &SIMULATE_COMMAND, &GRADIENT_COMMAND,
-                                          &IDENTIFY_COMMAND, NULL};
+static const command *const COMMANDS[] = {&INFO_COMMAND,     &SIMULATE_COMMAND, &GRADIENT_COMMAND,
+                                          &IDENTIFY_COMMAND, &OPTIMIZE_COMMAND, NULL};
 
-static const char EXIT_STATUSES[] = "Exit status: 0 done; 2 bad input; 3 a step or a fit did not converge.";
+static const char EXIT_STATUSES[] =
+    "Exit status: 0 done; 2 bad input; 3 a step, a fit or a plan did not converge.";
 
 static void print_overview(FILE *stream) {
     fputs("Differentiable rigid-body simulation with contact.\n\n"
@@ -44,7 +45,8 @@ static tn_status find_command(const char *name, const command **chosen, tn_error
 
 static tn_status check_operands(const command *chosen, const word_list *operands, tn_error *err) {
     const char *usage = new_text("usage: tenon %s %s [options]", chosen->name, chosen->usage);
-    if (operands->count == 0) return refuse(err, "no model is named; %s", usage);
+    if (operands->count == 0)
+        return refuse(err, "no %s is named; %s", chosen->takes_task ? "task" : "model", usage);
     if (chosen->takes_data && operands->count == 1) return refuse(err, "no recording is named; %s", usage);
     if (!chosen->takes_data && operands->count > 1)
         return refuse(err, "\"%s\" is one argument too many; %s", operands->items[1], usage);
@@ -69,7 +71,7 @@ static tn_status run(invocation *call, int count, char **words, tn_error *err) {
         return TN_OK;
     }
     TRY(check_operands(chosen, &call->args.operands, err));
-    TRY(invocation_open(call, err));
+    TRY(invocation_open(call, chosen->takes_task, err));
     return chosen->run(call, err);
 }
 

@@ -74,7 +74,7 @@ static void write_panel(FILE *script, const panel *drawn, bool bottom) {
     }
     write_text(script, "set title", drawn->title, " offset 0,-0.7\n");
     write_text(script, "set ylabel", drawn->y_label, "\n");
-    write_text(script, "set xlabel", bottom ? "time (s)" : NULL, "\n");
+    write_text(script, "set xlabel", drawn->x_label ? drawn->x_label : bottom ? "time (s)" : NULL, "\n");
     for (int i = 0; i < drawn->curve_count; i++) {
         const curve *line = &drawn->curves[i];
         fprintf(script, "%s '-' with %s linecolor rgb '%s'", i == 0 ? "plot" : ",",

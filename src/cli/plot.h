@@ -17,6 +17,7 @@ typedef struct {
 /* Without curves, a panel's place stays blank. */
 typedef struct {
     const char *title, *y_label; /* Either may be NULL. */
+    const char *x_label;         /* NULL for time. */
     curve curves[MAX_CURVES];
     int curve_count;
 } panel;

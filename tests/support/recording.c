@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "identify/pattern.h"
 #include "model/model.h"
+#include "pattern.h"
 
 static int choose_columns(const tn_model *model, const char *pattern, const char **names) {
     int count = 0;

@@ -1,6 +1,6 @@
 /* Patterns: names between commas, in which * stands for any text. */
-#ifndef TN_IDENTIFY_PATTERN_H
-#define TN_IDENTIFY_PATTERN_H
+#ifndef TN_PATTERN_H
+#define TN_PATTERN_H
 
 #include <stdbool.h>
 #include <tenon/model.h>

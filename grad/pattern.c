@@ -1,4 +1,4 @@
-#include "identify/pattern.h"
+#include "pattern.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,0 +1,101 @@
+#include "optimize/expansion.h"
+
+#include <cblas.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "jacobian.h"
+
+/* Steps that one thread takes in a row, passing the warm start on. */
+enum { STRETCH = 16 };
+
+typedef struct {
+    const tn_expansion *expansion;
+    const tn_goal *goal;
+    const tn_course *course;
+} expansion_job;
+
+bool tn_expansion_open(tn_expansion *expansion, const tn_goal *goal, tn_arena *arena) {
+    const size_t size = (size_t)goal->tangent_size + goal->nu, steps = (size_t)goal->steps;
+    *expansion =
+        (tn_expansion){tn_arena_array(arena, double, steps * goal->tangent_size * size),
+                       tn_arena_array(arena, double, steps *size),
+                       tn_arena_array(arena, double, steps *size *size), tn_arena_array(arena, bool, steps)};
+    return !arena->failed;
+}
+
+void tn_pull_back(double *gradient, double *hessian, int size, const double *map,
+                  const double *outer_gradient, const double *outer_hessian, int rows, double *work) {
+    cblas_dgemv(CblasRowMajor, CblasTrans, rows, size, 1, map, size, outer_gradient, 1, 1, gradient, 1);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, size, rows, 1, outer_hessian, rows, map,
+                size, 0, work, size);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, size, size, rows, 1, map, size, work, size, 1,
+                hessian, size);
+}
+
+/* Gauss-Newton: the signals' own curvature is left out. */
+static tn_status expand_cost(const expansion_job *job, tn_worker *worker, int state, double *gradient,
+                             double *hessian) {
+    const tn_goal *goal = job->goal;
+    const size_t size = (size_t)goal->tangent_size + goal->nu, count = (size_t)goal->signals.count;
+    const double *at = tn_course_state(job->course, goal, state),
+                 *ctrl = tn_course_ctrl(job->course, goal, state);
+    const tn_arena_mark mark = worker->scratch.top;
+    double *values = tn_arena_array(&worker->scratch, double, count),
+           *outer = tn_arena_zeros(&worker->scratch, double, count *(count + 1)),
+           *map = tn_arena_array(&worker->scratch, double, 2 * count * size);
+    if (worker->scratch.failed || !tn_signals_read(&goal->signals, at, ctrl, values, &worker->sim->arena))
+        return TN_NO_SPACE;
+    TN_TRY(tn_signals_jacobian(worker->sim, &goal->signals, at, &(tn_directions){0}, map, NULL));
+    (void)goal->request->cost(state, values, outer, outer + count, goal->request->cost_user);
+    memset(gradient, 0, size * sizeof *gradient);
+    memset(hessian, 0, size * size * sizeof *hessian);
+    tn_pull_back(gradient, hessian, (int)size, map, outer, outer + count, (int)count, map + count * size);
+    tn_arena_release(&worker->scratch, mark);
+    return TN_OK;
+}
+
+/* The final state and its controls are [A B; 0 I] z. */
+static tn_status fold_final_cost(const expansion_job *job, tn_worker *worker, const double *dynamics,
+                                 double *gradient, double *hessian) {
+    const size_t states = (size_t)job->goal->tangent_size, size = states + job->goal->nu;
+    double *outer = tn_arena_array(&worker->scratch, double, size *(size + 1)),
+           *map = tn_arena_zeros(&worker->scratch, double, 2 * size * size);
+    if (worker->scratch.failed) return TN_NO_SPACE;
+    TN_TRY(expand_cost(job, worker, job->goal->steps, outer, outer + size));
+    memcpy(map, dynamics, states * size * sizeof *map);
+    for (size_t i = states; i < size; i++) map[i * size + i] = 1;
+    tn_pull_back(gradient, hessian, (int)size, map, outer, outer + size, (int)size, map + size * size);
+    return TN_OK;
+}
+
+static tn_status expand_step(const expansion_job *job, tn_worker *worker, int step) {
+    const tn_goal *goal = job->goal;
+    const size_t size = (size_t)goal->tangent_size + goal->nu;
+    double *dynamics = job->expansion->dynamics + step * size * goal->tangent_size,
+           *gradient = job->expansion->gradients + step * size,
+           *hessian = job->expansion->hessians + step * size * size;
+    tn_report report;
+    TN_TRY(tn_step_run(worker->sim, tn_course_state(job->course, goal, step),
+                       tn_course_ctrl(job->course, goal, step), &report, NULL));
+    TN_TRY(tn_step_jacobian(worker->sim, &(tn_directions){0}, dynamics, NULL));
+    TN_TRY(expand_cost(job, worker, step, gradient, hessian));
+    return step + 1 == goal->steps ? fold_final_cost(job, worker, dynamics, gradient, hessian) : TN_OK;
+}
+
+static bool expand_stretch(tn_worker *worker, int item, void *context) {
+    const expansion_job *job = context;
+    tn_sim_reset(worker->sim);
+    for (int step = item * STRETCH; step < (item + 1) * STRETCH && step < job->goal->steps; step++) {
+        const tn_status status = expand_step(job, worker, step);
+        if (status == TN_NO_SPACE) return false;
+        job->expansion->refused[step] = status != TN_OK;
+    }
+    return true;
+}
+
+bool tn_expand(const tn_expansion *expansion, const tn_goal *goal, const tn_course *course,
+               const tn_team *team) {
+    return tn_team_run(team, (goal->steps + STRETCH - 1) / STRETCH, expand_stretch,
+                       &(expansion_job){expansion, goal, course});
+}

@@ -1,0 +1,28 @@
+/* Iterative LQR on one course. */
+#ifndef TN_OPTIMIZE_ILQR_H
+#define TN_OPTIMIZE_ILQR_H
+
+#include "optimize/riccati.h"
+
+typedef enum { TN_ILQR_GOING, TN_ILQR_FLAT, TN_ILQR_STALLED, TN_ILQR_KINK, TN_ILQR_REFUSED } tn_ilqr_end;
+
+typedef struct {
+    tn_course course;
+    tn_feedback feedback;
+    double damping; /* Relative to the cost per step. */
+    int iterations;
+    int slow_iterations; /* In a row. */
+    tn_ilqr_end end;
+} tn_ilqr;
+
+/* False if memory runs out, here and below. */
+bool tn_ilqr_open(tn_ilqr *ilqr, const tn_goal *goal, tn_arena *arena);
+/* Forget the damping and why it ended, after a change of the course or the model. */
+void tn_ilqr_rewind(tn_ilqr *ilqr);
+/* Iterate until it ends, or so many times. The course's cost must be finite, and never rises. */
+bool tn_ilqr_improve(tn_ilqr *ilqr, const tn_goal *goal, int iterations, const tn_team *team);
+
+/* Set the gains to those of the present course, with the least damping that works; to zero if none does. */
+bool tn_ilqr_settle_gains(tn_ilqr *ilqr, const tn_goal *goal, const tn_team *team);
+
+#endif

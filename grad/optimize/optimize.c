@@ -1,0 +1,158 @@
+/* The public face of trajectory optimisation. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "jacobian.h"
+#include "model/state.h"
+#include "optimize/search.h"
+
+enum { FINAL_ITERATIONS = 1000, MOST_STARTS = 100000 };
+
+static const char *const STOP_REASONS[] = {
+    [TN_ILQR_GOING] = "the cost was still falling when the iterations ran out",
+    [TN_ILQR_FLAT] = "the gradient vanishes",
+    [TN_ILQR_STALLED] = "the cost has stopped falling",
+    [TN_ILQR_KINK] = "it stands on a kink, where no descent remains",
+    [TN_ILQR_REFUSED] = "a step of the plan has no derivative",
+};
+
+typedef struct {
+    tn_plan plan;
+    tn_arena arena;
+} plan_result;
+
+static tn_status check_request(const tn_model *model, const tn_plan_request *request, tn_error *err) {
+    if (model->nu == 0)
+        return tn_fail(err, TN_BAD_INPUT, "the model has no actuators, so there are no controls to find");
+    if (request->steps < 1) return tn_fail(err, TN_BAD_INPUT, "steps is %d; give 1 or more", request->steps);
+    if (request->signal_count < 1 || !request->signals || !request->cost)
+        return tn_fail(err, TN_BAD_INPUT, "give a cost, and at least one signal that it depends on");
+    if (request->starts < 0 || request->starts > MOST_STARTS || request->refine_iterations < 0)
+        return tn_fail(err, TN_BAD_INPUT,
+                       "%d starts and %d iterations are asked for; give 0 to %d, and 0 or more",
+                       request->starts, request->refine_iterations, MOST_STARTS);
+    return TN_OK;
+}
+
+/* Without limits, a large control is one that half rivals gravity, or moves a joint by 2 within the horizon.
+ */
+static tn_status measure_controls(tn_search *search, tn_error *err) {
+    tn_goal *goal = &search->goal;
+    const tn_model *model = goal->model;
+    const int width = goal->tangent_size + goal->nu;
+    double *jacobian = tn_arena_zeros(&search->arena, double, (size_t)goal->tangent_size *width);
+    if (search->arena.failed) return tn_out_of_memory(err);
+    tn_sim *sim = search->team.workers->sim;
+    tn_report report;
+    if (tn_step_run(sim, goal->start, NULL, &report, NULL) == TN_OK)
+        (void)tn_step_jacobian(sim, &(tn_directions){0}, jacobian, NULL);
+    const double wanted =
+        model->timestep * (tn_norm(model->gravity) / 2 + 4 / pow(goal->steps * model->timestep, 2));
+    for (int i = 0; i < goal->nu; i++) {
+        const tn_actuator *actuator = &model->actuators[i];
+        const bool limited = actuator->ctrl_limited && !model->disabled.clamp_ctrl;
+        double response = 0;
+        for (int dof = 0; dof < model->nv; dof++)
+            response = tn_max(response, fabs(jacobian[(model->nv + dof) * width + goal->tangent_size + i]));
+        goal->low[i] = limited ? actuator->ctrl_range[0] : -INFINITY;
+        goal->high[i] = limited ? actuator->ctrl_range[1] : INFINITY;
+        goal->unit[i] = limited                    ? (goal->high[i] - goal->low[i]) / 2
+                        : response > 1e-6 * wanted ? wanted / response
+                                                   : 1;
+    }
+    return TN_OK;
+}
+
+static tn_status set_goal(tn_search *search, const tn_model *model, const tn_plan_request *request,
+                          tn_error *err) {
+    tn_arena *arena = &search->arena;
+    int *indices = tn_arena_array(arena, int, request->signal_count);
+    tn_goal *goal = &search->goal;
+    *goal = (tn_goal){.model = model,
+                      .request = request,
+                      .steps = request->steps,
+                      .nu = model->nu,
+                      .state_size = tn_state_size(model),
+                      .tangent_size = tn_tangent_size(model),
+                      .signals = {model, indices, request->signal_count},
+                      .start = tn_arena_array(arena, double, tn_state_size(model)),
+                      .low = tn_arena_array(arena, double, model->nu),
+                      .high = tn_arena_array(arena, double, model->nu),
+                      .unit = tn_arena_array(arena, double, model->nu)};
+    if (arena->failed) return tn_out_of_memory(err);
+    for (int i = 0; i < request->signal_count; i++)
+        TN_TRY(tn_model_find(model, TN_SIGNAL, request->signals[i], &indices[i], err));
+    TN_TRY(tn_model_start(model, NULL, goal->start, NULL, err));
+    if (request->start) memcpy(goal->start, request->start, (size_t)goal->state_size * sizeof(double));
+    for (int step = 0; step < (request->guess ? request->steps : 1); step++)
+        TN_TRY(tn_state_check(model, goal->start,
+                              request->guess ? request->guess + (size_t)step * model->nu : NULL, err));
+    return measure_controls(search, err);
+}
+
+static tn_status run(tn_search *search, plan_result *result, tn_error *err) {
+    const tn_goal *goal = &search->goal;
+    const tn_plan_request *request = goal->request;
+    tn_ilqr *best = &search->best;
+    tn_plan *plan = search->report = &result->plan;
+    if (!tn_ilqr_open(best, goal, &result->arena)) return tn_out_of_memory(err);
+    *plan = (tn_plan){.size = sizeof *plan,
+                      .steps = goal->steps,
+                      .controls = best->course.controls,
+                      .states = best->course.states};
+    if (request->guess)
+        memcpy(best->course.controls, request->guess, (size_t)goal->steps * goal->nu * sizeof(double));
+    tn_error failure = {""};
+    if (!tn_course_run(&best->course, goal, &(tn_policy){.course = &best->course}, search->team.workers,
+                       &failure) ||
+        (!request->refine_iterations && !tn_search_widely(search)))
+        return tn_out_of_memory(err);
+    if (isinf(best->course.cost))
+        return tn_fail(err, TN_NOT_CONVERGED, "no rollout could be completed; in the first, %.900s",
+                       failure.message);
+    if (!tn_search_refine(search,
+                          request->refine_iterations ? request->refine_iterations : FINAL_ITERATIONS) ||
+        !tn_ilqr_settle_gains(best, goal, &search->team))
+        return tn_out_of_memory(err);
+    plan->converged = best->end != TN_ILQR_GOING && best->end != TN_ILQR_REFUSED;
+    plan->stop_reason =
+        best->end == TN_ILQR_GOING && search->interrupted ? "it was asked to stop" : STOP_REASONS[best->end];
+    plan->cost = best->course.cost;
+    plan->progress = 1;
+    plan->gains = best->feedback.gains;
+    return TN_OK;
+}
+
+tn_status tn_optimize(const tn_model *model, const tn_options *options, const tn_plan_request *request,
+                      tn_plan **plan, tn_error *err) {
+    if (plan) *plan = NULL;
+    if (!model || !plan) return tn_fail(err, TN_BAD_INPUT, "the model or the place for the plan is NULL");
+    tn_plan_request whole = {.size = sizeof whole};
+    TN_TRY(tn_sized_check(request, "request", err));
+    tn_sized_copy(&whole, request);
+    TN_TRY(check_request(model, &whole, err));
+    plan_result *result = calloc(1, sizeof *result);
+    if (!result) return tn_out_of_memory(err);
+    tn_search search = {0};
+    tn_status status = tn_team_start(&search.team, model, options, whole.threads, err);
+    if (status == TN_OK) status = set_goal(&search, model, &whole, err);
+    if (status == TN_OK) status = run(&search, result, err);
+    tn_team_free(&search.team);
+    tn_arena_free(&search.arena);
+    if (status != TN_OK) {
+        tn_plan_free(&result->plan);
+        return status;
+    }
+    *plan = &result->plan;
+    return result->plan.converged
+               ? TN_OK
+               : tn_fail(err, TN_NOT_CONVERGED, "the plan did not converge: %s", result->plan.stop_reason);
+}
+
+void tn_plan_free(tn_plan *plan) {
+    plan_result *result = (plan_result *)plan;
+    if (result) tn_arena_free(&result->arena);
+    free(result);
+}

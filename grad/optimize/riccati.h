@@ -1,0 +1,18 @@
+/* The backward pass of iLQR, with control limits (Tassa, Mansard and Todorov, 2014). */
+#ifndef TN_OPTIMIZE_RICCATI_H
+#define TN_OPTIMIZE_RICCATI_H
+
+#include "optimize/expansion.h"
+
+typedef struct {
+    double *nudges, *gains; /* As in tn_policy. */
+    /* A stride s is expected to change the cost by s slope + s^2 curvature / 2. */
+    double slope, curvature;
+} tn_feedback;
+
+/* `stiffness` is added to the cost's curvature in each control, in that control's unit. TN_NOT_FINITE if it
+ * was too little to make the problem convex. */
+tn_status tn_riccati(tn_feedback *feedback, const tn_goal *goal, const tn_course *course,
+                     const tn_expansion *expansion, double stiffness, tn_arena *scratch);
+
+#endif

@@ -1,0 +1,159 @@
+#include "optimize/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "io/file.h"
+#include "model/model.h"
+#include "model/suggestion.h"
+
+static const char *const KEYS[] = {"model", "law",       "set",   "steps",   "duration", "start",   "key",
+                                   "guess", "reference", "final", "running", "timed",    "comment", NULL};
+static const double MOST_STEPS = 1e6;
+
+tn_status tn_task_check_keys(json_t *object, const char *const *keys, tn_error *err) {
+    if (!json_is_object(object)) return tn_fail(err, TN_BAD_INPUT, "give an object, in braces");
+    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry)) {
+        tn_suggestion suggestion = {.wanted = json_object_iter_key(entry)};
+        const char *const *known = keys;
+        for (; *known && strcmp(*known, suggestion.wanted) != 0; known++)
+            tn_suggestion_offer(&suggestion, *known, strlen(*known));
+        if (*known) continue;
+        tn_error_write(err, "there is no key '%s'", suggestion.wanted);
+        tn_suggestion_append(&suggestion, err);
+        return TN_BAD_INPUT;
+    }
+    return TN_OK;
+}
+
+tn_status tn_task_number(const json_t *object, const char *key, double *value, tn_error *err) {
+    const json_t *given = json_object_get(object, key);
+    if (given && !json_is_number(given)) return tn_fail(err, TN_BAD_INPUT, "'%s' must be a number", key);
+    if (given) *value = json_number_value(given);
+    return TN_OK;
+}
+
+/* NULL if the key is absent. */
+static tn_status read_text(const tn_task_file *file, const char *key, const char **text, tn_error *err) {
+    const json_t *given = json_object_get(file->root, key);
+    *text = json_string_value(given);
+    return !given || *text ? TN_OK : tn_fail(err, TN_BAD_INPUT, "'%s' must be text, in quotes", key);
+}
+
+static tn_status read_path(tn_task_file *file, const char *key, const char **path, tn_error *err) {
+    TN_TRY(read_text(file, key, path, err));
+    if (*path) *path = tn_path_beside(file->path, *path, &file->arena);
+    return file->arena.failed ? tn_out_of_memory(err) : TN_OK;
+}
+
+static tn_status read_trajectory(tn_task_file *file, const char *key, tn_trajectory **trajectory,
+                                 tn_error *err) {
+    const char *path;
+    TN_TRY(read_path(file, key, &path, err));
+    return path ? tn_trajectory_load(file->task.model, path, trajectory, err) : TN_OK;
+}
+
+static tn_status read_model(tn_task_file *file, tn_error *err) {
+    const char *path, *law;
+    TN_TRY(read_path(file, "model", &path, err));
+    if (!path) return tn_fail(err, TN_BAD_INPUT, "the key 'model' is missing");
+    TN_TRY(tn_model_load(path, &file->task.model, err));
+    TN_TRY(read_text(file, "law", &law, err));
+    if (law && strcmp(law, "mujoco") != 0 && strcmp(law, "coulomb") != 0)
+        return tn_fail(err, TN_BAD_INPUT, "'law' is '%s'; give mujoco or coulomb", law);
+    if (law)
+        TN_TRY(tn_model_set_law(file->task.model,
+                                strcmp(law, "coulomb") == 0 ? TN_LAW_COULOMB : TN_LAW_MUJOCO, err));
+    json_t *settings = json_object_get(file->root, "set");
+    if (settings && !json_is_object(settings))
+        return tn_fail(err, TN_BAD_INPUT, "'set' must be an object of names and numbers");
+    for (void *entry = json_object_iter(settings); entry; entry = json_object_iter_next(settings, entry)) {
+        double value = 0;
+        TN_TRY(tn_task_number(settings, json_object_iter_key(entry), &value, err));
+        TN_TRY(tn_model_set(file->task.model, json_object_iter_key(entry), value, err));
+    }
+    return TN_OK;
+}
+
+static tn_status read_steps(tn_task_file *file, tn_error *err) {
+    double steps = NAN, duration = NAN;
+    TN_TRY(tn_task_number(file->root, "steps", &steps, err));
+    TN_TRY(tn_task_number(file->root, "duration", &duration, err));
+    if (isnan(steps) == isnan(duration))
+        return tn_fail(err, TN_BAD_INPUT, "give one of 'steps' and 'duration'");
+    if (isnan(steps)) steps = round(duration / file->task.model->timestep);
+    if (!(steps >= 1 && steps <= MOST_STEPS && steps == floor(steps)))
+        return tn_fail(err, TN_BAD_INPUT, "the task has %g steps; give a whole number from 1 to %.0f", steps,
+                       MOST_STEPS);
+    file->request.steps = (int)steps;
+    return TN_OK;
+}
+
+/* A keyframe brings its controls as the guess. */
+static tn_status read_start_and_guess(tn_task_file *file, tn_error *err) {
+    const tn_model *model = file->task.model;
+    const char *key;
+    TN_TRY(read_text(file, "key", &key, err));
+    TN_TRY(read_trajectory(file, "start", &file->start, err));
+    TN_TRY(read_trajectory(file, "guess", &file->guess, err));
+    if (key && file->start) return tn_fail(err, TN_BAD_INPUT, "give 'start' or 'key', not both");
+    const size_t entries = (size_t)file->request.steps * model->nu;
+    double *start = tn_arena_array(&file->arena, double, tn_state_size(model)),
+           *guess = tn_arena_array(&file->arena, double, entries);
+    if (file->arena.failed) return tn_out_of_memory(err);
+    TN_TRY(tn_model_start(model, key, start, guess, err));
+    for (size_t i = (size_t)model->nu; i < entries; i++) guess[i] = guess[i - model->nu];
+    if (file->start) TN_TRY(tn_trajectory_start(model, file->start, start, err));
+    if (file->guess) TN_TRY(tn_trajectory_controls(model, file->guess, file->request.steps, guess, err));
+    file->request.start = key || file->start ? start : NULL;
+    file->request.guess = guess;
+    return TN_OK;
+}
+
+static tn_status read_task(tn_task_file *file, tn_error *err) {
+    TN_TRY(tn_task_check_keys(file->root, KEYS, err));
+    TN_TRY(read_model(file, err));
+    TN_TRY(read_steps(file, err));
+    TN_TRY(read_start_and_guess(file, err));
+    TN_TRY(read_trajectory(file, "reference", &file->reference, err));
+    TN_TRY(tn_task_read_terms(file, err));
+    file->request.signal_count = file->cost.signals.count;
+    file->request.signals = file->cost.signals.items;
+    return TN_OK;
+}
+
+tn_status tn_task_load(const char *path, tn_task **task, tn_error *err) {
+    if (task) *task = NULL;
+    if (!path || !task) return tn_fail(err, TN_BAD_INPUT, "the path or the place for the task is NULL");
+    tn_task_file *file = calloc(1, sizeof *file);
+    if (!file) return tn_out_of_memory(err);
+    file->task = (tn_task){.size = sizeof(tn_task), .request = &file->request};
+    file->request =
+        (tn_plan_request){.size = sizeof(tn_plan_request), .cost = tn_terms_cost, .cost_user = &file->cost};
+    file->path = path;
+    tn_status status = tn_json_read(path, &file->root, err);
+    if (status == TN_OK) {
+        status = read_task(file, err);
+        if (status != TN_OK) tn_error_prefix(err, "%s: ", path);
+    }
+    json_decref(file->root);
+    tn_trajectory_free(file->start);
+    tn_trajectory_free(file->guess);
+    tn_trajectory_free(file->reference);
+    if (status == TN_OK)
+        *task = &file->task;
+    else
+        tn_task_free(&file->task);
+    return status;
+}
+
+void tn_task_free(tn_task *task) {
+    tn_task_file *file = (tn_task_file *)task;
+    if (!file) return;
+    tn_model_free(task->model);
+    free(file->cost.terms.items);
+    free(file->cost.signals.items);
+    tn_arena_free(&file->arena);
+    free(file);
+}

@@ -1,0 +1,29 @@
+/* What the parts of the task reader share. Its messages name a place in the JSON, such as final[1]. */
+#ifndef TN_OPTIMIZE_TASK_H
+#define TN_OPTIMIZE_TASK_H
+
+#include <tenon/trajectory.h>
+
+#include "base/arena.h"
+#include "io/json.h"
+#include "optimize/terms.h"
+
+typedef struct {
+    tn_task task;
+    tn_plan_request request;
+    tn_terms cost;
+    tn_arena arena;
+    /* While it is read: */
+    const char *path;
+    json_t *root;
+    tn_trajectory *start, *guess, *reference;
+} tn_task_file;
+
+/* Refuse anything but an object whose keys are all in the list, which ends with NULL. */
+tn_status tn_task_check_keys(json_t *object, const char *const *keys, tn_error *err);
+/* *value stays as it is if the key is absent. */
+tn_status tn_task_number(const json_t *object, const char *key, double *value, tn_error *err);
+/* Read the lists "final", "running" and "timed", once the model and the steps are known. */
+tn_status tn_task_read_terms(tn_task_file *file, tn_error *err);
+
+#endif

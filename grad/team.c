@@ -1,0 +1,50 @@
+#include "team.h"
+
+#include <cblas.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+enum { MOST_THREADS_PER_CORE = 4 };
+
+tn_status tn_team_start(tn_team *team, const tn_model *model, const tn_options *options, int threads,
+                        tn_error *err) {
+    *team = (tn_team){0};
+    if (threads < 0) return tn_fail(err, TN_BAD_INPUT, "threads is %d; give 0 or more", threads);
+    const int count =
+        (int)tn_min(threads ? threads : omp_get_max_threads(), MOST_THREADS_PER_CORE * omp_get_num_procs());
+    team->workers = calloc((size_t)count, sizeof *team->workers);
+    if (!team->workers) return tn_out_of_memory(err);
+    openblas_set_num_threads(1);
+    for (; team->count < count; team->count++)
+        TN_TRY(tn_sim_create(model, options, &team->workers[team->count].sim, err));
+    return TN_OK;
+}
+
+void tn_team_free(tn_team *team) {
+    for (int i = 0; i < team->count; i++) {
+        tn_sim_free(team->workers[i].sim);
+        tn_arena_free(&team->workers[i].scratch);
+    }
+    free(team->workers);
+}
+
+static bool run_item(tn_worker *worker, int item, tn_job *job, void *context) {
+    const tn_arena_mark mark = worker->scratch.top;
+    const bool done = job(worker, item, context);
+    tn_arena_release(&worker->scratch, mark);
+    return done;
+}
+
+bool tn_team_run(const tn_team *team, int items, tn_job *job, void *context) {
+    int failures = 0;
+    if (team->count == 1) {
+        for (int item = 0; item < items; item++) failures += !run_item(team->workers, item, job, context);
+        return failures == 0;
+    }
+#pragma omp parallel for schedule(dynamic) num_threads(team->count) reduction(+ : failures)
+    for (int item = 0; item < items; item++)
+        failures += !run_item(&team->workers[omp_get_thread_num()], item, job, context);
+    return failures == 0;
+}

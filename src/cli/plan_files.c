@@ -1,0 +1,111 @@
+#include "plan_files.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "memory.h"
+#include "message.h"
+#include "plot.h"
+
+void cost_history_add(cost_history *history, const tn_plan *so_far) {
+    if (history->count < MOST_REPORTS) history->count++;
+    history->iterations[history->count - 1] = so_far->iterations;
+    history->log_costs[history->count - 1] = log10(so_far->cost);
+}
+
+/* The caller fills in the names and values. */
+static tn_trajectory new_table(const invocation *call, int rows, int columns, const char ***names,
+                               double **values) {
+    double *times = new_array(double, rows);
+    for (int row = 0; row < rows; row++) times[row] = row * call->timestep;
+    *names = new_array(const char *, columns);
+    *values = new_array(double, (size_t)rows *columns);
+    return (tn_trajectory){.size = sizeof(tn_trajectory),
+                           .rows = rows,
+                           .columns = columns,
+                           .names = *names,
+                           .times = times,
+                           .values = *values};
+}
+
+static tn_trajectory motion_table(const invocation *call) {
+    const tn_plan *found = call->plan;
+    const size_t size = (size_t)state_size(call), nu = (size_t)call->nu;
+    const char **names;
+    double *values;
+    const tn_trajectory table = new_table(call, found->steps + 1, (int)(size + nu), &names, &values);
+    for (int i = 0; i < table.columns; i++) names[i] = tn_model_name(call->model, TN_SIGNAL, i);
+    for (int row = 0; row <= found->steps; row++, values += table.columns) {
+        memcpy(values, found->states + row * size, size * sizeof *values);
+        memcpy(values + size, found->controls + (row - (row == found->steps)) * nu, nu * sizeof *values);
+    }
+    return table;
+}
+
+static tn_trajectory gains_table(const invocation *call) {
+    const int tangent_size = 2 * call->nv + call->na;
+    const char **names;
+    double *values;
+    const tn_trajectory table = new_table(call, call->plan->steps, call->nu * tangent_size, &names, &values);
+    for (int i = 0; i < table.columns; i++)
+        names[i] = new_text("gain.%d.%d", i / tangent_size, i % tangent_size);
+    memcpy(values, call->plan->gains, (size_t)table.rows * table.columns * sizeof *values);
+    return table;
+}
+
+/* The sum of the normal forces on each geom. */
+static tn_status force_table(const invocation *call, tn_trajectory *table, tn_error *err) {
+    const char **names;
+    double *values, *state = new_array(double, state_size(call));
+    *table = new_table(call, call->plan->steps, tn_model_count(call->model, TN_GEOM), &names, &values);
+    for (int geom = 0; geom < table->columns; geom++) names[geom] = tn_model_name(call->model, TN_GEOM, geom);
+    memcpy(state, call->plan->states, (size_t)state_size(call) * sizeof *state);
+    for (int step = 0; step < table->rows; step++, values += table->columns) {
+        tn_report report = {.size = sizeof report};
+        TRY(tn_step(call->sim, state, call->plan->controls + (size_t)step * call->nu, &report, err));
+        for (int i = 0; i < report.contacts; i++) {
+            tn_contact contact = {.size = sizeof contact};
+            TRY(tn_sim_contact(call->sim, i, &contact, err));
+            for (int k = 0; k < 6; k++)
+                values[contact.geom[k / 3]] += contact.force[k % 3] * contact.normal[k % 3];
+        }
+    }
+    return TN_OK;
+}
+
+static tn_status plot_plan(const invocation *call, const tn_trajectory *motion, const cost_history *history,
+                           tn_error *err) {
+    const tn_trajectory costs = {
+        .rows = history->count, .columns = 1, .times = history->iterations, .values = history->log_costs};
+    tn_trajectory forces;
+    TRY(force_table(call, &forces, err));
+    panel panels[] = {{.y_label = "log10 of the best cost",
+                       .x_label = "iteration",
+                       .curves = {{.table = &costs}},
+                       .curve_count = 1},
+                      {.y_label = "position"},
+                      {.y_label = "velocity"},
+                      {.y_label = "control"},
+                      {.y_label = "normal force (N)"}};
+    panel_add_columns(&panels[1], motion, 0, call->nq);
+    panel_add_columns(&panels[2], motion, call->nq, call->nv);
+    panel_add_columns(&panels[3], motion, state_size(call), call->nu);
+    for (int geom = 0; geom < forces.columns; geom++)
+        if (column_range(&forces, geom) > 0 && panels[4].curve_count < MAX_CURVES)
+            panel_add_columns(&panels[4], &forces, geom, 1);
+    const int skipped = column_range(&costs, 0) == 0;
+    return plot_save(&(figure){.rows = 4 + (panels[4].curve_count > 0) - skipped,
+                               .columns = 1,
+                               .panels = panels + skipped},
+                     call->args.plot, err);
+}
+
+tn_status write_plan_files(const invocation *call, const cost_history *history, tn_error *err) {
+    const tn_trajectory motion = motion_table(call);
+    if (call->args.out) TRY(tn_trajectory_save(&motion, call->args.out, err));
+    if (call->args.gains) {
+        const tn_trajectory gains = gains_table(call);
+        TRY(tn_trajectory_save(&gains, call->args.gains, err));
+    }
+    return call->args.plot ? plot_plan(call, &motion, history, err) : TN_OK;
+}

@@ -1,0 +1,15 @@
+/* Long work: how far it is, and ending it early. */
+#ifndef TN_CLI_PROGRESS_H
+#define TN_CLI_PROGRESS_H
+
+#include <stdbool.h>
+
+/* From now on the first Ctrl-C only sets was_interrupted; a second ends the process. */
+void progress_start(void);
+bool was_interrupted(void);
+/* A terminal gets one line that is rewritten, with the time left. Elsewhere a line goes out for each tenth.
+ */
+void progress_show(double share, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void progress_end(void);
+
+#endif

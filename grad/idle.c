@@ -56,7 +56,7 @@ bool tn_explain_idle(const tn_model *model, const tn_geom_history *history, int 
         return explain_surface(model, &history[element], element, value, cause);
     if (element >= model->body_count || value != &model->bodies[element].mass) return false;
     tn_error_write(cause, "%s",
-                   model->bodies[element].weld
+                   model->bodies[element].tree >= 0
                        ? "mass cancels out where the forces, like gravity, grow in proportion to it"
                        : "the body is fixed to the world");
     return true;

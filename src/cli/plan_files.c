@@ -79,25 +79,24 @@ static tn_status plot_plan(const invocation *call, const tn_trajectory *motion, 
         .rows = history->count, .columns = 1, .times = history->iterations, .values = history->log_costs};
     tn_trajectory forces;
     TRY(force_table(call, &forces, err));
-    panel panels[] = {{.y_label = "log10 of the best cost",
-                       .x_label = "iteration",
-                       .curves = {{.table = &costs}},
-                       .curve_count = 1},
-                      {.y_label = "position"},
-                      {.y_label = "velocity"},
-                      {.y_label = "control"},
-                      {.y_label = "normal force (N)"}};
-    panel_add_columns(&panels[1], motion, 0, call->nq);
-    panel_add_columns(&panels[2], motion, call->nq, call->nv);
-    panel_add_columns(&panels[3], motion, state_size(call), call->nu);
+    panel panels[5] = {{.y_label = "position"},
+                       {.y_label = "velocity"},
+                       {.y_label = "control"},
+                       {.y_label = "normal force (N)"}};
+    panel_add_columns(&panels[0], motion, 0, call->nq);
+    panel_add_columns(&panels[1], motion, call->nq, call->nv);
+    panel_add_columns(&panels[2], motion, state_size(call), call->nu);
     for (int geom = 0; geom < forces.columns; geom++)
-        if (column_range(&forces, geom) > 0 && panels[4].curve_count < MAX_CURVES)
-            panel_add_columns(&panels[4], &forces, geom, 1);
-    const int skipped = column_range(&costs, 0) == 0;
-    return plot_save(&(figure){.rows = 4 + (panels[4].curve_count > 0) - skipped,
-                               .columns = 1,
-                               .panels = panels + skipped},
-                     call->args.plot, err);
+        if (column_range(&forces, geom) > 0 && panels[3].curve_count < MAX_CURVES)
+            panel_add_columns(&panels[3], &forces, geom, 1);
+    int rows = panels[3].curve_count > 0 ? 4 : 3;
+    panels[rows - 1].x_label = "time (s)";
+    if (column_range(&costs, 0) > 0)
+        panels[rows++] = (panel){.y_label = "log10 of the best cost",
+                                 .x_label = "iteration",
+                                 .curves = {{.table = &costs}},
+                                 .curve_count = 1};
+    return plot_save(&(figure){.rows = rows, .columns = 1, .panels = panels}, call->args.plot, err);
 }
 
 tn_status write_plan_files(const invocation *call, const cost_history *history, tn_error *err) {

@@ -111,7 +111,8 @@ tn_status tn_step_jacobian(tn_sim *sim, const tn_directions *directions, double 
 }
 
 tn_status tn_signals_jacobian(tn_sim *sim, const tn_signal_set *signals, const double *state,
-                              const tn_directions *directions, double *rows, tn_error *err) {
+                              const double *ctrl, const tn_directions *directions, double *rows,
+                              tn_error *err) {
     const tn_arena_mark mark = sim->arena.top;
     const row_pass pass = open_pass(sim, directions);
     if (sim->arena.failed) return tn_out_of_memory(err);
@@ -121,9 +122,8 @@ tn_status tn_signals_jacobian(tn_sim *sim, const tn_signal_set *signals, const d
                                     left < TN_LANES ? left : TN_LANES};
         tn_bar values_bar[TN_LANES] = {0};
         seed_lanes(values_bar, 0, some.count);
-        if (!tn_signals_vjp(&pass.model, pass.inputs, pass.inputs + tn_tangent_size(sim->model), values_bar,
-                            &some, state, &sim->arena))
-            return tn_out_of_memory(err);
+        TN_TRY(tn_signals_vjp(&pass.model, pass.inputs, pass.inputs + tn_tangent_size(sim->model), values_bar,
+                              sim, &some, state, ctrl, err));
         take_rows(&pass, rows, first, signals->count);
     }
     tn_arena_release(&sim->arena, mark);

@@ -32,6 +32,7 @@ static inline int tn_jacobian_width(const tn_model *model, const tn_directions *
 tn_status tn_step_jacobian(tn_sim *sim, const tn_directions *directions, double *rows, tn_error *err);
 /* A row for each signal. */
 tn_status tn_signals_jacobian(tn_sim *sim, const tn_signal_set *signals, const double *state,
-                              const tn_directions *directions, double *rows, tn_error *err);
+                              const double *ctrl, const tn_directions *directions, double *rows,
+                              tn_error *err);
 
 #endif

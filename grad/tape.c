@@ -101,7 +101,6 @@ static tn_status record_step(tn_tape *tape, int index, tn_error *err) {
     const tn_model *model = tape->sim->model;
     const tn_step_data *step = &tape->sim->step;
     tn_report report;
-    TN_TRY(tn_state_check(model, state_at(tape, index), ctrl_at(tape, index), err));
     TN_TRY(tn_step_run(tape->sim, state_at(tape, index), ctrl_at(tape, index), &report, err));
     const int first = tape->solutions.count, size = tn_step_record_size(tape->sim);
     if (!tn_list_reserve(&tape->solutions, (size_t)first + size)) return tn_out_of_memory(err);
@@ -128,11 +127,12 @@ static tn_status record(tn_tape *tape, const tn_rollout *given, double *values, 
     TN_TRY(start_recording(tape, &rollout, err));
     const tn_signal_set signals = signals_of(tape);
     for (int k = 0; k <= rollout.steps; k++) {
-        if (signals.count &&
-            !tn_signals_read(&signals, state_at(tape, k), ctrl_at(tape, ctrl_row_at_state(k, rollout.steps)),
-                             values + (size_t)k * signals.count, &tape->sim->arena))
-            return tn_out_of_memory(err);
-        const tn_status status = k < rollout.steps ? record_step(tape, k, err) : TN_OK;
+        const double *ctrl = ctrl_at(tape, ctrl_row_at_state(k, rollout.steps));
+        tn_status status = tn_state_check(signals.model, state_at(tape, k), ctrl, err);
+        if (status == TN_OK && signals.count)
+            status = tn_signals_read(tape->sim, &signals, state_at(tape, k), ctrl,
+                                     values + (size_t)k * signals.count, err);
+        if (status == TN_OK && k < rollout.steps) status = record_step(tape, k, err);
         if (status == TN_OK) continue;
         tn_error_prefix(err, "step %d: ", k);
         return status;
@@ -166,12 +166,10 @@ static tn_status signals_vjp(const tn_tape *tape, const rollout_bar *bar, const 
         bar->values[i] = (tn_bar){value_bar};
         any |= value_bar != 0;
     }
-    tn_bar *ctrl_bar =
-        bar->controls + (size_t)ctrl_row_at_state(state, tape->steps.count) * signals.model->nu;
-    if (any && !tn_signals_vjp(&bar->model, bar->state, ctrl_bar, bar->values, &signals,
-                               state_at(tape, state), &tape->sim->arena))
-        return tn_out_of_memory(err);
-    return TN_OK;
+    if (!any) return TN_OK;
+    const int row = ctrl_row_at_state(state, tape->steps.count);
+    return tn_signals_vjp(&bar->model, bar->state, bar->controls + (size_t)row * signals.model->nu,
+                          bar->values, tape->sim, &signals, state_at(tape, state), ctrl_at(tape, row), err);
 }
 
 static bool all_finite(const tn_bar *bars, size_t count) {

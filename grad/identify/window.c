@@ -71,10 +71,10 @@ static tn_status sample(flight *f, tn_error *err) {
     const tn_instant *instants = recording->instants + f->span->first_row;
     const size_t state_size = (size_t)tn_state_size(f->sim->model);
     if (instants[f->shot->rows_reached].step > f->step) return TN_OK;
-    if (!tn_signals_read(&signals, f->state, ctrl_now(f), f->values, &f->sim->arena))
-        return tn_out_of_memory(err);
+    TN_TRY(tn_signals_read(f->sim, &signals, f->state, ctrl_now(f), f->values, err));
     if (f->width)
-        TN_TRY(tn_signals_jacobian(f->sim, &signals, f->state, f->extras->directions, f->partials, err));
+        TN_TRY(tn_signals_jacobian(f->sim, &signals, f->state, ctrl_now(f), f->extras->directions,
+                                   f->partials, err));
     for (int row = f->shot->rows_reached; row < f->span->rows && instants[row].step <= f->step; row++) {
         const bool is_after = instants[row].step < f->step;
         const double share = is_after ? instants[row].share : 1 - instants[row].share;

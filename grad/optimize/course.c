@@ -45,8 +45,7 @@ static tn_status run(tn_course *course, const tn_goal *goal, const tn_policy *po
         const double *state = tn_course_state(course, goal, k), *ctrl = tn_course_ctrl(course, goal, k);
         if (k < goal->steps) steer(course, goal, policy, k, offset);
         tn_report report;
-        tn_status status =
-            tn_signals_read(&goal->signals, state, ctrl, values, &sim->arena) ? TN_OK : tn_out_of_memory(err);
+        tn_status status = tn_signals_read(sim, &goal->signals, state, ctrl, values, err);
         if (status == TN_OK && k < goal->steps) status = tn_step_run(sim, state, ctrl, &report, err);
         if (status != TN_OK) {
             tn_error_prefix(err, "step %d: ", k);

@@ -44,9 +44,9 @@ static tn_status expand_cost(const expansion_job *job, tn_worker *worker, int st
     double *values = tn_arena_array(&worker->scratch, double, count),
            *outer = tn_arena_zeros(&worker->scratch, double, count *(count + 1)),
            *map = tn_arena_array(&worker->scratch, double, 2 * count * size);
-    if (worker->scratch.failed || !tn_signals_read(&goal->signals, at, ctrl, values, &worker->sim->arena))
-        return TN_NO_SPACE;
-    TN_TRY(tn_signals_jacobian(worker->sim, &goal->signals, at, &(tn_directions){0}, map, NULL));
+    if (worker->scratch.failed) return TN_NO_SPACE;
+    TN_TRY(tn_signals_read(worker->sim, &goal->signals, at, ctrl, values, NULL));
+    TN_TRY(tn_signals_jacobian(worker->sim, &goal->signals, at, ctrl, &(tn_directions){0}, map, NULL));
     (void)goal->request->cost(state, values, outer, outer + count, goal->request->cost_user);
     memset(gradient, 0, size * sizeof *gradient);
     memset(hessian, 0, size * size * sizeof *hessian);

@@ -1,21 +1,112 @@
 #include "step/signal.h"
 
-bool tn_signals_read(const tn_signal_set *signals, const double *state, const double *ctrl, double *values,
-                     tn_arena *scratch) {
-    const tn_arena_mark mark = scratch->top;
-    tn_kinematics kinematics = {0};
-    for (int i = 0; i < signals->count; i++) {
-        const tn_signal *signal = &signals->model->signals[signals->indices[i]];
-        if (!tn_signal_needs_kinematics(signal)) {
-            values[i] = signal->type == TN_SIGNAL_STATE ? state[signal->index]
-                        : ctrl                          ? ctrl[signal->index]
-                                                        : 0;
-            continue;
-        }
-        if (!kinematics.bodies && !tn_kinematics_compute(&kinematics, signals->model, state, scratch))
-            return false;
-        values[i] = tn_component(kinematics.bodies[signal->index].pos, signal->component);
-    }
-    tn_arena_release(scratch, mark);
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "step/stage.h"
+
+/* What sim->probe points to. It never keeps a warm start, so a reading depends on its state alone. */
+typedef struct {
+    tn_sim sim;
+    bool converged;    /* Its first stage holds a solution, */
+    unsigned revision; /* for this revision of the model. */
+} probe;
+
+static bool holds_solution(const probe *second, const tn_model *model, const double *state,
+                           const double *ctrl) {
+    const tn_step_data *stage = &second->sim.step;
+    if (!second->converged || stage->model != model || second->revision != model->revision) return false;
+    for (int a = 0; a < model->nu; a++)
+        if ((stage->ctrl ? stage->ctrl[a] : 0) != (ctrl ? ctrl[a] : 0)) return false;
+    return memcmp(stage->qpos, state, (size_t)tn_state_size(model) * sizeof *state) == 0;
+}
+
+static tn_status solve_in_probe(tn_sim *sim, const double *state, const double *ctrl, tn_error *err) {
+    if (!sim->probe) sim->probe = calloc(1, sizeof(probe));
+    probe *second = (probe *)sim->probe;
+    if (!second) return tn_out_of_memory(err);
+    if (holds_solution(second, sim->model, state, ctrl)) return TN_OK;
+    second->sim.model = sim->model;
+    second->sim.options = sim->options;
+    second->revision = sim->model->revision;
+    second->converged = false;
+    tn_report report = {.size = sizeof report};
+    TN_TRY(tn_stage_solve(&second->sim, 0, state, ctrl, &report, err));
+    second->converged = report.converged;
+    if (report.converged) return TN_OK;
+    return tn_fail(err, TN_NOT_CONVERGED,
+                   "the contact solve for a sensor did not converge: residual %.3g is above the tolerance %g",
+                   report.residual, sim->options.tolerance);
+}
+
+static tn_status open_solved(tn_sensing *at, tn_sim *sim, const double *ctrl, tn_error *err) {
+    TN_TRY(solve_in_probe(sim, at->state, ctrl, err));
+    const tn_step_data *stage = at->solved = &sim->probe->step;
+    at->kinematics = &stage->kinematics;
+    at->forces = &stage->forces;
+    double *qacc = tn_arena_array(&sim->arena, double, at->model->nv);
+    if (sim->arena.failed) return tn_out_of_memory(err);
+    for (int i = 0; i < at->model->nv; i++)
+        qacc[i] = (stage->solution.velocity[i] - stage->qvel[i]) / at->model->timestep;
+    at->motion = (tn_motion){.qvel = stage->qvel, .qacc = qacc};
+    return tn_inverse_dynamics(&at->motion, at->kinematics, &sim->arena) ? TN_OK : tn_out_of_memory(err);
+}
+
+static bool open_unsolved(tn_sensing *at, tn_need need, const double *ctrl, tn_arena *arena) {
+    if (need == TN_NEEDS_STATE) return true;
+    tn_kinematics *kinematics = tn_arena_array(arena, tn_kinematics, 1);
+    if (arena->failed || !tn_kinematics_compute(kinematics, at->model, at->state, arena)) return false;
+    at->kinematics = kinematics;
+    if (need == TN_NEEDS_POSES) return true;
+    tn_forces *forces = tn_arena_array(arena, tn_forces, 1);
+    const tn_tendon_path *tendons = tn_tendons_compute(kinematics, arena);
+    if (arena->failed || !tn_forces_compute(forces, kinematics, tendons, ctrl, arena)) return false;
+    at->forces = forces;
+    at->motion = forces->bias;
     return true;
+}
+
+static tn_need need_of(const tn_model *model, const tn_signal *signal) {
+    if (signal->type == TN_SIGNAL_SENSOR) return tn_sensor_need(&model->sensors[signal->index]);
+    return signal->type == TN_SIGNAL_STATE || signal->type == TN_SIGNAL_CTRL ? TN_NEEDS_STATE
+                                                                             : TN_NEEDS_POSES;
+}
+
+tn_status tn_sensing_open(tn_sensing *at, tn_sim *sim, const tn_signal_set *signals, const double *state,
+                          const double *ctrl, tn_error *err) {
+    *at = (tn_sensing){.model = signals->model, .state = state};
+    tn_need most = TN_NEEDS_STATE;
+    for (int i = 0; i < signals->count; i++) {
+        const tn_need need = need_of(at->model, &at->model->signals[signals->indices[i]]);
+        if (need > most) most = need;
+    }
+    if (most == TN_NEEDS_SOLVE) return open_solved(at, sim, ctrl, err);
+    return open_unsolved(at, most, ctrl, &sim->arena) ? TN_OK : tn_out_of_memory(err);
+}
+
+static double value_of(const tn_sensing *at, const tn_signal *signal, const double *ctrl) {
+    switch (signal->type) {
+    case TN_SIGNAL_STATE: return at->state[signal->index];
+    case TN_SIGNAL_CTRL: return ctrl ? ctrl[signal->index] : 0;
+    case TN_SIGNAL_BODY_POSITION:
+        return tn_component(at->kinematics->bodies[signal->index].pos, signal->component);
+    case TN_SIGNAL_SITE_POSITION:
+        return tn_component(at->kinematics->sites[signal->index].pos, signal->component);
+    default: break;
+    }
+    const tn_sensor *sensor = &at->model->sensors[signal->index];
+    const double value = tn_sense(at, sensor, signal->component);
+    return sensor->cutoff > 0 ? tn_clamp(value, -sensor->cutoff, sensor->cutoff) : value;
+}
+
+tn_status tn_signals_read(tn_sim *sim, const tn_signal_set *signals, const double *state, const double *ctrl,
+                          double *values, tn_error *err) {
+    const tn_arena_mark mark = sim->arena.top;
+    tn_sensing at;
+    TN_TRY(tn_sensing_open(&at, sim, signals, state, ctrl, err));
+    for (int i = 0; i < signals->count; i++)
+        values[i] = value_of(&at, &at.model->signals[signals->indices[i]], ctrl);
+    tn_arena_release(&sim->arena, mark);
+    return TN_OK;
 }

@@ -1,8 +1,8 @@
-/* The values of named signals. */
+/* The values of named signals. Each is a function of one state and its controls, whatever came before. */
 #ifndef TN_STEP_SIGNAL_H
 #define TN_STEP_SIGNAL_H
 
-#include "dynamics/kinematics.h"
+#include "step/sensor.h"
 
 /* Signals to be read together, by their indices in the model. */
 typedef struct {
@@ -11,12 +11,13 @@ typedef struct {
     int count;
 } tn_signal_set;
 
-static inline bool tn_signal_needs_kinematics(const tn_signal *signal) {
-    return signal->type == TN_SIGNAL_BODY_POSITION;
-}
+/* values[count] at state under ctrl, which may be NULL. The workspace's last step and warm start stay as they
+ * are. Fails with TN_NOT_CONVERGED if a sensor needs a solve that does not converge. */
+tn_status tn_signals_read(tn_sim *sim, const tn_signal_set *signals, const double *state, const double *ctrl,
+                          double *values, tn_error *err);
 
-/* values[count] at state under ctrl, which may be NULL. False if memory runs out. */
-bool tn_signals_read(const tn_signal_set *signals, const double *state, const double *ctrl, double *values,
-                     tn_arena *scratch);
+/* Compute as much as the signals need. It lies in sim->arena, and any solve in sim->probe. */
+tn_status tn_sensing_open(tn_sensing *at, tn_sim *sim, const tn_signal_set *signals, const double *state,
+                          const double *ctrl, tn_error *err);
 
 #endif

@@ -113,5 +113,5 @@ tn_status tn_sim_signal(tn_sim *sim, const double *state, const double *ctrl, co
     TN_TRY(tn_state_check(sim->model, state, ctrl, err));
     const tn_signal_set one = {sim->model, &index, 1};
     sim->arena.failed = false;
-    return tn_signals_read(&one, state, ctrl, value, &sim->arena) ? TN_OK : tn_out_of_memory(err);
+    return tn_signals_read(sim, &one, state, ctrl, value, err);
 }

@@ -27,8 +27,8 @@ static void assert_lane_matches_tape(const trial *run, int lane, const tn_option
             for (int k = 0; k < TN_LANES; k++)
                 values_bar[i][k] = k == lane ? run->weights[time * signals.count + i] : sin(i + k);
         }
-        cr_assert(tn_signals_vjp(&model_bar, state_bar, ctrl_bar, values_bar, &signals,
-                                 time ? sim->step.next_state : run->start, &arena));
+        assert_ok(tn_signals_vjp(&model_bar, state_bar, ctrl_bar, values_bar, sim, &signals,
+                                 time ? sim->step.next_state : run->start, run->controls, &err));
         if (time) cr_assert(tn_step_vjp(&model_bar, state_bar, ctrl_bar, &adjoint));
     }
     assert_ok(tn_model_derive_vjp(&model_bar, &arena, &err));

@@ -5,9 +5,9 @@
 #include "adjoint/model/model.h"
 #include "step/signal.h"
 
-/* Add to the tangent state_bar, ctrl_bar[nu] and the model's adjoint. False if memory runs out. */
-bool tn_signals_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_bar,
-                    const tn_bar *values_bar, const tn_signal_set *signals, const double *state,
-                    tn_arena *scratch);
+/* Add to the tangent state_bar, ctrl_bar[nu] and the model's adjoint. The rest is as for tn_signals_read. */
+tn_status tn_signals_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_bar,
+                         const tn_bar *values_bar, tn_sim *sim, const tn_signal_set *signals,
+                         const double *state, const double *ctrl, tn_error *err);
 
 #endif

@@ -1,0 +1,82 @@
+#include "step/sensor.h"
+
+#include "step/sensor_frames.h"
+#include "step/sensor_loads.h"
+#include "step/sensor_subtrees.h"
+
+tn_need tn_sensor_need(const tn_sensor *sensor) {
+    switch (sensor->type) {
+    case TN_SENSOR_JOINT_POS:
+    case TN_SENSOR_JOINT_VEL:
+    case TN_SENSOR_BALL_QUAT:
+    case TN_SENSOR_BALL_ANGVEL: return TN_NEEDS_STATE;
+    case TN_SENSOR_FRAME_POS:
+    case TN_SENSOR_FRAME_QUAT:
+    case TN_SENSOR_FRAME_X_AXIS:
+    case TN_SENSOR_FRAME_Y_AXIS:
+    case TN_SENSOR_FRAME_Z_AXIS:
+    case TN_SENSOR_SUBTREE_COM: return TN_NEEDS_POSES;
+    case TN_SENSOR_ACCELEROMETER:
+    case TN_SENSOR_FRAME_LINACC:
+    case TN_SENSOR_FRAME_ANGACC:
+    case TN_SENSOR_TOUCH:
+    case TN_SENSOR_FORCE:
+    case TN_SENSOR_TORQUE: return TN_NEEDS_SOLVE;
+    default: return tn_senses_limit(sensor) ? TN_NEEDS_SOLVE : TN_NEEDS_FORCES;
+    }
+}
+
+static double sense_joint(const tn_sensing *at, const tn_sensor *sensor, int component) {
+    const tn_joint *joint = &at->model->joints[sensor->object.index];
+    const double *q = at->state + joint->first_qpos;
+    switch (sensor->type) {
+    case TN_SENSOR_JOINT_POS: return *q;
+    case TN_SENSOR_BALL_QUAT: return q[component] / tn_quat_norm(tn_quat_load(q));
+    case TN_SENSOR_JOINT_ACTUATOR_FORCE: return at->forces->actuation[joint->first_dof];
+    default: return at->state[at->model->nq + joint->first_dof + component];
+    }
+}
+
+static double sense_tendon(const tn_sensing *at, const tn_sensor *sensor) {
+    const tn_tendon_path *path = &at->forces->tendons[sensor->object.index];
+    if (sensor->type == TN_SENSOR_TENDON_POS) return path->length;
+    if (sensor->type == TN_SENSOR_TENDON_VEL) return tn_tendon_velocity(path, at->forces->qvel);
+    double force = 0;
+    for (int a = 0; a < at->model->nu; a++)
+        if (tn_drives_tendon(&at->model->actuators[a], sensor->object.index))
+            force += at->forces->efforts[a].force;
+    return force;
+}
+
+static double sense_actuator(const tn_sensing *at, const tn_sensor *sensor) {
+    const int a = sensor->object.index;
+    if (sensor->type == TN_SENSOR_ACTUATOR_POS) return at->forces->transmissions[a].length;
+    return sensor->type == TN_SENSOR_ACTUATOR_VEL ? at->forces->efforts[a].velocity
+                                                  : at->forces->efforts[a].force;
+}
+
+tn_vec3 tn_sense_vector(const tn_sensing *at, const tn_sensor *sensor) {
+    switch (sensor->type) {
+    case TN_SENSOR_FORCE: return tn_sense_support(at, sensor->object.index).linear;
+    case TN_SENSOR_TORQUE: return tn_sense_support(at, sensor->object.index).angular;
+    case TN_SENSOR_SUBTREE_COM:
+    case TN_SENSOR_SUBTREE_LINVEL:
+    case TN_SENSOR_SUBTREE_ANGMOM: return tn_sense_subtree(at, sensor);
+    default: return tn_sense_frame(at, sensor);
+    }
+}
+
+double tn_sense(const tn_sensing *at, const tn_sensor *sensor, int component) {
+    if (tn_senses_limit(sensor)) return tn_sense_limit(at, sensor);
+    if (sensor->object.type == TN_OBJECT_JOINT) return sense_joint(at, sensor, component);
+    if (sensor->object.type == TN_OBJECT_TENDON) return sense_tendon(at, sensor);
+    if (sensor->object.type == TN_OBJECT_ACTUATOR) return sense_actuator(at, sensor);
+    if (sensor->type == TN_SENSOR_TOUCH) return tn_sense_touch(at, sensor->object.index);
+    if (sensor->type == TN_SENSOR_FRAME_QUAT) {
+        double quat[4];
+        tn_quat_store(quat, tn_sense_orientation(at, sensor));
+        return quat[component];
+    }
+    const tn_pose *axes = tn_sensed_frame_of(at->kinematics, tn_sensor_axes(sensor)).pose;
+    return tn_dot(axes->rot.axis[component], tn_sense_vector(at, sensor));
+}

@@ -1,0 +1,35 @@
+/* The numbers of one sensor, from what has been computed at one state. */
+#ifndef TN_STEP_SENSOR_H
+#define TN_STEP_SENSOR_H
+
+#include "step/step.h"
+
+/* How much must be computed. Each level includes those before it. */
+typedef enum { TN_NEEDS_STATE, TN_NEEDS_POSES, TN_NEEDS_FORCES, TN_NEEDS_SOLVE } tn_need;
+
+typedef struct {
+    const tn_model *model;
+    const double *state;
+    const tn_kinematics *kinematics; /* From TN_NEEDS_POSES on. */
+    const tn_forces *forces;         /* From TN_NEEDS_FORCES on. */
+    tn_motion motion;                /* Likewise; with a solve, at its acceleration. */
+    const tn_step_data *solved;      /* With TN_NEEDS_SOLVE. */
+} tn_sensing;
+
+tn_need tn_sensor_need(const tn_sensor *sensor);
+/* One of the sensor's numbers, before its cutoff. */
+double tn_sense(const tn_sensing *at, const tn_sensor *sensor, int component);
+/* What a sensor of three numbers measures, in the world's axes. */
+tn_vec3 tn_sense_vector(const tn_sensing *at, const tn_sensor *sensor);
+
+/* From the origin of a body's twists and wrenches to a point. */
+static inline tn_vec3 tn_sensing_arm(const tn_sensing *at, int body, tn_vec3 point) {
+    const int tree = at->model->bodies[body].tree;
+    return tree < 0 ? point : tn_sub(point, tn_tree_origin(at->kinematics, tree));
+}
+
+static inline bool tn_drives_tendon(const tn_actuator *actuator, int tendon) {
+    return actuator->transmission == TN_DRIVE_TENDON && actuator->tendon == tendon;
+}
+
+#endif

@@ -1,0 +1,90 @@
+#include "step/sensor_loads.h"
+
+#include "step/sensor_zone.h"
+
+/* What the subtree's motion and weight ask for, about `point`. */
+static tn_spatial demanded_wrench(const tn_sensing *at, const tn_subtree *subtree, tn_vec3 point) {
+    tn_spatial sum = {0};
+    for (int b = subtree->first; b < subtree->end; b++) {
+        if (at->model->bodies[b].tree < 0) {
+            const tn_spatial lift = tn_force_at(at->motion.accelerations[0].linear,
+                                                tn_sub(at->kinematics->inertials[b].pos, point));
+            tn_spatial_gain(&sum, at->model->bodies[b].mass, &lift);
+        } else if (tn_heads_motion(at->model, subtree, b)) {
+            tn_wrench_gain_at(&sum, 1, &at->motion.wrenches[b], tn_scale(-1, tn_sensing_arm(at, b, point)));
+        }
+    }
+    return sum;
+}
+
+static void subtract_load(tn_spatial *sum, const tn_sensing *at, const tn_group *group, int sign,
+                          tn_vec3 arm) {
+    if (sign == 0) return;
+    const tn_spatial impulse = tn_group_wrench(&at->solved->problem, group, at->solved->solution.impulses);
+    tn_wrench_gain_at(sum, -sign / at->model->timestep, &impulse, arm);
+}
+
+/* The parent supplies whatever contacts, connects and welds do not. */
+tn_spatial tn_sense_support(const tn_sensing *at, int site) {
+    const tn_subtree subtree = tn_subtree_of(at->kinematics, at->model->sites[site].body);
+    const tn_vec3 point = at->kinematics->sites[site].pos;
+    tn_spatial sum = demanded_wrench(at, &subtree, point);
+    for (int p = 0; p < at->solved->contacts.patch_count; p++) {
+        const tn_patch *patch = &at->solved->contacts.patches[p];
+        subtract_load(&sum, at, patch->group, tn_patch_sign(at->model, patch, &subtree),
+                      tn_sub(patch->origin, point));
+    }
+    for (int r = 0; r < at->solved->restraints.count; r++) {
+        const tn_restraint *restraint = &at->solved->restraints.items[r];
+        for (int side = 0; restraint->linkage && side < 2; side++)
+            subtract_load(&sum, at, restraint->group, tn_linkage_sign(restraint->linkage, side, &subtree),
+                          tn_sub(restraint->linkage->ends[side].point, point));
+    }
+    return sum;
+}
+
+/* A contact point lies midway between two surfaces, so it can sink past a thin zone. As in MuJoCo, it counts
+ * if the ray that leaves the body along its normal meets the zone. */
+int tn_rows_felt(const tn_sensing *at, int site, const tn_touch *touch) {
+    const tn_site *zone = &at->model->sites[site];
+    const tn_pose *pose = &at->kinematics->sites[site];
+    const tn_patch *patch = touch->patch;
+    const int sign =
+        tn_patch_sign(at->model, patch, &(tn_subtree){.first = zone->body, .end = zone->body + 1});
+    if (sign == 0 ||
+        !tn_ray_meets_site(zone, tn_to_local(pose, touch->point->pos),
+                           tn_apply_transposed(&pose->rot, tn_scale(-sign, touch->point->normal))))
+        return 0;
+    return patch->pyramidal ? tn_rows_per_point(patch->interface.condim, true) : 1;
+}
+
+double tn_sense_touch(const tn_sensing *at, int site) {
+    double impulse = 0;
+    for (int t = 0; t < at->solved->contacts.touch_count; t++) {
+        const tn_touch *touch = &at->solved->contacts.touches[t];
+        for (int r = tn_rows_felt(at, site, touch) - 1; r >= 0; r--)
+            impulse += at->solved->solution.impulses[touch->first_row + r];
+    }
+    return impulse / at->model->timestep;
+}
+
+const tn_restraint *tn_sensed_stop(const tn_sensing *at, const tn_sensor *sensor) {
+    const tn_restraint_kind kind =
+        sensor->object.type == TN_OBJECT_JOINT ? TN_RESTRAINT_JOINT_LIMIT : TN_RESTRAINT_TENDON_LIMIT;
+    for (int r = 0; r < at->solved->restraints.count; r++) {
+        const tn_restraint *stop = &at->solved->restraints.items[r];
+        if (stop->kind != kind || stop->element / 2 != sensor->object.index) continue;
+        if (stop->position < 0 ||
+            (tn_senses_limit_force(sensor) && at->solved->solution.impulses[stop->group->first_row] > 0))
+            return stop;
+    }
+    return NULL;
+}
+
+double tn_sense_limit(const tn_sensing *at, const tn_sensor *sensor) {
+    const tn_restraint *stop = tn_sensed_stop(at, sensor);
+    if (!stop) return 0;
+    if (tn_senses_limit_position(sensor)) return stop->position;
+    if (tn_senses_limit_velocity(sensor)) return tn_group_twist(stop->group, at->forces->qvel).at[0];
+    return at->solved->solution.impulses[stop->group->first_row] / at->model->timestep;
+}

@@ -54,7 +54,7 @@ void tn_search_box_box(tn_pair *pair) {
 
     /* A tie between like axes changes only the view, which only clipped edges read. */
     pair->on_kink |= axis.tie_cosine < TN_FLAT_COSINE;
-    if ((!flat && axis.tie_cosine <= 1) || fabs(cosine - TN_FLAT_COSINE) < 0.01 * TN_KINK_WIDTH)
+    if ((!flat && axis.tie_cosine <= 1) || tn_is_barely_flat(cosine))
         for (int i = 0; i < pair->count; i++)
             pair->points[i].source.on_kink |= pair->points[i].source.pairing == TN_CLIPPED_EDGE;
     /* Boxes that are apart may be nearest at a corner and an edge, which no separating axis finds. */

@@ -7,6 +7,8 @@
 
 /* A face that is turned further from the normal than this cosine gives no points. */
 static const double LEAST_FACING_COSINE = 0.1;
+/* Points this near each other, relative to the smaller geom, are twins. */
+static const double TWIN_FRACTION = 0.01;
 
 static bool shows_shaft(const tn_shape *shape, tn_vec3 normal) {
     return shape->type == TN_CAPSULE ||
@@ -37,13 +39,29 @@ static void choose_view(tn_pair *pair, const tn_face faces[2], const double cosi
     pair->unit_view = tn_unit(tn_view_vector(pair->shape, &pair->view));
 }
 
+/* A corner that barely overhangs becomes two crossings. The mujoco law has no shares to halve them with, and
+ * flush faces would shake as their stiffness came and went. */
+static void drop_twins(tn_pair *pair) {
+    const double least = TWIN_FRACTION * tn_min(tn_norm(tn_vec3_load(pair->shape[0].half)),
+                                                tn_norm(tn_vec3_load(pair->shape[1].half)));
+    int kept = 0;
+    for (int i = 0; i < pair->count; i++) {
+        bool alone = true;
+        for (int k = 0; k < kept && alone; k++)
+            alone = tn_passes(pair, tn_norm(tn_sub(pair->points[i].pos, pair->points[k].pos)) - least);
+        if (alone) pair->points[kept++] = pair->points[i];
+    }
+    pair->count = kept;
+}
+
 static void add_face_on_face(tn_pair *pair, const tn_face faces[2], const double cosines[2],
                              const tn_deepest *deepest) {
     choose_view(pair, faces, cosines, deepest);
     tn_overlay_faces(pair, faces);
+    if (pair->law == TN_LAW_MUJOCO) drop_twins(pair);
     /* Only clipped edges read the view. */
     const bool view_changes = (pair->view.type == TN_VIEW_DEEPEST && deepest->source.on_kink) ||
-                              fabs(tn_min(cosines[0], cosines[1]) - TN_FLAT_COSINE) < 0.01 * TN_KINK_WIDTH;
+                              tn_is_barely_flat(tn_min(cosines[0], cosines[1]));
     for (int i = 0; view_changes && i < pair->count; i++)
         pair->points[i].source.on_kink |= pair->points[i].source.pairing == TN_CLIPPED_EDGE;
     for (int side = 0; side < 2; side++) tn_add_vertices_around(pair, side, &faces[side], faces[!side].plane);
@@ -59,6 +77,8 @@ static void add_resting_points(tn_pair *pair, const tn_deepest *deepest) {
         if (shafts[side]) continue;
         cosines[side] = tn_face_towards(&faces[side], pair, side, tn_scale(tn_outward(side), normal),
                                         deepest->source.feature[side]);
+        /* A hull's choice of face follows the deepest point's feature. */
+        pair->on_kink |= pair->shape[side].hull && cosines[side] < TN_FLAT_COSINE && deepest->source.on_kink;
         if (!tn_passes(pair, cosines[side] - LEAST_FACING_COSINE)) return;
     }
     if (shafts[0] && shafts[1])

@@ -3,8 +3,8 @@
 enum { MOST_CORNERS = 128, MOST_FACETS = 2 * MOST_CORNERS, MOST_HORIZON_EDGES = MOST_CORNERS };
 /* Fractions of the pair's size: the depth is known well enough; a point lies in a facet's plane. */
 static const double TOLERANCE = 1e-10, COPLANAR = 1e-13;
-/* Facets with a smaller cosine between them are different ways out. */
-static const double DISTINCT_COSINE = 0.999;
+/* Facets with a smaller cosine between them are different ways out: on a curve, and on flat sides alone. */
+static const double DISTINCT_CURVED_COSINE = 0.999, DISTINCT_FLAT_COSINE = 1 - 1e-10;
 
 typedef struct {
     tn_vec3 normal;
@@ -17,7 +17,7 @@ typedef struct {
     tn_difference corners[MOST_CORNERS];
     facet facets[MOST_FACETS];
     int corner_count, facet_count;
-    double size;
+    double size, distinct_cosine;
 } polytope;
 
 typedef struct {
@@ -110,7 +110,7 @@ static void choose_among_ties(tn_rough_contact *contact, const polytope *inner, 
     double least = INFINITY;
     for (const facet *other = inner->facets; other < inner->facets + inner->facet_count; other++) {
         if (other->depth > best->depth + TN_KINK_WIDTH) continue;
-        if (tn_dot(other->normal, best->normal) < DISTINCT_COSINE) {
+        if (tn_dot(other->normal, best->normal) < inner->distinct_cosine) {
             contact->is_tied = true;
             continue;
         }
@@ -121,9 +121,15 @@ static void choose_among_ties(tn_rough_contact *contact, const polytope *inner, 
     }
 }
 
+static bool has_curves(const tn_shape *shape) {
+    return shape->type == TN_ELLIPSOID || shape->type == TN_CYLINDER;
+}
+
 void tn_expand_polytope(tn_rough_contact *contact, const tn_simplex *start, const tn_shape shapes[2]) {
     polytope inner;
     inner.size = tn_pair_size(shapes);
+    const bool curved = has_curves(&shapes[0]) || has_curves(&shapes[1]);
+    inner.distinct_cosine = curved ? DISTINCT_CURVED_COSINE : DISTINCT_FLAT_COSINE;
     bool sound = start_tetrahedron(&inner, start, shapes);
     contact->simplex = (tn_simplex){1, {tn_difference_along(shapes, contact->normal)}, {1}};
     while (sound) {

@@ -56,6 +56,11 @@ static inline bool tn_is_marginal(double margin) {
     return fabs(margin) < TN_KINK_WIDTH;
 }
 
+/* The cosine changes a hundredth as fast as the angle there. */
+static inline bool tn_is_barely_flat(double cosine) {
+    return tn_is_marginal(100 * (cosine - TN_FLAT_COSINE));
+}
+
 /* Whether margin >= 0. The points jump where the answer changes. */
 static inline bool tn_passes(tn_pair *pair, double margin) {
     pair->on_kink |= tn_is_marginal(margin);

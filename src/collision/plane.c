@@ -70,7 +70,10 @@ void tn_search_plane_cylinder(tn_pair *pair) {
         add_on_plane(pair, rim, false);
         add_on_plane(pair, tn_rim(-low_end), false);
         if (pair->count == 0 || pair->points[0].distance > pair->reach) return;
-        for (rim.from = -1; rim.from <= 1; rim.from += 2) add_on_plane(pair, rim, tn_is_marginal(cosine));
+        for (int way = -1; way <= 1; way += 2) {
+            rim.from = way * low_end;
+            add_on_plane(pair, rim, tn_is_marginal(cosine));
+        }
         return;
     }
     for (int i = 0; sine * sine < TN_CAP_TILT && i < TN_FEWEST_CORNERS; i++)
@@ -86,6 +89,7 @@ static void add_as_mujoco(tn_pair *pair, const tn_point_source *lowest) {
     const tn_hull_run run = tn_hull_vertices(mesh->hull)[lowest->feature[1].from].neighbours;
     const double spacing = LEAST_MESH_SPACING * tn_norm(mesh->hull->half);
     tn_pair_add(pair, lowest);
+    if (pair->count == 0) return;
     for (int i = 0; i < run.count && pair->count < MOST_MESH_POINTS; i++) {
         const tn_feature vertex = tn_vertex(mesh, tn_hull_links(mesh->hull, run)[i]);
         const tn_vec3 at = tn_anchor(mesh, vertex);
@@ -95,6 +99,16 @@ static void add_as_mujoco(tn_pair *pair, const tn_point_source *lowest) {
     }
 }
 
+/* On a flat face of more than three corners, MuJoCo's three points leap about and shake the mesh. */
+static bool follows_mujoco(tn_pair *pair, tn_feature lowest, tn_vec3 down) {
+    const tn_hull *hull = pair->shape[1].hull;
+    if (hull->vertex_count < LEAST_FOLLOWED_VERTICES) return false;
+    const tn_facing facing = tn_facing_of(&pair->shape[1], lowest, down);
+    if (tn_hull_faces(hull)[facing.face.from].corners.count <= MOST_MESH_POINTS) return true;
+    pair->on_kink |= tn_is_barely_flat(facing.cosine);
+    return facing.cosine <= TN_FLAT_COSINE;
+}
+
 void tn_search_plane_mesh(tn_pair *pair) {
     const tn_shape *mesh = &pair->shape[1];
     const tn_vec3 down = tn_scale(-1, pair->shape[0].pose->rot.axis[2]);
@@ -102,7 +116,7 @@ void tn_search_plane_mesh(tn_pair *pair) {
     if (tn_dot(down, tn_sub(pair->shape[0].pose->pos, support.pos)) > pair->reach + TN_KINK_WIDTH) return;
     tn_point_source lowest = on_plane(tn_vertex(mesh, support.vertex));
     lowest.on_kink = tn_is_marginal(tn_cone_margin(mesh, lowest.feature[1], down));
-    if (pair->law == TN_LAW_MUJOCO && mesh->hull->vertex_count >= LEAST_FOLLOWED_VERTICES) {
+    if (pair->law == TN_LAW_MUJOCO && follows_mujoco(pair, lowest.feature[1], down)) {
         add_as_mujoco(pair, &lowest);
         return;
     }

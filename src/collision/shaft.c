@@ -104,14 +104,16 @@ static clipped_segment clip(tn_pair *pair, int side, const tn_face *face, const 
     const tn_shape *shape = &pair->shape[side];
     const tn_vec3 view = tn_scale(tn_outward(side), tn_direction(shape, face->plane));
     clipped_segment segment = {{0, 0}, {-1, -1}, 0};
-    double most = -INFINITY;
+    double most = -INFINITY, runner_up = -INFINITY;
     for (int i = 0; i < face->count; i++) {
         const tn_vec3 outward = tn_cross(tn_direction(shape, face->edge[i]), view);
         const tn_vec3 corner = tn_anchor(shape, face->corner[i]);
         const double beyond[2] = {tn_dot(outward, tn_sub(tips[0], corner)),
                                   tn_dot(outward, tn_sub(tips[1], corner))};
-        if (tn_min(beyond[0], beyond[1]) > most) segment.farthest = i;
-        most = tn_max(most, tn_min(beyond[0], beyond[1]));
+        const double least = tn_min(beyond[0], beyond[1]);
+        runner_up = tn_max(runner_up, tn_min(most, least));
+        if (least > most) segment.farthest = i;
+        most = tn_max(most, least);
         for (int end = 0; end < 2; end++) {
             if (tn_passes(pair, -beyond[end])) continue;
             const double cut = beyond[!end] < 0 ? beyond[end] / (beyond[end] - beyond[!end]) : 2;
@@ -119,6 +121,7 @@ static clipped_segment clip(tn_pair *pair, int side, const tn_face *face, const 
             segment.cut[end] = tn_max(segment.cut[end], cut);
         }
     }
+    pair->on_kink |= segment.cut[0] + segment.cut[1] > 1 && tn_is_marginal(most - runner_up);
     return segment;
 }
 

@@ -147,7 +147,7 @@ static void add_vertex(packer *pack, int index) {
     tn_hull_vertex *vertex = &pack->vertices[index];
     *vertex = (tn_hull_vertex){.pos = source->surface.vertices[index], .neighbours = {pack->link_count, 0}};
     for (int i = 0; i < 3 * count; i++) {
-        const int other = source->surface.triangles[fan[i / 3]].vertex[i % 3];
+        const int other = source->fan_corners[source->fans[index].first + i / 3].vertex[i % 3];
         if (other != index) link_once(pack, &vertex->neighbours, other);
     }
     vertex->faces.first = pack->link_count;

@@ -13,7 +13,18 @@ enum { ALL_PAIR_KINDS = 44 };
 
 /* A plane, then the solids in the order of their types. The meshes are a cube, a prism of 24 sides and a rock
  * of 40 vertices. */
-enum { SHAPE_KINDS = 9 };
+enum {
+    SHAPE_PLANE,
+    SHAPE_SPHERE,
+    SHAPE_CAPSULE,
+    SHAPE_ELLIPSOID,
+    SHAPE_CYLINDER,
+    SHAPE_BOX,
+    SHAPE_CUBE,
+    SHAPE_PRISM,
+    SHAPE_ROCK,
+    SHAPE_KINDS
+};
 extern const char *const SHAPE_NAMES[SHAPE_KINDS];
 /* The <asset> element that holds the meshes. Its text lasts. */
 const char *mesh_assets(void);

@@ -117,7 +117,7 @@ static bool may_collide(const tn_model *model, int first, int second) {
     if (!(a->contype & b->conaffinity) && !(b->contype & a->conaffinity)) return false;
     const tn_body *bodies = model->bodies;
     const int weld_a = bodies[a->body].weld, weld_b = bodies[b->body].weld;
-    if (weld_a == weld_b) return false;
+    if (weld_a == weld_b || (bodies[a->body].tree < 0 && bodies[b->body].tree < 0)) return false;
     if (weld_a != 0 && weld_b != 0 && !model->disabled.filter_parent &&
         (bodies[bodies[weld_a].parent].weld == weld_b || bodies[bodies[weld_b].parent].weld == weld_a))
         return false;

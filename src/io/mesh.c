@@ -60,11 +60,10 @@ static tn_status weigh(tn_mesh *mesh, const tn_mesh_surface *surface, tn_mesh_in
     const tn_vec3 *second = central.second.axis;
     const double trace = second[0].x + second[1].y + second[2].z;
     tn_mat3 tensor = tn_mat3_identity();
-    for (int k = 0; k < 3; k++)
-        tensor.axis[k] = tn_scale(1 / central.volume, tn_sub(tn_scale(trace, tensor.axis[k]), second[k]));
+    for (int k = 0; k < 3; k++) tensor.axis[k] = tn_sub(tn_scale(trace, tensor.axis[k]), second[k]);
     double gyration[3];
     mesh->quat = tn_principal_axes(&tensor, gyration);
-    mesh->gyration = tn_vec3_load(gyration);
+    mesh->gyration = tn_scale(1 / central.volume, tn_vec3_load(gyration));
     mesh->volume = central.volume;
     if (gyration[2] > 0) return TN_OK;
     return tn_fail(err, TN_BAD_INPUT, "the mesh's inertia is not positive: some of its faces point inwards");

@@ -82,7 +82,7 @@ static tn_status finish_geom(compiler *c, const void *element) {
     if (given->mass < 0 || given->density < 0)
         return tn_fail(c->err, TN_BAD_INPUT, "%s is %g; give a number that is not negative",
                        given->mass < 0 ? "mass" : "density", given->mass < 0 ? given->mass : given->density);
-    if (geom->type == TN_PLANE && c->model.bodies[geom->body].weld != 0)
+    if (geom->type == TN_PLANE && c->model.bodies[geom->body].tree >= 0)
         return tn_fail(c->err, TN_BAD_INPUT, "a plane must be fixed to the world");
     if (given->inert) geom->type = TN_MESH;
     for (int k = tn_shape_size_count(geom->type); geom->mesh < 0 && k < 3; k++) geom->size[k] = 0;
@@ -108,7 +108,7 @@ static tn_status gather_inertia(compiler *c) {
 static tn_status finish_body(compiler *c, const void *element) {
     const int index = ((const tn_draft_item *)element)->index;
     const tn_body *body = &c->model.bodies[index];
-    if (((const tn_draft_body *)element)->mocap && (body->parent != 0 || body->joint_count > 0))
+    if (body->mocap && (body->parent != 0 || body->joint_count > 0))
         return tn_fail(c->err, TN_BAD_INPUT, "a mocap body must be a child of the world, without joints");
     return index > 0 ? tn_inertia_apply_rules(&c->model.bodies[index], &c->draft->inertia_rules, c->err)
                      : TN_OK;

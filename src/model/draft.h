@@ -27,7 +27,6 @@ typedef struct {
     tn_draft_item item;
     tn_body body;
     bool has_inertial; /* Its mass and inertia were given. */
-    bool mocap;        /* It must be a child of the world, without joints. */
 } tn_draft_body;
 
 typedef struct {

@@ -68,6 +68,7 @@ const tn_field tn_fields[] = {
     {"mass", TN_IN_BODY(mass), 1, TN_NOT_NEGATIVE, may_be_massless},
     {"com", TN_IN_BODY(inertial.pos), 3, TN_ANY_REAL, is_not_world},
     {"inertia", TN_IN_BODY(inertia), 3, TN_NOT_NEGATIVE, is_not_world},
+    {"iquat", TN_IN_BODY(inertial.quat), 4, TN_ANY_REAL, is_not_world},
     {"pos", TN_IN_BODY(frame.pos), 3, TN_ANY_REAL, is_not_world},
     {"quat", TN_IN_BODY(frame.quat), 4, TN_ANY_REAL, is_not_world},
     {"gravcomp", TN_IN_BODY(gravcomp), 1, TN_ANY_REAL, is_not_world},
@@ -170,6 +171,11 @@ static const char *limit_or_friction_flaw(const tn_limit *limit, const tn_dry_fr
     return is_mixed(friction->softness.solref) ? "solreffriction" MIXED : NULL;
 }
 
+static const char *body_flaw(const tn_body *body) {
+    if (is_no_rotation(body->inertial.quat)) return "iquat" NO_ROTATION;
+    return is_no_rotation(body->frame.quat) ? "quat" NO_ROTATION : NULL;
+}
+
 static const char *joint_flaw(const tn_joint *joint) {
     if (!tn_joint_has_quaternion(joint->type) && !tn_can_normalise(tn_norm(joint->axis)))
         return "axis" NO_ROTATION;
@@ -210,7 +216,7 @@ static const char *actuator_flaw(const tn_actuator *actuator) {
 
 const char *tn_element_flaw(const tn_model *model, int kind, int element) {
     switch (kind) {
-    case TN_BODY: return is_no_rotation(model->bodies[element].frame.quat) ? "quat" NO_ROTATION : NULL;
+    case TN_BODY: return body_flaw(&model->bodies[element]);
     case TN_JOINT: return joint_flaw(&model->joints[element]);
     case TN_GEOM: return geom_flaw(&model->geoms[element]);
     case TN_SITE: return is_no_rotation(model->sites[element].frame.quat) ? "quat" NO_ROTATION : NULL;

@@ -1,9 +1,6 @@
 #include "model/inertia.h"
 
-#include <gsl/gsl_eigen.h>
-
 #include "base/error.h"
-#include "model/orientation.h"
 
 /* Differences this small, relative to an inertia's trace, are rounding. */
 static const double ROUNDING = 1e-14;
@@ -83,38 +80,56 @@ void tn_inertia_from_geoms(tn_body *body, const tn_draft_geom *const *geoms, int
     tn_mat3 tensor = {0};
     body->inertial.pos = tn_scale(1 / mass, moment);
     for (int g = 0; g < count; g++) add_geom_inertia(&tensor, geoms[g], body->inertial.pos);
-    body->inertial.quat = tn_principal_axes(&tensor, body->inertia);
+    body->inertial.quat = tn_mjcf_principal_axes(&tensor, body->inertia);
 }
 
-/* Jacobi's method starts from the given axes and turns them least, so a diagonal tensor keeps its own. */
-tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]) {
-    const double noise = ROUNDING * fabs(tensor->axis[0].x + tensor->axis[1].y + tensor->axis[2].z);
-    double entries[9], vectors[9];
-    for (int i = 0; i < 9; i++) {
-        const double entry = tn_component(tensor->axis[i / 3], i % 3);
-        entries[i] = i / 3 != i % 3 && fabs(entry) <= noise ? 0 : entry;
-    }
-    gsl_matrix_view matrix = gsl_matrix_view_array(entries, 3, 3),
-                    basis = gsl_matrix_view_array(vectors, 3, 3);
-    gsl_vector_view values = gsl_vector_view_array(moments, 3);
-    unsigned sweeps;
-    /* It reports success only once the rest underflows to 0; six sweeps already reach rounding. */
-    (void)gsl_eigen_jacobi(&matrix.matrix, &values.vector, &basis.matrix, 20, &sweeps);
+/* R' tensor R */
+static void express_along(const tn_mat3 *tensor, tn_quat axes, double entries[3][3]) {
+    const tn_mat3 rot = tn_quat_matrix(axes);
+    for (int k = 0; k < 3; k++)
+        tn_vec3_store(entries[k], tn_apply_transposed(&rot, tn_apply(tensor, rot.axis[k])));
+}
 
-    tn_mat3 axes;
-    for (int k = 0; k < 3; k++) axes.axis[k] = (tn_vec3){vectors[k], vectors[3 + k], vectors[6 + k]};
+static tn_quat turned_about_own(tn_quat axes, int axis, double angle) {
+    return tn_quat_unit(tn_quat_product(axes, tn_quat_about(tn_mat3_identity().axis[axis], angle)));
+}
+
+/* Jacobi's method: turn about one axis so that the largest product of inertia vanishes, and repeat until that
+ * product is `small` or the turn's cosine is within `slack` of 1. A library would not pick MuJoCo's axes,
+ * which frames, fluid forces and fitted shapes follow. */
+static tn_quat diagonalise(const tn_mat3 *tensor, double small, double slack, double moments[3]) {
+    tn_quat axes = tn_quat_identity();
+    double entries[3][3];
+    for (int turns = 0; turns < 500; turns++) {
+        express_along(tensor, axes, entries);
+        const double xy = fabs(entries[0][1]), xz = fabs(entries[0][2]), yz = fabs(entries[1][2]);
+        const int axis = xy > xz && xy > yz ? 2 : xz > yz ? 1 : 0, i = axis == 0, j = axis == 2 ? 1 : 2;
+        if (fabs(entries[i][j]) <= small) break;
+        const double cotangent = (entries[j][j] - entries[i][i]) / (2 * entries[i][j]);
+        const double angle = 0.5 * atan2(cotangent >= 0 ? 1 : -1, fabs(cotangent));
+        if (cos(angle) > 1 - slack) break;
+        axes = turned_about_own(axes, axis, axis == 1 ? angle : -angle);
+    }
+    for (int k = 0; k < 3; k++) moments[k] = entries[k][k];
     for (int pass = 0; pass < 3; pass++) {
         const int k = pass % 2;
         const double moment = moments[k];
-        if (moment + noise >= moments[k + 1]) continue;
+        if (moment + small >= moments[k + 1]) continue;
         /* A quarter turn about the third axis swaps two and keeps the frame right-handed. */
-        const tn_vec3 axis = axes.axis[k];
-        axes.axis[k] = axes.axis[k + 1];
-        axes.axis[k + 1] = tn_scale(-1, axis);
+        axes = turned_about_own(axes, (k + 2) % 3, M_PI / 2);
         moments[k] = moments[k + 1];
         moments[k + 1] = moment;
     }
-    return tn_quat_from_matrix(&axes);
+    return axes;
+}
+
+tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]) {
+    return diagonalise(tensor, ROUNDING * fabs(tensor->axis[0].x + tensor->axis[1].y + tensor->axis[2].z), 0,
+                       moments);
+}
+
+tn_quat tn_mjcf_principal_axes(const tn_mat3 *tensor, double moments[3]) {
+    return diagonalise(tensor, 1e-12, 1e-12, moments);
 }
 
 double tn_inertia_excess(const double moments[3], int *largest) {

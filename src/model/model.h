@@ -53,7 +53,8 @@ typedef struct {
     int name;
     int parent;
     int first_joint, joint_count;
-    int weld;              /* The nearest body with a joint, from this one up; 0 if fixed to the world. */
+    bool mocap;            /* A child of the world, without joints, that its user moves. */
+    int weld;              /* The nearest mocap body or body with a joint, from this one up; else 0. */
     int last_dof;          /* The last dof that moves this body, or -1. */
     int tree;              /* -1 if fixed to the world. */
     tn_placement frame;    /* In the parent. */

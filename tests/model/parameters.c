@@ -1,5 +1,6 @@
 #include "support/mjcf.h"
 #include "support/scratch.h"
+#include "support/workshop.h"
 
 #define TILTED_BOX(mass)                                                                                     \
     MJCF_WORLD("<geom name='floor' type='plane' size='1 1 1'/>"                                              \
@@ -20,16 +21,16 @@ Test(model_parameters, setting_a_mass_equals_loading_it) {
 }
 
 Test(model_parameters, each_sets_one_quantity_in_one_copy) {
-    tn_model *original = model_from_mjcf(TILTED_BOX("1"));
+    tn_model *original = model_from_mjcf(WORKSHOP(""));
     const int count = tn_model_count(original, TN_PARAMETER);
     for (int p = 0; p < count; p++) {
         tn_model *copy = NULL;
         assert_ok(tn_model_copy(original, &copy, &err));
         const char *name = tn_model_name(original, TN_PARAMETER, p);
-        assert_ok(tn_model_set(copy, name, parameter_of(original, name) + 0.001, &err));
+        assert_ok(tn_model_set(copy, name, parameter_of(original, name) + 1e-4, &err));
         for (int q = 0; q < count; q++) {
             const char *other = tn_model_name(original, TN_PARAMETER, q);
-            assert_near(parameter_of(copy, other), parameter_of(original, other) + (p == q ? 0.001 : 0), 0);
+            assert_near(parameter_of(copy, other), parameter_of(original, other) + (p == q ? 1e-4 : 0), 0);
         }
         tn_model_free(copy);
     }

@@ -59,7 +59,7 @@ static tn_status read_inertial(tn_mjcf_reader *reader, const xmlNode *node, tn_d
                           "<inertial> with fullinertia takes no diaginertia or orientation");
     const double *f = record.full;
     const tn_mat3 tensor = {{{f[0], f[3], f[4]}, {f[3], f[1], f[5]}, {f[4], f[5], f[2]}}};
-    body->inertial.quat = tn_principal_axes(&tensor, body->inertia);
+    body->inertial.quat = tn_mjcf_principal_axes(&tensor, body->inertia);
     return TN_OK;
 }
 
@@ -90,7 +90,7 @@ static tn_status add_body(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope s
     /* MuJoCo gives a body without mass an inertial frame with the same numbers as its own. */
     TN_TRY(read_placed(reader, node, &BODY, &record, &draft.body.inertial));
     draft.body.frame = tn_placement_leave(scope.frame, draft.body.inertial);
-    draft.mocap = record.mocap;
+    draft.body.mocap = record.mocap;
     draft.body.gravcomp = record.gravcomp;
     draft.body.parent = scope.body;
     TN_EACH_CHILD(child, node) {

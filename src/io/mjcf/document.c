@@ -108,26 +108,14 @@ typedef struct {
     tn_error *err;
 } inclusion;
 
-/* The path of `name`, taken from the folder of the file `neighbour`. */
-static const char *beside(const char *neighbour, const char *name, tn_arena *arena) {
-    const char *slash = strrchr(neighbour, '/');
-    const size_t folder = slash && name[0] != '/' ? (size_t)(slash + 1 - neighbour) : 0,
-                 size = strlen(name) + 1;
-    char *path = tn_arena_take(arena, folder + size);
-    if (arena->failed) return NULL;
-    memcpy(path, neighbour, folder);
-    memcpy(path + folder, name, size);
-    return path;
-}
-
 /* As in MuJoCo, a file is sought beside the model, then beside the file that names it, and is read once. */
 static tn_status locate_include(inclusion *state, const xmlNode *include, const char **path) {
     const tn_origin origin = tn_mjcf_origin(include);
     const char *name = tn_mjcf_get(include, "file");
     if (!name || include->properties->next || xmlFirstElementChild((xmlNode *)include))
         return tn_fail_at(state->err, origin, "<include> takes the attribute 'file' and nothing else");
-    const char *first = beside(state->model_path, name, &state->draft->arena);
-    const char *second = beside(origin.file, name, &state->draft->arena);
+    const char *first = tn_path_beside(state->model_path, name, &state->draft->arena);
+    const char *second = tn_path_beside(origin.file, name, &state->draft->arena);
     if (!first || !second) return tn_out_of_memory(state->err);
     struct stat file;
     *path = stat(first, &file) == 0 ? first : second;

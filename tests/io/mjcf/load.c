@@ -10,19 +10,27 @@ static void assert_vector(tn_vec3 got, tn_vec3 want) {
     assert_near(tn_norm(tn_sub(got, want)), 0, 1e-14);
 }
 
-#define NESTED_CLASSES(limit)                                                                                \
-    MJCF("<default><default class='outer'><joint type='slide' damping='2'/>"                                 \
-         "<default class='inner'><joint axis='0 1 0' range='-1 3' " limit "/></default></default></default>" \
-         "<worldbody><body><joint class='inner'/><geom size='1'/></body></worldbody>")
-
 Test(io_mjcf_load, an_inner_class_inherits_from_the_outer) {
-    tn_model *model = model_from_mjcf(NESTED_CLASSES("limited='false'"));
-    cr_assert_eq(model->joints[0].type, TN_JOINT_SLIDE);
+    tn_model *model = model_from_mjcf(
+        MJCF("<default><default class='outer'><joint type='slide' damping='2'/>"
+             "<default class='inner'><joint axis='0 1 0' range='-1 3'/></default></default></default>"
+             "<worldbody><body><joint class='inner'/><geom size='1'/></body></worldbody>"));
+    cr_assert(model->joints[0].type == TN_JOINT_SLIDE && model->joints[0].limit.limited);
     assert_vector(model->joints[0].axis, (tn_vec3){0, 1, 0});
     assert_near(model->joints[0].damping, 2, 0);
+    assert_near(model->joints[0].limit.range[0], -1, 0);
+    assert_near(model->joints[0].limit.range[1], 3, 0);
     tn_model_free(model);
-    /* The range arrives too, and is refused because limits are not simulated. */
-    assert_refused(tn_model_parse(NESTED_CLASSES(""), &model, &err), "range=\"-1 3\"");
+}
+
+Test(io_mjcf_load, degrees_scale_a_range_but_not_a_damping) {
+    tn_model *model = model_from_mjcf(MJCF_WORLD(
+        "<body><joint damping='0.5' range='-90 90'/><joint axis='1 0 0'/><geom size='1'/></body>"));
+    assert_near(parameter_of(model, "joint.0.damping"), 0.5, 0);
+    assert_near(parameter_of(model, "joint.0.range.0"), -M_PI / 2, 1e-15);
+    assert_near(parameter_of(model, "joint.0.range.1"), M_PI / 2, 1e-15);
+    cr_assert(model->joints[0].limit.limited && !model->joints[1].limit.limited);
+    tn_model_free(model);
 }
 
 Test(io_mjcf_load, an_element_overrides_its_class_number_by_number) {
@@ -64,9 +72,9 @@ Test(io_mjcf_load, lower_case_euler_axes_turn_with_the_frame) {
 }
 
 Test(io_mjcf_load, a_frame_moves_its_joints_and_geoms) {
-    tn_model *model = model_from_mjcf(
-        MJCF_WORLD("<body><frame pos='1 0 0' euler='0 0 90'><joint pos='2 0 0' axis='1 0 0'/>"
-                   "<geom type='capsule' size='0.1' fromto='0 0 0 0 4 0'/></frame></body>"));
+    tn_model *model =
+        model_from_mjcf(MJCF_WORLD("<body><frame pos='1 0 0' euler='0 0 90'><joint pos='2 0 0' axis='1 0 0'/>"
+                                   "<geom type='capsule' size='0.1' fromto='0 0 0 0 4 0'/></frame></body>"));
     assert_vector(model->joints[0].pos, (tn_vec3){1, 2, 0});
     assert_vector(model->joints[0].axis, (tn_vec3){0, 1, 0});
     assert_vector(model->geoms[0].frame.pos, (tn_vec3){-1, 0, 0});
@@ -90,7 +98,7 @@ Test(io_mjcf_load, what_only_affects_looks_is_passed_over) {
         MJCF("<asset><mesh name='shell' file='absent.stl'/></asset><visual/><worldbody><light/>"
              "<body><freejoint/><site/><geom size='1' rgba='1 0 0 1'/>"
              "<geom type='mesh' mesh='shell' contype='0' conaffinity='0' density='0'/></body></worldbody>"));
-    cr_assert_eq(model->geom_count, 1);
+    cr_assert(model->geom_count == 2 && tn_geom_is_inert(&model->geoms[1]));
     tn_model_free(model);
 }
 
@@ -113,16 +121,16 @@ Test(io_mjcf_load, includes_are_found_beside_the_model_and_blamed_by_name) {
 Test(io_mjcf_load, a_fault_is_named_with_its_file_and_line) {
     static const char *const FAULTS[][2] = {
         {"<mujoco>\n<worldbody></mujoco>", "malformed XML"},
-        {"\n<robot/>", "<robot>"},
+        {"\n<sdf/>", "<sdf>"},
         {"\n<!DOCTYPE mujoco><mujoco/>", "DOCTYPE"},
         {MJCF("\n<option timestep='0'/>"), "timestep"},
-        {MJCF("\n<option integrator='RK4'/>"), "RK4"},
+        {MJCF("\n<option integrator='implicit'/>"), "implicit"},
         {MJCF("<equality>\n<weld/></equality>"), "<weld>"},
-        {MJCF("<actuator>\n<position/></actuator>"), "<position>"},
+        {MJCF("<actuator>\n<position/></actuator>"), "names no joint"},
         {MJCF("<actuator>\n<motor joint='absent'/></actuator>"), "absent"},
         {MJCF("<keyframe>\n<key qpos='1'/></keyframe>"), "qpos has 1"},
         {MJCF("<custom>\n<numeric name='tenon:option.gravity' data='1'/></custom>"), "option.gravity.0"},
-        {IN_BODY("<geom type='cylinder' size='1 1'/>"), "cylinder"},
+        {IN_BODY("<geom type='hfield'/>"), "hfield"},
         {IN_BODY("<geom size='1' fricton='1'/>"), "did you mean 'friction'"},
         {IN_BODY("<gome/>"), "did you mean 'geom'"},
         {IN_BODY("<geom size='0,5'/>"), "decimal points"},
@@ -133,7 +141,10 @@ Test(io_mjcf_load, a_fault_is_named_with_its_file_and_line) {
         {IN_BODY("<geom size='1' euler='0 0 0' zaxis='0 0 1'/>"), "one orientation"},
         {IN_BODY("<geom size='1' class='absent'/>"), "no default class"},
         {IN_BODY("<geom name='a' size='1'/><geom name='a' size='1'/>"), "already has the name"},
-        {IN_BODY("<joint stiffness='3'/>"), "stiffness"},
+        {IN_BODY("<joint stiffness='3 1'/>"), "stiffness"},
+        {IN_BODY("<joint limited='true'/>"), "range must run"},
+        {IN_BODY("<body mocap='true'/>"), "mocap"},
+        {IN_BODY("<geom type='mesh' mesh='absent'/>"), "no mesh 'absent'"},
         {IN_BODY("<joint axis='0 0 0'/>"), "axis"},
         {IN_BODY("<body><freejoint/><geom size='1'/></body>"), "child of the world"},
         {IN_BODY("<body><joint/></body>"), "mass is 0"},

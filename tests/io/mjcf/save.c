@@ -2,6 +2,7 @@
 #include "support/mjcf.h"
 #include "support/random.h"
 #include "support/scratch.h"
+#include "support/workshop.h"
 
 TestSuite(io_mjcf_save, IN_SCRATCH_FOLDER);
 
@@ -46,23 +47,30 @@ static void nudge(tn_model *model, const char *name, gsl_rng *rng) {
     assert_ok(tn_model_set(model, name, value == 0 ? change / 10 : value * (1 - change), &err));
 }
 
-Test(io_mjcf_save, each_parameter_reloads_exactly_and_lands_in_mjcf_where_it_can) {
+/* The axis and angle that override a class's euler, a class's fromto and a mesh's own frame keep no
+ * quaternion's length; and a massless body can be given no single moment. */
+static bool lacks_attribute(const char *name) {
+    static const char *const PARTS[] = {"dissipation",    "restitution",    "geom.1.quat",   "geom.rod.quat",
+                                        "geom.load.quat", "marker.inertia", "handle.inertia"};
+    for (int i = 0; i < TN_COUNT_OF(PARTS); i++)
+        if (strstr(name, PARTS[i])) return true;
+    return strstr(name, "geom.") && strstr(name, "stiffness");
+}
+
+static void save_each_parameter(const char *text) {
     gsl_rng *rng = seeded_rng(1);
-    tn_model *original = model_from_mjcf(TANGLED(""));
+    tn_model *original = model_from_mjcf(text);
     for (int p = 0; p < tn_model_count(original, TN_PARAMETER); p++) {
         const char *name = tn_model_name(original, TN_PARAMETER, p);
+        /* These take one path, whichever number changes. */
+        if (strstr(name, ".solimp") && !strstr(name, ".3")) continue;
         tn_model *model = NULL;
         assert_ok(tn_model_copy(original, &model, &err));
         nudge(model, name, rng);
         assert_reloads_the_same(model);
-        /* The axis and angle that override a class's euler, and a class's fromto, keep no quaternion's
-         * length; and a massless body can be given no single moment. */
-        const bool lacks_attribute = strstr(name, "stiffness") || strstr(name, "dissipation") ||
-                                     strstr(name, "geom.1.quat") || strstr(name, "geom.rod.quat") ||
-                                     strstr(name, "marker.inertia");
         tn_model *plain = saved_without_custom_entries();
         const double gap = fabs(parameter_of(plain, name) - parameter_of(model, name));
-        cr_assert(lacks_attribute || gap <= 1e-14, "%s is off by %g", name, gap);
+        cr_expect(lacks_attribute(name) || gap <= 1e-14, "%s is off by %g", name, gap);
         tn_model_free(plain);
         tn_model_free(model);
     }
@@ -70,10 +78,19 @@ Test(io_mjcf_save, each_parameter_reloads_exactly_and_lands_in_mjcf_where_it_can
     gsl_rng_free(rng);
 }
 
+Test(io_mjcf_save, each_parameter_reloads_exactly_and_lands_in_mjcf_where_it_can) {
+    save_each_parameter(TANGLED(""));
+}
+
+Test(io_mjcf_save, so_does_each_parameter_of_every_kind_of_element) {
+    save_each_parameter(WORKSHOP(""));
+}
+
 Test(io_mjcf_save, random_changes_survive_the_compilers_rules_and_repeated_saving) {
     static const char *const MODELS[] = {TANGLED(""), TANGLED("<compiler settotalmass='5'/>"),
                                          TANGLED("<compiler boundmass='2' boundinertia='0.01'/>"),
-                                         TANGLED("<compiler inertiafromgeom='true' angle='radian'/>")};
+                                         TANGLED("<compiler inertiafromgeom='true' angle='radian'/>"),
+                                         WORKSHOP("")};
     for (int seed = 0; seed < 5 * TN_COUNT_OF(MODELS); seed++) {
         gsl_rng *rng = seeded_rng(seed);
         tn_model *model = model_from_mjcf(MODELS[seed % TN_COUNT_OF(MODELS)]);
@@ -106,9 +123,9 @@ Test(io_mjcf_save, a_total_mass_is_dropped_where_it_would_undo_a_change) {
 }
 
 Test(io_mjcf_save, a_free_joint_that_gains_damping_takes_nothing_from_its_class) {
-    tn_model *model = model_from_mjcf(
-        MJCF("<default><joint armature='1' stiffness='2' springdamper='1 1' actuatorgravcomp='true'/></default>"
-             "<worldbody><body><freejoint align='false'/><geom size='1'/></body></worldbody>"));
+    tn_model *model = model_from_mjcf(MJCF(
+        "<default><joint armature='1' stiffness='2' springdamper='1 1' actuatorgravcomp='true'/></default>"
+        "<worldbody><body><freejoint align='false'/><geom size='1'/></body></worldbody>"));
     assert_ok(tn_model_set(model, "joint.0.damping", 3, &err));
     assert_reloads_the_same(model);
     cr_assert_null(strstr(file_text("saved.xml"), "tenon:"));

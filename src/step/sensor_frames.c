@@ -22,8 +22,10 @@ static tn_vec3 velocity_of(const tn_sensing *at, int body, tn_vec3 point) {
     return tn_velocity_at(&at->motion.twists[body], tn_sensing_arm(at, body, point));
 }
 
-/* A point accelerates at A(point) + w x V(point), for its body's spatial acceleration A and twist V. */
+/* A point accelerates at A(point) + w x V(point), for its body's spatial acceleration A and twist V. As in
+ * MuJoCo, a body that is fixed to the world reads 0, not gravity. */
 static tn_vec3 acceleration_of(const tn_sensing *at, int body, tn_vec3 point) {
+    if (at->model->bodies[body].tree < 0) return (tn_vec3){0};
     return tn_add(tn_velocity_at(&at->motion.accelerations[body], tn_sensing_arm(at, body, point)),
                   tn_cross(at->motion.twists[body].angular, velocity_of(at, body, point)));
 }

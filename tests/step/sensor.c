@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "grad/trial.h"
+#include "model/model.h"
 #include "support/scene.h"
 #include "support/scratch.h"
 #include "support/sensor_rig.h"
@@ -89,32 +90,52 @@ Test(step_sensor, an_unconverged_solve_gives_no_reading) {
     scene_close(&scene);
 }
 
-static void check_adjoints(tn_law law, const char *cone, const char *integrator, int steps) {
+/* A free body has no parent to push it, whatever holds it. */
+Test(step_sensor, a_welded_free_body_reads_no_torque) {
+    test_scene scene = scene_open(TN_LAW_MUJOCO, "%s", sensor_rig("elliptic", "Euler"));
+    scene_run(&scene, 20);
+    const double torque[] = {reading(&scene, "sensor.welded.0"), reading(&scene, "sensor.welded.1"),
+                             reading(&scene, "sensor.welded.2")};
+    assert_near(tn_norm(tn_vec3_load(torque)), 0, 1e-9);
+    scene_close(&scene);
+}
+
+static void assert_every_kind_reads_something(const trial *run) {
+    bool reads[TN_SENSOR_TYPE_COUNT] = {0};
+    for (int i = 0; i < run->model->signal_count; i++)
+        if (run->model->signals[i].type == TN_SIGNAL_SENSOR)
+            reads[run->model->sensors[run->model->signals[i].index].type] |= run->values[i] != 0;
+    for (int type = TN_SENSOR_TOUCH; type < TN_SENSOR_TYPE_COUNT; type++)
+        cr_assert(reads[type], "type %d", type);
+}
+
+static void check_adjoints(tn_law law, const char *cone, const char *integrator) {
     const tn_options options = tight_options();
-    trial run = trial_open(trial_model(sensor_rig(cone, integrator), law), steps, &options);
+    trial run = trial_open(trial_model(sensor_rig(cone, integrator), law), 1, &options);
     gsl_rng *rng = seeded_rng(1);
     const int nv = tn_model_count(run.model, TN_QVEL), na = tn_model_count(run.model, TN_ACT);
     double tangent[64] = {0};
     for (int i = 0; i < 2 * nv + na; i++) tangent[i] = gsl_ran_flat(rng, -1, 1) * (i < nv ? 2e-4 : 0.1);
     tangent[7] += 0.07; /* The shoulder, past its stop. */
     tn_state_move(run.model, run.start, tangent);
-    for (int i = 0; i < steps * tn_model_count(run.model, TN_CTRL); i++)
+    for (int i = 0; i < tn_model_count(run.model, TN_CTRL); i++)
         run.controls[i] = gsl_ran_flat(rng, -0.1, 0.1);
     trial_weigh_randomly(&run, rng);
     trial_differentiate(&run);
+    assert_every_kind_reads_something(&run);
     assert_matches_differences(&run);
     gsl_rng_free(rng);
     trial_close(&run);
 }
 
 Test(step_sensor, adjoints_match_differences_on_pyramids) {
-    check_adjoints(TN_LAW_MUJOCO, "pyramidal", "Euler", 1);
+    check_adjoints(TN_LAW_MUJOCO, "pyramidal", "Euler");
 }
 
 Test(step_sensor, adjoints_match_differences_on_cones) {
-    check_adjoints(TN_LAW_MUJOCO, "elliptic", "RK4", 1);
+    check_adjoints(TN_LAW_MUJOCO, "elliptic", "RK4");
 }
 
 Test(step_sensor, adjoints_match_differences_under_coulomb) {
-    check_adjoints(TN_LAW_COULOMB, "elliptic", "implicitfast", 1);
+    check_adjoints(TN_LAW_COULOMB, "elliptic", "implicitfast");
 }

@@ -7,7 +7,7 @@
 static const char MECHANISM[] =
     "<default><site pos='0.01 -0.02 0.015' euler='10 20 -30'/><joint damping='0.02' "
     "armature='0.001'/></default>"
-    "<worldbody><geom type='plane' size='0 0 1' friction='0.5' euler='0.1 0.2 0'/>"
+    "<worldbody><geom type='plane' size='0 0 1' friction='0.5 0.05' euler='0.1 0.2 0'/>"
     "<body name='post' pos='0.6 0 0.1'><geom size='0.1' mass='2' friction='0.6'/><site name='post' "
     "size='0.2'/>"
     "  <body pos='0.148 0.01 0.2'><joint name='lean' axis='0.1 1 0' range='1 50'/>"
@@ -29,7 +29,7 @@ static const char MECHANISM[] =
     "<body name='tag' pos='0.2 0.1 0.5'><freejoint/><geom type='box' size='0.03 0.02 0.01'/><site "
     "name='tag'/></body>"
     "</worldbody>"
-    "<tendon><spatial name='cord' range='0 0.3'><site site='sled'/><site site='hand'/></spatial>"
+    "<tendon><spatial name='cord' range='0 0.27'><site site='sled'/><site site='hand'/></spatial>"
     "  <fixed name='belt'><joint joint='elbow' coef='0.3'/><joint joint='reach' coef='-2'/></fixed></tendon>"
     "<equality><connect body1='hand' body2='puck' anchor='0.02 0 0.1'/>"
     "  <weld body1='puck' body2='tag' anchor='0 0.01 -0.04' torquescale='0.3'/></equality>"
@@ -45,6 +45,7 @@ static const char SENSORS[] =
     "<jointactuatorfrc joint='elbow'/><tendonactuatorfrc tendon='cord'/>"
     "<tendonlimitpos tendon='cord'/><tendonlimitvel tendon='cord'/><tendonlimitfrc tendon='cord'/>"
     "<touch site='sole'/><touch site='post'/><force site='post'/><torque site='post'/>"
+    "<force site='puck'/><torque name='welded' site='puck'/><accelerometer site='post'/>"
     "<gyro site='hand' cutoff='0.5'/><touch site='sole' cutoff='3'/>";
 
 typedef struct {

@@ -19,6 +19,7 @@ static tn_vec3_bar velocity_vjp(const tn_sensing_bar *bar, tn_vec3_bar velocity_
 
 static tn_vec3_bar acceleration_vjp(const tn_sensing_bar *bar, tn_vec3_bar acceleration_bar, int body,
                                     tn_vec3 point) {
+    if (bar->at->model->bodies[body].tree < 0) return (tn_vec3_bar){0};
     const tn_motion *motion = &bar->at->motion;
     const tn_vec3 arm = tn_sensing_arm(bar->at, body, point);
     tn_vec3_bar velocity_bar = {0};

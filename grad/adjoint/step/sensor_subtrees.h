@@ -9,9 +9,8 @@ void tn_sense_subtree_vjp(const tn_sensing_bar *bar, tn_vec3_bar vector_bar, con
 
 /* Returns the adjoint of the wrench that tn_wrench_gain_at adds. */
 static inline tn_spatial_bar tn_wrench_gain_at_vjp(const tn_spatial_bar *sum_bar, double s, tn_vec3 arm) {
-    return tn_spatial_bar_of(
-        tn_bar_scale(s, tn_bar_sub(sum_bar->linear, tn_bar_cross(arm, sum_bar->angular))),
-        tn_bar_scale(s, sum_bar->angular));
+    return tn_spatial_bar_of(tn_bar_scale(s, tn_bar_velocity_at(sum_bar, arm)),
+                             tn_bar_scale(s, sum_bar->angular));
 }
 
 #endif

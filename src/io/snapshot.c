@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "io/file.h"
+#include "io/json.h"
 #include "model/state.h"
 #include "step/step.h"
 
@@ -162,22 +163,11 @@ static tn_status unpack(const json_t *root, const tn_model *model, double *state
     return unpack_restraints(json_object_get(root, "restraints"), cache, err);
 }
 
-static tn_status read_json(const char *path, json_t **root, tn_error *err) {
-    char *bytes;
-    size_t size;
-    TN_TRY(tn_file_read(path, &bytes, &size, err));
-    const size_t mark = strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* Editors add a byte-order mark. */
-    json_error_t problem;
-    *root = json_loadb(bytes + mark, size - mark, JSON_REJECT_DUPLICATES, &problem);
-    free(bytes);
-    return *root ? TN_OK : tn_fail(err, TN_BAD_INPUT, "%s:%d: %s", path, problem.line, problem.text);
-}
-
 tn_status tn_snapshot_load(tn_sim *sim, double *state, const char *path, tn_error *err) {
     if (!sim || !state || !path)
         return tn_fail(err, TN_BAD_INPUT, "the workspace, the state or the path is NULL");
     json_t *root;
-    TN_TRY(read_json(path, &root, err));
+    TN_TRY(tn_json_read(path, &root, err));
     const size_t bytes = (size_t)tn_state_size(sim->model) * sizeof *state;
     double *loaded = malloc(bytes + 1);
     tn_cache cache = {0};

@@ -1,4 +1,6 @@
 #include "support/mjcf.h"
+#include "support/restraint_rig.h"
+#include "support/scene.h"
 #include "support/scratch.h"
 
 TestSuite(io_snapshot, IN_SCRATCH_FOLDER);
@@ -58,4 +60,28 @@ Test(io_snapshot, a_wrong_file_is_refused_and_changes_nothing) {
     assert_refused(tn_snapshot_load(box.sim, box.state, "bad.json", &err), "no geom 7");
     finish(&box);
     finish(&ball);
+}
+
+/* Sweeps stop at the tolerance, so their last digits depend on where they start. */
+Test(io_snapshot, restraints_resume_bit_for_bit) {
+    for (int rig = 0; rig < RIG_COUNT; rig++) {
+        test_scene scenes[2];
+        for (int k = 0; k < 2; k++) {
+            scenes[k] = scene_open(TN_LAW_MUJOCO, "%s", RESTRAINT_RIGS[rig]);
+            scene_use_solver(&scenes[k], TN_SOLVER_PGS);
+        }
+        scene_run(&scenes[0], 5);
+        assert_ok(tn_snapshot_save(scenes[0].sim, scenes[0].qpos, "rig.json", &err));
+        assert_ok(tn_snapshot_load(scenes[1].sim, scenes[1].qpos, "rig.json", &err));
+        for (int k = 0; k < 2; k++) scene_run(&scenes[k], 5);
+        for (int i = 0; i < scenes[0].nv; i++) assert_near(scenes[1].qvel[i], scenes[0].qvel[i], 0);
+        if (rig == RIG_LINKAGES) {
+            char *text = (char *)file_text("rig.json");
+            *strstr(text, "equality") = 'x';
+            write_file("bad.json", text);
+            assert_refused(tn_snapshot_load(scenes[1].sim, scenes[1].qpos, "bad.json", &err),
+                           "no xquality 0");
+        }
+        for (int k = 0; k < 2; k++) scene_close(&scenes[k]);
+    }
 }

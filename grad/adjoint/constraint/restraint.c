@@ -4,6 +4,9 @@
 #include "adjoint/constraint/linkage.h"
 #include "adjoint/constraint/restraint_laws.h"
 
+/* A velocity this much below the fastest is rounding error, and has no direction. */
+static const double ROUNDING = 1e-12;
+
 typedef struct {
     const tn_model *model;
     const tn_kinematics_bar *bar;
@@ -86,29 +89,34 @@ static void restraint_vjp(const reverse_pass *pass, const tn_restraint *restrain
                  problem_bar->solution->impulses[group->first_row]);
 }
 
-/* Without any loss there is no row, but the least loss would slip; so a fit can start from zero. */
+/* Without any loss there is no row, but the least loss would slip; so a fit can start from zero. A coordinate
+ * whose slip is below `rest` is taken to feel nothing. */
 static void absent_friction_vjp(const reverse_pass *pass, const tn_dry_friction *friction,
-                                tn_coordinate coordinate) {
+                                tn_coordinate coordinate, double rest) {
     double target = 0;
     if (pass->model->law == TN_LAW_MUJOCO) {
         const tn_spring spring = tn_spring_of(&friction->softness, pass->model);
         target = tn_soft_target(&spring, 0, 0, tn_coordinate_velocity(&coordinate, pass->qvel),
                                 pass->model->timestep);
     }
-    loss_vjp(pass, friction, &coordinate,
-             target - tn_coordinate_velocity(&coordinate, pass->problem_bar->solution->velocity));
+    const double shortfall =
+        target - tn_coordinate_velocity(&coordinate, pass->problem_bar->solution->velocity);
+    if (fabs(shortfall) > rest) loss_vjp(pass, friction, &coordinate, shortfall);
 }
 
 static void absent_frictions_vjp(const reverse_pass *pass) {
     const tn_model *model = pass->model;
+    double rest = 0;
+    for (int i = 0; i < model->nv; i++)
+        rest = tn_max(rest, ROUNDING * fabs(pass->problem_bar->solution->velocity[i]));
     for (int i = 0; i < model->nv; i++) {
         const tn_dry_friction *friction = tn_friction_of(model, TN_RESTRAINT_DOF_FRICTION, i);
-        if (friction->loss == 0) absent_friction_vjp(pass, friction, tn_dof_coordinate(model, i));
+        if (friction->loss == 0) absent_friction_vjp(pass, friction, tn_dof_coordinate(model, i), rest);
     }
     for (int t = 0; t < model->tendon_count; t++)
         if (model->tendons[t].friction.loss == 0)
             absent_friction_vjp(pass, &model->tendons[t].friction,
-                                tn_tendon_coordinate(model, pass->coordinates.tendons, t));
+                                tn_tendon_coordinate(model, pass->coordinates.tendons, t), rest);
 }
 
 void tn_add_restraints_vjp(const tn_kinematics_bar *bar, tn_tendon_path_bar *tendons_bar, tn_bar *qpos_bar,

@@ -136,7 +136,7 @@ static void freeze(tn_deepest *deepest, const tn_shape shapes[2], const tn_rough
     tn_witness_find(&deepest->witness, shapes, &deepest->source, rough->normal);
 }
 
-bool tn_deepest_find(tn_deepest *deepest, const tn_pair *pair) {
+bool tn_deepest_find(tn_deepest *deepest, tn_pair *pair) {
     const tn_shape *shapes = pair->shape;
     tn_rough_contact rough;
     if (!tn_rough_contact_find(&rough, shapes,
@@ -161,6 +161,7 @@ bool tn_deepest_find(tn_deepest *deepest, const tn_pair *pair) {
         *deepest = trial;
     }
     if (!found) freeze(deepest, shapes, &rough);
-    deepest->source.on_kink |= rough.is_tied;
+    deepest->source.on_kink |= rough.tie_cosine < 1;
+    pair->on_kink |= rough.tie_cosine < TN_FLAT_COSINE;
     return true;
 }

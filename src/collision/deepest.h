@@ -11,6 +11,6 @@ typedef struct {
 } tn_deepest;
 
 /* False if the shapes are beyond reach. */
-bool tn_deepest_find(tn_deepest *deepest, const tn_pair *pair);
+bool tn_deepest_find(tn_deepest *deepest, tn_pair *pair);
 
 #endif

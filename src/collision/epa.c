@@ -111,7 +111,7 @@ static void choose_among_ties(tn_rough_contact *contact, const polytope *inner, 
     for (const facet *other = inner->facets; other < inner->facets + inner->facet_count; other++) {
         if (other->depth > best->depth + TN_KINK_WIDTH) continue;
         if (tn_dot(other->normal, best->normal) < inner->distinct_cosine) {
-            contact->is_tied = true;
+            contact->tie_cosine = tn_min(contact->tie_cosine, tn_dot(other->normal, best->normal));
             continue;
         }
         tn_simplex simplex;

@@ -19,13 +19,18 @@ static int corners_allowed(tn_pair *pair, int side, double face_width) {
 static void outline_box_face(tn_face *face, int turn) {
     const int normal = face->plane.axis, sign = turn * face->plane.sign;
     const int sweep[2] = {(normal + 3 + sign) % 3, (normal + 3 - sign) % 3};
-    tn_feature corner = tn_box_corner(0);
-    corner.side[normal] = face->plane.sign;
+    static const short SQUARE[4][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
     face->count = 4;
+    /* Written in place: copying a feature that was just changed in part stalls the processor. */
     for (int i = 0; i < 4; i++) {
-        face->corner[i] = corner;
-        face->edge[i] = tn_box_edge(corner, sweep[i % 2]);
-        corner.side[sweep[i % 2]] = face->edge[i].sign;
+        const int along = i % 2;
+        tn_feature *corner = &face->corner[i], *edge = &face->edge[i];
+        *corner = *edge = (tn_feature){0};
+        corner->side[normal] = edge->side[normal] = face->plane.sign;
+        corner->side[sweep[!along]] = edge->side[sweep[!along]] = SQUARE[i][!along];
+        corner->side[sweep[along]] = SQUARE[i][along];
+        edge->axis = (short)sweep[along];
+        edge->sign = (short)-SQUARE[i][along];
     }
 }
 
@@ -87,7 +92,10 @@ void tn_add_vertices_around(tn_pair *pair, int side, const tn_face *face, tn_fea
     const tn_shape *shape = &pair->shape[side], *other = &pair->shape[!side];
     const tn_hull *hull = shape->hull;
     if (!hull) return;
-    const tn_vec3 up = tn_direction(other, other_face), origin = tn_anchor(other, other_face);
+    /* The other face's plane, in the hull's frame. */
+    const tn_vec3 up = tn_apply_transposed(&shape->pose->rot, tn_direction(other, other_face));
+    const double ceiling =
+        tn_dot(up, tn_to_local(shape->pose, tn_anchor(other, other_face))) + pair->reach + TN_KINK_WIDTH;
     const int first_point = pair->count;
     /* Spread from the face's corners, and then from each vertex that was added. */
     for (int at = 0; at < face->count + pair->count - first_point; at++) {
@@ -96,13 +104,13 @@ void tn_add_vertices_around(tn_pair *pair, int side, const tn_face *face, tn_fea
                              : pair->points[first_point + at - face->count].source.feature[side].from;
         const tn_hull_run run = tn_hull_vertices(hull)[from].neighbours;
         for (int i = 0; i < run.count; i++) {
-            const tn_feature vertex = tn_vertex(shape, tn_hull_links(hull, run)[i]);
-            const tn_vec3 pos = tn_anchor(shape, vertex);
-            if (tn_dot(up, tn_sub(pos, origin)) > pair->reach + TN_KINK_WIDTH ||
-                tn_hull_vertex_has_face(hull, vertex.from, face->plane.from) ||
-                has_vertex(pair, side, first_point, vertex.from) ||
-                !tn_passes(pair, -tn_beyond_face(other, other_face, pos)))
+            const int index = tn_hull_links(hull, run)[i];
+            if (tn_dot(up, tn_hull_vertices(hull)[index].pos) > ceiling ||
+                tn_hull_vertex_has_face(hull, index, face->plane.from) ||
+                has_vertex(pair, side, first_point, index))
                 continue;
+            const tn_feature vertex = tn_vertex(shape, index);
+            if (!tn_passes(pair, -tn_beyond_face(other, other_face, tn_anchor(shape, vertex)))) continue;
             const tn_point_source source = tn_vertex_source(TN_POINT_PLANE, side, vertex, other_face);
             tn_pair_add(pair, &source);
         }

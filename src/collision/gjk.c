@@ -88,7 +88,7 @@ bool tn_rough_contact_find(tn_rough_contact *contact, const tn_shape shapes[2], 
     tn_simplex simplex = {.count = 0};
     double distance = INFINITY;
     contact->gap = -INFINITY;
-    contact->is_tied = false;
+    contact->tie_cosine = 1;
     for (int step = 0; step < MOST_STEPS; step++) {
         const tn_difference next = tn_difference_along(shapes, normal);
         const double gap = -tn_dot(normal, next.pos);

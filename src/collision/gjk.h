@@ -22,7 +22,7 @@ typedef struct {
     tn_vec3 normal; /* From the first core to the second. */
     double gap;     /* Between the cores along the normal: at most their signed distance. */
     tn_simplex simplex;
-    bool is_tied; /* Another way out of an overlap is all but as short. */
+    double tie_cosine; /* The least with another way out of an overlap that is all but as short; else 1. */
 } tn_rough_contact;
 
 /* False if the cores are further apart than the limit. One of them must have a volume. */

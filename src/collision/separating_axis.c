@@ -1,7 +1,5 @@
 #include "collision/separating_axis.h"
 
-#include "collision/witness.h"
-
 /* Axes 0 to 5 are the faces of each box in turn; 6 + 3 i + j lies across the first's edge i and the second's
  * j. */
 enum { FIRST_ACROSS = 6, AXIS_COUNT = 15 };
@@ -65,6 +63,16 @@ static tn_view view_of_axis(const axis_table *table, int index) {
     return (tn_view){TN_VIEW_EDGES, {first, sign < 0 ? tn_reversed(second) : second}};
 }
 
+/* Of that view, and not of unit length. */
+static tn_vec3 vector_of_axis(const axis_table *table, const tn_pair *pair, int index) {
+    const tn_vec3 *first = pair->shape[0].pose->rot.axis, *second = pair->shape[1].pose->rot.axis;
+    const int across = index - FIRST_ACROSS;
+    return tn_scale(tn_sign_of(table->offset[index]), index < 3 ? first[index]
+                                                      : across < 0
+                                                          ? second[index - 3]
+                                                          : tn_cross(first[across / 3], second[across % 3]));
+}
+
 bool tn_separating_axis_find(tn_separating_axis *axis, const tn_pair *pair) {
     axis_table table;
     if (!measure_faces(&table, pair)) return false;
@@ -76,12 +84,11 @@ bool tn_separating_axis_find(tn_separating_axis *axis, const tn_pair *pair) {
 
     axis->gap = table.gap[best];
     axis->view = view_of_axis(&table, best);
-    axis->direction = tn_unit(tn_view_vector(pair->shape, &axis->view));
+    axis->direction = tn_unit(vector_of_axis(&table, pair, best));
     axis->tie_cosine = tn_is_marginal(table.offset[best]) ? -1 : 2;
     for (int index = 0; index < AXIS_COUNT; index++) {
         if (index == best || !tn_is_marginal(table.gap[index] - axis->gap)) continue;
-        const tn_view rival = view_of_axis(&table, index);
-        const tn_vec3 direction = tn_view_vector(pair->shape, &rival);
+        const tn_vec3 direction = vector_of_axis(&table, pair, index);
         axis->tie_cosine =
             tn_min(axis->tie_cosine, tn_min(1, tn_dot(axis->direction, direction) / tn_norm(direction)));
     }

@@ -117,6 +117,7 @@ static clipped_segment clip(tn_pair *pair, int side, const tn_face *face, const 
         for (int end = 0; end < 2; end++) {
             if (tn_passes(pair, -beyond[end])) continue;
             const double cut = beyond[!end] < 0 ? beyond[end] / (beyond[end] - beyond[!end]) : 2;
+            pair->on_kink |= cut <= 1 && tn_is_marginal(cut - segment.cut[end]);
             if (cut > segment.cut[end]) segment.edge[end] = i;
             segment.cut[end] = tn_max(segment.cut[end], cut);
         }

@@ -66,10 +66,15 @@ tn_facing tn_facing_of(const tn_shape *shape, tn_feature within, tn_vec3 directi
     const tn_hull *hull = shape->hull;
     tn_facing facing = {.cosine = -1, .runner_up = -1};
     if (!hull) {
-        for (int axis = shape->type == TN_BOX ? 0 : 2; axis < 3; axis++) {
-            const double cosine = tn_component(local, axis);
-            consider(&facing, tn_box_face(axis, tn_sign_of(cosine)), fabs(cosine));
+        double cosines[3];
+        tn_vec3_store(cosines, local);
+        int best = 2;
+        for (int axis = 1; shape->type == TN_BOX && axis >= 0; axis--) {
+            facing.runner_up = tn_max(facing.runner_up, tn_min(fabs(cosines[best]), fabs(cosines[axis])));
+            if (fabs(cosines[axis]) >= fabs(cosines[best])) best = axis;
         }
+        facing.face = tn_box_face(best, tn_sign_of(cosines[best]));
+        facing.cosine = fabs(cosines[best]);
     } else if (within.form == TN_HULL_FACE) {
         consider(&facing, within, tn_dot(local, tn_local_direction(shape, within)));
     } else {

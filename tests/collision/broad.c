@@ -95,3 +95,41 @@ Test(collision_broad, relatives_and_masked_geoms_do_not_collide) {
         cr_assert_arr_eq(scene.found.manifolds.items[m].geom, WANT[m], sizeof WANT[m]);
     pair_close(&scene);
 }
+
+/* Geoms 0, 1 and 2 are a chain of bodies, and 3 is free. A list of pairs ends with -1. */
+static void assert_chain_meets(const char *extra, double spacing, const int (*want)[3]) {
+    char text[1024];
+    snprintf(
+        text, sizeof text,
+        "<mujoco>%s<default><geom size='0.1'/></default><worldbody>"
+        "<body name='a'><joint/><geom name='a'/><body name='b'><joint/><geom name='b'/>"
+        "<body name='c'><joint/><geom name='c'/></body></body></body>"
+        "<body name='d'><freejoint/><geom name='d' contype='0' conaffinity='0'/></body></worldbody></mujoco>",
+        extra);
+    geom_pair scene = {.model = model_from_mjcf(text)};
+    tn_pose poses[4];
+    for (int g = 0; g < 4; g++) poses[g] = (tn_pose){{spacing * g, 0, 0}, tn_mat3_identity()};
+    cr_assert(tn_collide(&scene.found, scene.model, poses, (double[4]){0}, &scene.arena));
+    for (int m = 0; m < scene.found.manifolds.count; m++, want++) {
+        const tn_manifold *found = &scene.found.manifolds.items[m];
+        cr_assert(found->geom[0] == (*want)[0] && found->geom[1] == (*want)[1] && found->pair == (*want)[2],
+                  "%s", extra);
+    }
+    cr_assert_eq((*want)[0], -1, "%s", extra);
+    pair_close(&scene);
+}
+
+Test(collision_broad, pairs_exclusions_and_flags) {
+    assert_chain_meets("", 0.01, (const int[][3]){{0, 2, -1}, {-1}});
+    assert_chain_meets("<option><flag contact='disable'/></option>", 0.01, (const int[][3]){{-1}});
+    assert_chain_meets(
+        "<option><flag filterparent='disable'/></option><contact><exclude body1='c' body2='a'/></contact>",
+        0.01, (const int[][3]){{0, 1, -1}, {1, 2, -1}, {-1}});
+    assert_chain_meets("<contact><pair geom1='d' geom2='b'/><pair geom1='a' geom2='b'/></contact>", 0.01,
+                       (const int[][3]){{0, 1, 0}, {0, 2, -1}, {1, 3, 1}, {-1}});
+    assert_chain_meets("<contact><pair geom1='a' geom2='c'/></contact>", 0.01,
+                       (const int[][3]){{0, 2, 0}, {-1}});
+    assert_chain_meets("<contact><pair geom1='a' geom2='b' margin='0.79'/><pair geom1='b' geom2='c' "
+                       "margin='0.81'/></contact>",
+                       1, (const int[][3]){{1, 2, 1}, {-1}});
+}

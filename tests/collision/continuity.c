@@ -151,3 +151,38 @@ Test(collision_continuity, two_boxes_jump_only_at_flagged_kinks) {
     gsl_rng_free(rng);
     pair_close(&pair);
 }
+
+/* Returns how many paths jump. Each such path must be flagged. */
+static int count_jumps(int kind, int paths, gsl_rng *rng) {
+    geom_pair pair = soft_pair(kind);
+    int jumps = 0;
+    for (int i = 0; i < paths; i++) {
+        const path way = random_path(&pair, rng, i % 2);
+        const jump found = worst_jump(&pair, &way);
+        if (found.size <= LEAST_JUMP) continue;
+        cr_expect(found.flagged && isfinite(found.size), "kind %d, path %d jumps by %g", kind, i, found.size);
+        jumps++;
+    }
+    pair_close(&pair);
+    return jumps;
+}
+
+Test(collision_continuity, ellipsoids_cylinders_and_meshes_jump_only_at_flagged_kinks) {
+    enum { PATHS = 40 };
+    /* Pairs with one point or a plane; the rest without the prism or rock; with one of those; with two. */
+    int jumps[4] = {0}, paths[4] = {0};
+    gsl_rng *rng = seeded_rng(3);
+    for (int kind = PAIR_KINDS, shapes[2]; kind < ALL_PAIR_KINDS; kind++) {
+        pair_kind_shapes(kind, shapes);
+        const bool smooth = shapes[0] == SHAPE_SPHERE || shapes[0] == SHAPE_ELLIPSOID ||
+                            shapes[1] == SHAPE_ELLIPSOID ||
+                            (shapes[0] == SHAPE_PLANE && shapes[1] != SHAPE_PRISM);
+        const int group = smooth ? 0 : 1 + (shapes[0] >= SHAPE_PRISM) + (shapes[1] >= SHAPE_PRISM);
+        jumps[group] += count_jumps(kind, PATHS, rng);
+        paths[group] += PATHS;
+    }
+    for (int group = 0; group < 4; group++) cr_log_info("%d of %d paths jump", jumps[group], paths[group]);
+    cr_assert_eq(jumps[0], 0);
+    cr_assert_lt(jumps[1], paths[1] / 10);
+    gsl_rng_free(rng);
+}

@@ -121,6 +121,9 @@ static void check_adjoints(tn_law law, const char *cone, const char *integrator)
     for (int i = 0; i < tn_model_count(run.model, TN_CTRL); i++)
         run.controls[i] = gsl_ran_flat(rng, -0.1, 0.1);
     trial_weigh_randomly(&run, rng);
+    /* Unscaled, the rounding of the largest forces would drown the differences of everything else. */
+    cr_assert(isfinite(trial_loss(&run)));
+    for (int i = 0; i < 2 * run.rollout.signal_count; i++) run.weights[i] /= fmax(1, fabs(run.values[i]));
     trial_differentiate(&run);
     assert_every_kind_reads_something(&run);
     assert_matches_differences(&run);

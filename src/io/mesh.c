@@ -62,7 +62,7 @@ static tn_status weigh(tn_mesh *mesh, const tn_mesh_surface *surface, tn_mesh_in
     tn_mat3 tensor = tn_mat3_identity();
     for (int k = 0; k < 3; k++) tensor.axis[k] = tn_sub(tn_scale(trace, tensor.axis[k]), second[k]);
     double gyration[3];
-    mesh->quat = tn_principal_axes(&tensor, gyration);
+    mesh->quat = tn_mjcf_principal_axes(&tensor, gyration);
     mesh->gyration = tn_scale(1 / central.volume, tn_vec3_load(gyration));
     mesh->volume = central.volume;
     if (gyration[2] > 0) return TN_OK;

@@ -53,7 +53,8 @@ const char *pair_mjcf(int kind) {
     int shapes[2];
     pair_kind_shapes(kind, shapes);
     snprintf(text, sizeof text,
-             "<mujoco><option gravity='0 0 0'/>%s<worldbody><geom %s/><body><freejoint/><geom %s mass='1'/>"
+             "<mujoco><option gravity='0 0 0'/>%s<worldbody><geom name='first' %s/><body><freejoint/><geom "
+             "name='second' %s mass='1'/>"
              "</body></worldbody></mujoco>",
              mesh_assets(), shape_attributes(shapes[0]), shape_attributes(shapes[1]));
     return text;

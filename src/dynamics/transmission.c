@@ -5,6 +5,13 @@ static tn_chain site_chain(const tn_model *model, const tn_actuator *actuator) {
     return tn_chain_between(model, reference, model->sites[actuator->site].body);
 }
 
+/* MuJoCo 3.12 measures a transmission's turn with the site's rotation applied after its body's, not before.
+ * The two agree for a site that has its body's axes. */
+static tn_quat driven_orientation(const tn_kinematics *kinematics, int index) {
+    const tn_site *site = &kinematics->model->sites[index];
+    return tn_quat_product(site->frame.unit_quat, kinematics->orientations[site->body]);
+}
+
 tn_site_drive tn_site_drive_of(const tn_kinematics *kinematics, const tn_actuator *actuator) {
     const int site = actuator->site, base = actuator->reference_site < 0 ? site : actuator->reference_site;
     tn_site_drive drive = {.poses = {&kinematics->sites[base], &kinematics->sites[site]},
@@ -13,8 +20,7 @@ tn_site_drive tn_site_drive_of(const tn_kinematics *kinematics, const tn_actuato
     drive.torque = tn_apply(&drive.poses[0]->rot, tn_vec3_load(actuator->gear + 3));
     if (base == site) return drive;
     drive.offset = tn_to_local(drive.poses[0], drive.poses[1]->pos);
-    drive.turn =
-        tn_quat_between(tn_site_orientation(kinematics, base), tn_site_orientation(kinematics, site));
+    drive.turn = tn_quat_between(driven_orientation(kinematics, base), driven_orientation(kinematics, site));
     return drive;
 }
 

@@ -1,6 +1,7 @@
 #include "adjoint/dynamics/transmission.h"
 
 #include "adjoint/math/quat.h"
+#include "adjoint/model/state.h"
 
 tn_tendon_path_bar *tn_transmissions_bar_open(const tn_model *model, const tn_tendon_path *paths,
                                               tn_arena *arena) {
@@ -58,6 +59,15 @@ static void drive_tendon_vjp(tn_bar *gear_bar, tn_tendon_path_bar *tendon_bar,
     }
 }
 
+/* In the product of a site's rotation and its body's, a turn of the first about its own axes equals that turn
+ * of the second about the world's. */
+static void driven_orientation_vjp(const tn_kinematics_bar *bar, int index, tn_vec3_bar own_turn_bar) {
+    const tn_site *site = &bar->kinematics->model->sites[index];
+    const tn_vec3_bar turn_bar = tn_bar_apply(&bar->kinematics->bodies[site->body].rot, own_turn_bar);
+    tn_bar_gain(&bar->bodies[site->body].turn, turn_bar);
+    tn_placement_turn_gain(bar->model_bar, &site->frame, turn_bar);
+}
+
 /* length = gear . (offset, turn) */
 static void site_length_vjp(const tn_kinematics_bar *bar, tn_bar length_bar, const tn_site_drive *drive,
                             const tn_actuator *actuator) {
@@ -69,10 +79,9 @@ static void site_length_vjp(const tn_kinematics_bar *bar, tn_bar length_bar, con
     tn_fixed_point_vjp(base_bar, tn_bar_along(-length_bar, drive->force), drive->poses[0],
                        drive->poses[1]->pos);
     const tn_vec3_bar rotation_bar = tn_bar_along(length_bar, tn_vec3_load(actuator->gear + 3));
-    const tn_vec3_bar turn_bar =
-        tn_bar_apply(&drive->poses[1]->rot, tn_quat_log_vjp(rotation_bar, drive->turn));
-    tn_bar_gain(&site_bar->turn, turn_bar);
-    tn_bar_lose(&base_bar->turn, turn_bar);
+    driven_orientation_vjp(bar, actuator->site, tn_quat_log_vjp(rotation_bar, drive->turn));
+    driven_orientation_vjp(bar, actuator->reference_site,
+                           tn_quat_log_vjp(tn_bar_scale(-1, rotation_bar), tn_scale(-1, drive->turn)));
 }
 
 static void drive_site_vjp(const tn_kinematics_bar *bar, const tn_tendon_path_bar *path_bar,

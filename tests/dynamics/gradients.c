@@ -1,0 +1,61 @@
+/* The derivatives of forces, actuators and integrators, against differences: by state, controls and every
+ * parameter. */
+#include <stdlib.h>
+
+#include "grad/trial.h"
+#include "model/model.h"
+#include "support/random_tree.h"
+
+enum { STEPS = 2 };
+
+/* From a random state near the reference pose, under random controls. */
+static void expect_exact(const char *mjcf, tn_law law, unsigned long seed, double spread) {
+    gsl_rng *rng = seeded_rng(seed);
+    const tn_options options = tight_options();
+    trial run = trial_open(trial_model(mjcf, law), STEPS, &options);
+    const tn_model *model = run.model;
+    double *tangent = calloc((size_t)tn_tangent_size(model), sizeof(double));
+    for (int i = 0; i < tn_tangent_size(model); i++)
+        tangent[i] = gsl_ran_flat(rng, -1, 1) * (i < model->nv ? spread : i < 2 * model->nv ? 2 : 0.1);
+    tn_state_move(model, run.start, tangent);
+    for (int i = 0; i < STEPS * model->nu; i++) run.controls[i] = gsl_ran_flat(rng, -1, 1);
+    trial_weigh_randomly(&run, rng);
+    trial_differentiate(&run);
+    const disagreement worst = trial_compare(&run);
+    cr_expect(worst.error <= GRADIENT_TOLERANCE, "seed %lu: %s in %s", seed, worst.where, mjcf);
+    free(tangent);
+    trial_close(&run);
+    gsl_rng_free(rng);
+}
+
+static void expect_exact_trees(tree_recipe recipe, tn_law law, int count) {
+    for (int k = 0; k < count; k++, recipe.seed++) {
+        char *text = random_tree(recipe);
+        expect_exact(text, law, recipe.seed, recipe.constraints ? 0.01 : 0.5);
+        free(text);
+    }
+}
+
+#define UNCONSTRAINED "constraint='disable' "
+
+Test(dynamics_gradients, every_integrator) {
+    expect_exact_trees((tree_recipe){0, 4, false, UNCONSTRAINED}, TN_LAW_MUJOCO, 10 * TREE_CYCLE);
+}
+
+Test(dynamics_gradients, damping_inside_the_coulomb_problem) {
+    expect_exact_trees((tree_recipe){100, 4, false, UNCONSTRAINED}, TN_LAW_COULOMB, 5 * TREE_CYCLE);
+}
+
+Test(dynamics_gradients, with_constraints) {
+    expect_exact_trees((tree_recipe){200, 3, true, NULL}, TN_LAW_MUJOCO, 2 * TREE_CYCLE);
+    expect_exact_trees((tree_recipe){300, 3, true, NULL}, TN_LAW_COULOMB, TREE_CYCLE);
+}
+
+Test(dynamics_gradients, under_each_flag) {
+    static const char *const FLAGS[] = {
+        UNCONSTRAINED "spring='disable' gravity='disable' clampctrl='disable'",
+        UNCONSTRAINED "damper='disable'", UNCONSTRAINED "spring='disable' damper='disable'",
+        UNCONSTRAINED "actuation='disable' eulerdamp='disable'"};
+    for (size_t k = 0; k < sizeof FLAGS / sizeof *FLAGS; k++)
+        expect_exact_trees((tree_recipe){400 + 10 * k, 3, false, FLAGS[k]}, TN_LAW_MUJOCO, 3);
+}

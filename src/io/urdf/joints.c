@@ -10,7 +10,7 @@ static bool has_one_axis(const tn_urdf_link *link) {
 }
 
 static const char *name_of(const tn_urdf_link *link) {
-    return link->joint ? tn_mjcf_get(link->joint, "name") : link->name;
+    return tn_mjcf_get(link->joint, "name");
 }
 
 static tn_status write_dynamics(tn_urdf_robot *robot, const tn_urdf_link *link, xmlNode *joint) {
@@ -98,7 +98,8 @@ static tn_status write_floating(tn_urdf_robot *robot, const tn_urdf_link *link, 
     tn_mjcf_editor *editor = robot->editor;
     const int line = tn_urdf_line(link->joint ? link->joint : link->node);
     if (!link->parent || tn_urdf_is_world(link->parent)) {
-        xmlNode *joint = tn_assembly_add(editor, body, "joint", name_of(link), line);
+        const char *name = link->joint ? name_of(link) : tn_assembly_text(editor, "%s.free", link->name);
+        xmlNode *joint = tn_assembly_add(editor, body, "joint", name, line);
         tn_mjcf_set(editor, joint, "type", "free");
         return write_dynamics(robot, link, joint);
     }

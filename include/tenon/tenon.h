@@ -5,6 +5,7 @@
 #include "builder.h"
 #include "gradient.h"
 #include "identify.h"
+#include "linearize.h"
 #include "model.h"
 #include "optimize.h"
 #include "sim.h"

@@ -16,6 +16,7 @@ typedef struct {
     tn_status (*run)(invocation *call, tn_error *err);
 } command;
 
-extern const command INFO_COMMAND, SIMULATE_COMMAND, GRADIENT_COMMAND, IDENTIFY_COMMAND, OPTIMIZE_COMMAND;
+extern const command INFO_COMMAND, SIMULATE_COMMAND, GRADIENT_COMMAND, IDENTIFY_COMMAND, OPTIMIZE_COMMAND,
+    LINEARIZE_COMMAND, BENCH_COMMAND;
 
 #endif

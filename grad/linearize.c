@@ -1,0 +1,81 @@
+#include <stdlib.h>
+#include <string.h>
+#include <tenon/linearize.h>
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "jacobian.h"
+#include "model/state.h"
+
+/* One direction along each parameter. */
+static tn_status aim_at_parameters(tn_sim *sim, const tn_linearization *wanted, tn_directions *directions,
+                                   tn_error *err) {
+    const int count = wanted->parameter_count;
+    if (count == 0) return TN_OK;
+    int *indices = tn_arena_array(&sim->arena, int, count);
+    double *weights = tn_arena_zeros(&sim->arena, double, (size_t)count *count);
+    if (sim->arena.failed) return tn_out_of_memory(err);
+    for (int p = 0; p < count; p++) {
+        TN_TRY(tn_model_find(sim->model, TN_PARAMETER, wanted->parameters[p], &indices[p], err));
+        weights[(size_t)p * (count + 1)] = 1;
+    }
+    return tn_directions_set(directions, sim->model, indices, count, weights, count, err);
+}
+
+/* Share out the columns of rows[count][sum of widths] among three arrays. */
+static void split_rows(const double *rows, int count, double *const parts[3], const int widths[3]) {
+    for (size_t row = 0; row < (size_t)count; row++)
+        for (int part = 0; part < 3; rows += widths[part++])
+            if (parts[part])
+                memcpy(parts[part] + row * widths[part], rows, (size_t)widths[part] * sizeof *rows);
+}
+
+static tn_status linearize(tn_sim *sim, const double *state, const double *ctrl,
+                           const tn_linearization *wanted, tn_directions *directions, tn_error *err) {
+    const tn_model *model = sim->model;
+    const int size = tn_tangent_size(model), widths[] = {size, model->nu, wanted->parameter_count};
+    TN_TRY(aim_at_parameters(sim, wanted, directions, err));
+    const size_t width = (size_t)tn_jacobian_width(model, directions),
+                 entries = ((size_t)size + wanted->signal_count) * width;
+    int *indices = tn_arena_array(&sim->arena, int, wanted->signal_count);
+    double *rows = tn_arena_array(&sim->arena, double, entries);
+    if (sim->arena.failed) return tn_out_of_memory(err);
+    for (int i = 0; i < wanted->signal_count; i++)
+        TN_TRY(tn_model_find(model, TN_SIGNAL, wanted->signals[i], &indices[i], err));
+    TN_TRY(tn_step_jacobian(sim, directions, rows, err));
+    if (wanted->signal_count)
+        TN_TRY(tn_signals_jacobian(sim, &(tn_signal_set){model, indices, wanted->signal_count}, state, ctrl,
+                                   directions, rows + size * width, err));
+    bool finite = true;
+    for (size_t i = 0; i < entries; i++) finite &= isfinite(rows[i]);
+    if (!finite) return tn_fail(err, TN_NOT_FINITE, "a derivative of the step overflowed");
+    split_rows(rows, size, (double *[]){wanted->A, wanted->B, wanted->P}, widths);
+    split_rows(rows + size * width, wanted->signal_count, (double *[]){wanted->C, wanted->D, wanted->Q},
+               widths);
+    if (wanted->next_state)
+        memcpy(wanted->next_state, sim->step.next_state, (size_t)tn_state_size(model) * sizeof *state);
+    return TN_OK;
+}
+
+tn_status tn_linearize(tn_sim *sim, const double *state, const double *ctrl, const tn_linearization *wanted,
+                       tn_report *report, tn_error *err) {
+    if (!sim) return tn_fail(err, TN_BAD_INPUT, "the workspace is NULL");
+    tn_linearization whole = {.size = sizeof whole};
+    TN_TRY(tn_sized_check(wanted, "linearization", err));
+    if (report) TN_TRY(tn_sized_check(report, "report", err));
+    tn_sized_copy(&whole, wanted);
+    if (whole.parameter_count < 0 || whole.signal_count < 0 || (whole.parameter_count && !whole.parameters) ||
+        (whole.signal_count && !whole.signals))
+        return tn_fail(err, TN_BAD_INPUT,
+                       "the linearization counts %d parameters and %d signals, but does not name them",
+                       whole.parameter_count, whole.signal_count);
+    TN_TRY(tn_state_check(sim->model, state, ctrl, err));
+    tn_report own;
+    tn_directions directions = {0};
+    tn_status status = tn_step_run(sim, state, ctrl, &own, err);
+    if (report) tn_sized_copy(report, &own);
+    if (status == TN_OK) status = linearize(sim, state, ctrl, &whole, &directions, err);
+    if (status != TN_OK) sim->step.contacts.touch_count = 0;
+    free(directions.slopes.items);
+    return status;
+}

@@ -33,7 +33,8 @@
     "<tendon><fixed name='sum' range='-1 1' springlength='0.01 0.2' stiffness='3' armature='0.01'" \
     " actuatorfrclimited='true' actuatorfrcrange='-4 5'>" \
     "<joint joint='hinge' coef='0.5'/><joint joint='slide' coef='-2'/></fixed>" \
-    "<spatial name='rope' stiffness='1' frictionloss='0.02'><site site='hook'/><site site='elbow'/>" \
+    "<spatial name='rope' stiffness='1' frictionloss='0.02' actuatorfrcrange='-1 1'>" \
+    "<site site='hook'/><site site='elbow'/>" \
     "<site site='tip'/><pulley divisor='2'/><site site='hook'/><site site='lug'/></spatial></tendon>" \
     "<equality><connect name='pin' body1='hand' anchor='0.1 0 0.1' active='false'/>" \
     "<connect site1='grip' site2='lug' active='false'/>" \

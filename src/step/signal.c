@@ -23,9 +23,9 @@ static bool holds_solution(const probe *second, const tn_model *model, const dou
 }
 
 static tn_status solve_in_probe(tn_sim *sim, const double *state, const double *ctrl, tn_error *err) {
-    if (!sim->probe) sim->probe = calloc(1, sizeof(probe));
-    probe *second = (probe *)sim->probe;
+    probe *second = sim->probe ? (probe *)sim->probe : calloc(1, sizeof *second);
     if (!second) return tn_out_of_memory(err);
+    sim->probe = &second->sim;
     if (holds_solution(second, sim->model, state, ctrl)) return TN_OK;
     second->sim.model = sim->model;
     second->sim.options = sim->options;

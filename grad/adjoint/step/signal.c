@@ -32,8 +32,8 @@ static void value_vjp(const tn_sensing_bar *bar, tn_bar *ctrl_bar, tn_bar value_
 static bool open_bar(tn_sensing_bar *bar, tn_forces_bar *room, const tn_model_bar *model_bar,
                      tn_bar *ctrl_bar, tn_arena *arena) {
     const tn_sensing *at = bar->at;
-    if (!at->kinematics) return true;
     bar->kinematics = &room->kinematics;
+    if (!at->kinematics) return true;
     if (!at->forces) return tn_kinematics_bar_open(&room->kinematics, at->kinematics, model_bar, arena);
     bar->forces = room;
     bar->bodies = tn_arena_zeros(arena, tn_body_motion_bar, at->model->body_count);
@@ -64,12 +64,12 @@ static tn_status solved_vjp(const tn_sensing_bar *bar, tn_error *err) {
 }
 
 static tn_status close_bar(const tn_sensing_bar *bar, tn_error *err) {
-    if (bar->at->solved) return solved_vjp(bar, err);
     if (bar->forces) {
+        if (bar->at->solved) return solved_vjp(bar, err);
         tn_body_motions_vjp(bar->kinematics, bar->forces->qvel, NULL, bar->bodies, NULL, &bar->at->motion);
         return tn_forces_vjp(bar->forces) ? TN_OK : tn_out_of_memory(err);
     }
-    if (bar->kinematics) tn_kinematics_vjp(bar->kinematics, bar->state);
+    if (bar->at->kinematics) tn_kinematics_vjp(bar->kinematics, bar->state);
     return TN_OK;
 }
 

@@ -24,12 +24,17 @@ static void choose_view(tn_pair *pair, const tn_face faces[2], const double cosi
                         const tn_deepest *deepest) {
     const double cosine = tn_min(cosines[0], cosines[1]);
     const int flatter = cosines[1] > cosines[0];
+    const tn_pairing pairing = deepest->source.pairing;
+    /* Seen along such a point's own normal, the two outlines would always just touch. */
+    const bool on_outline = pairing == TN_POINT_POINT || pairing == TN_POINT_LINE;
     pair->view = (tn_view){.type = TN_VIEW_FACES};
     if (cosine > TN_FLAT_COSINE) {
         pair->view = (tn_view){TN_VIEW_FACES, {faces[0].plane, faces[1].plane}};
-    } else if (deepest->source.pairing == TN_FROZEN && cosines[flatter] > TN_FLAT_COSINE) {
+    } else if (on_outline || (pairing == TN_FROZEN && cosines[flatter] > TN_FLAT_COSINE)) {
+        pair->on_kink |= tn_is_marginal(cosines[0] - cosines[1]) || (on_outline && deepest->source.on_kink);
         pair->view.feature[flatter] = faces[flatter].plane;
     } else {
+        pair->on_kink |= deepest->source.on_kink && tn_witness_distance(&deepest->witness) > 0;
         pair->view.type = TN_VIEW_DEEPEST;
         pair->unit_view = deepest->witness.normal;
         pair->contest = (tn_contest){.deepest = deepest->source};

@@ -79,6 +79,14 @@ static double error_of_adjoint(geom_pair *pair, gsl_rng *rng, tn_contact_point p
     return error;
 }
 
+/* A deepest point that is fading in is rare, so it is never passed over. */
+static tn_contact_point point_to_check(const geom_pair *pair, gsl_rng *rng) {
+    const tn_contact_point *points = pair->found.points.items;
+    for (int i = 0; i < pair->found.points.count; i++)
+        if (points[i].source.share_rule == TN_SHARE_EXCESS && points[i].share < 1) return points[i];
+    return points[gsl_rng_uniform_int(rng, (unsigned long)pair->found.points.count)];
+}
+
 Test(collision_adjoint, every_pairing_form_and_share_matches_differences) {
     int pairings[TN_FROZEN + 1] = {0}, forms[TN_SKIN + 1] = {0}, fading[TN_SHARE_EXCESS + 1] = {0};
     int checked = 0, flagged = 0;
@@ -92,8 +100,7 @@ Test(collision_adjoint, every_pairing_form_and_share_matches_differences) {
             if (count == 0) continue;
             flagged += pair.found.manifolds.items[0].on_kink;
             if (pair.found.manifolds.items[0].on_kink) continue;
-            const tn_contact_point point =
-                pair.found.points.items[gsl_rng_uniform_int(rng, (unsigned long)count)];
+            const tn_contact_point point = point_to_check(&pair, rng);
             checked++;
             pairings[point.source.pairing]++;
             for (int side = 0; side < 2; side++) forms[point.source.feature[side].form]++;

@@ -9,7 +9,7 @@ enum { STEPS = 5, MOST_TRIES = 4 };
 /* The second geom slides and spins into the first. False if they miss, or if the rollout meets a kink. */
 static bool compare_rollout(int kind, tn_law law, gsl_rng *rng, double *worst) {
     geom_pair pair = pair_open(kind, law);
-    pair_shuffle(&pair, rng, law == TN_LAW_MUJOCO ? -1e-3 : -2e-5);
+    pair_shuffle(&pair, rng, -1e-3);
     pair_collide(&pair, 1);
     if (pair_nearest(&pair)->distance >= 0) {
         pair_close(&pair);
@@ -17,9 +17,12 @@ static bool compare_rollout(int kind, tn_law law, gsl_rng *rng, double *worst) {
     }
     const tn_options options = tight_options();
     trial run = trial_open(trial_model(pair_mjcf(kind), law), STEPS, &options);
-    /* At the default width of 1 mm, differences along it are mostly rounding error. */
-    assert_ok(tn_model_set(run.model, "geom.first.solimp.2", 0.02, &err));
-    assert_ok(tn_model_set(run.model, "geom.second.solimp.2", 0.02, &err));
+    /* Soft and slippery: at the defaults, differences along these three are mostly solver error. */
+    for (int g = 0; g < 2; g++) {
+        run.model->geoms[g].surface.softness.solimp[2] = 0.02;
+        run.model->geoms[g].surface.stiffness = 2e4;
+        run.model->geoms[g].surface.friction[0] = 0.1 + 0.1 * g;
+    }
     for (int i = 0; i < 6; i++) {
         /* The sizes go through the registry, which has only those that a shape uses. */
         char name[64];
@@ -34,7 +37,7 @@ static bool compare_rollout(int kind, tn_law law, gsl_rng *rng, double *worst) {
     const tn_vec3 centre = tn_add(first->pos, tn_apply(&first->rot, pair.poses[1].pos));
     tn_vec3_store(run.start, tn_sub(centre, tn_apply(&rot, second->pos)));
     tn_quat_store(run.start + 3, turn);
-    tn_vec3_store(run.start + 7, tn_add_scaled(random_vec3(rng, 0.05), -0.1,
+    tn_vec3_store(run.start + 7, tn_add_scaled(random_vec3(rng, 0.2), -0.2,
                                                tn_apply(&first->rot, pair_nearest(&pair)->normal)));
     tn_vec3_store(run.start + 10, random_vec3(rng, 0.5));
     pair_close(&pair);

@@ -49,7 +49,7 @@ void pair_kind_shapes(int kind, int shapes[2]) {
 }
 
 const char *pair_mjcf(int kind) {
-    static char text[8192];
+    static char text[16384];
     int shapes[2];
     pair_kind_shapes(kind, shapes);
     snprintf(text, sizeof text,

@@ -77,6 +77,11 @@ void tn_island_push(const tn_problem *problem, const tn_island *island, const do
                     double *momentum) {
     for (int g = 0; g < island->group_count; g++) {
         const tn_group *group = &problem->groups[island->groups[g]];
+        if (group->scalar) {
+            for (int k = 0; k < group->dof_count; k++)
+                momentum[group->dofs[k]] += group->basis[k].at[0] * impulses[group->first_row];
+            continue;
+        }
         const tn_spatial wrench = tn_group_wrench(problem, group, impulses);
         for (int k = 0; k < group->dof_count; k++)
             momentum[group->dofs[k]] += tn_spatial_dot(&group->basis[k], &wrench);

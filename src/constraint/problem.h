@@ -85,6 +85,11 @@ bool tn_problem_finish(tn_problem *problem, tn_arena *arena);
 
 /* B velocity */
 static inline tn_spatial tn_group_twist(const tn_group *group, const double *velocity) {
+    if (group->scalar) {
+        double sum = 0;
+        for (int k = 0; k < group->dof_count; k++) sum += velocity[group->dofs[k]] * group->basis[k].at[0];
+        return (tn_spatial){.at = {sum}};
+    }
     tn_spatial twist = {0};
     for (int k = 0; k < group->dof_count; k++)
         tn_spatial_gain(&twist, velocity[group->dofs[k]], &group->basis[k]);

@@ -20,8 +20,8 @@ bool tn_hessian_open(tn_hessian *hessian, const tn_island *island, tn_arena *are
     return !arena->failed;
 }
 
-/* A rule's tangent plane passes through zero, since it is homogeneous in the shortfall; but an interval at
- * its bound is constant. */
+/* A single row either sticks or has a constant impulse. A cone's rule is homogeneous in the shortfall, so its
+ * tangent plane passes through zero. */
 void tn_linearise_group(const tn_linear *linear, const tn_problem *problem, const tn_group *group,
                         const tn_spatial *twist, const double *impulses) {
     for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
@@ -31,10 +31,16 @@ void tn_linearise_group(const tn_linear *linear, const tn_problem *problem, cons
         tn_natural_map map;
         tn_natural_map_at(&map, problem, block, twist, impulses);
         linear->regimes[b] = map.projection.regime;
+        if (block->row_count == 1) {
+
+            const bool sticks = map.projection.regime == TN_STICKING;
+            gains->at[0] = sticks ? 1 / rows->compliance : 0;
+            linear->predicted[block->first_row] = sticks ? gains->at[0] * map.shortfall[0] : map.impulses[0];
+            continue;
+        }
         tn_block_gains(gains, block, rows, map.x, map.projection, rows[block->row_count - 1].scale, NULL);
         for (int i = 0; i < block->row_count; i++) {
-            double impulse =
-                block->rule == TN_INTERVAL && map.projection.regime == TN_SLIDING ? map.impulses[0] : 0;
+            double impulse = 0;
             for (int j = 0; j < block->row_count; j++) impulse += gains[i].at[j] * map.shortfall[j];
             linear->predicted[block->first_row + i] = impulse;
         }

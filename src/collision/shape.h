@@ -49,10 +49,10 @@ static inline tn_feature tn_box_corner(int index) {
     return (tn_feature){.side = {index & 1 ? 1 : -1, index & 2 ? 1 : -1, index & 4 ? 1 : -1}};
 }
 static inline tn_feature tn_box_face(int axis, int sign) {
-    const short way = (short)sign, none = 0;
-    return (tn_feature){.side = {axis == 0 ? way : none, axis == 1 ? way : none, axis == 2 ? way : none},
-                        .axis = (short)axis,
-                        .sign = way};
+    return (tn_feature){
+        .side = {(short)(sign * (axis == 0)), (short)(sign * (axis == 1)), (short)(sign * (axis == 2))},
+        .axis = (short)axis,
+        .sign = (short)sign};
 }
 /* The edge that leaves a corner along an axis. */
 static inline tn_feature tn_box_edge(tn_feature corner, int axis) {

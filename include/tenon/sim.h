@@ -29,6 +29,9 @@ typedef struct {
     int max_iterations; /* Cap on sweeps plus Newton iterations, per island; default 10000. */
 } tn_options;
 
+/* A regime margin below this counts as a kink. */
+#define TN_KINK_MARGIN 1e-6
+
 /* Residuals are scale-free, and those of the worst island. Counts are summed over islands. */
 typedef struct {
     size_t size;

@@ -20,7 +20,7 @@ static void derive_body_frames(tn_equality *equality, const tn_kinematics *refer
 void tn_derive_anchors(tn_model *model, const tn_kinematics *reference) {
     for (int e = 0; e < model->equality_count; e++) {
         tn_equality *equality = &model->equalities[e];
-        if (!tn_equality_has_frames(equality)) continue;
+        if (!tn_equality_joins_frames(equality)) continue;
         if (equality->sites[0] < 0)
             derive_body_frames(equality, reference);
         else

@@ -8,9 +8,6 @@
 static inline int tn_anchored_side(const tn_equality *equality) {
     return equality->type == TN_EQUALITY_WELD;
 }
-static inline bool tn_equality_has_frames(const tn_equality *equality) {
-    return equality->type == TN_EQUALITY_CONNECT || equality->type == TN_EQUALITY_WELD;
-}
 
 /* Fill the frames of every equality, given the kinematics of the reference pose. */
 void tn_derive_anchors(tn_model *model, const tn_kinematics *reference);

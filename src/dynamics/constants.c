@@ -12,13 +12,13 @@
 #include "model/parameters.h"
 #include "model/state.h"
 
-/* MuJoCo's tolerance for calling two frames the same. */
-static const double SAME_FRAME = 1e-6;
-
 static double bounding_radius(const tn_geom *geom) {
     switch (geom->type) {
     case TN_SPHERE: return geom->size[0];
     case TN_CAPSULE: return geom->size[0] + geom->size[1];
+    case TN_ELLIPSOID: return tn_max(geom->size[0], tn_max(geom->size[1], geom->size[2]));
+    case TN_CYLINDER: return hypot(geom->size[0], geom->size[1]);
+    case TN_MESH:
     case TN_BOX: return tn_norm(tn_vec3_load(geom->size));
     default: return 0;
     }
@@ -84,21 +84,6 @@ void tn_tendon_response(const tn_reference_pose *reference, int tendon, double *
 tn_spatial tn_centre_twist(const tn_kinematics *kinematics, int body, int dof) {
     const tn_spatial *twist = &kinematics->dof_twists[dof];
     return tn_spatial_of(tn_velocity_at(twist, tn_centre_arm(kinematics, body)), twist->angular);
-}
-
-bool tn_is_plain_slider(const tn_model *model, int index) {
-    const tn_body *body = &model->bodies[index];
-    if (body->tree < 0 || model->trees[body->tree].body_count > 1 || model->bodies[body->parent].parent > 0)
-        return false;
-    if (tn_norm(body->inertial.pos) >= SAME_FRAME || tn_norm(body->inertial.unit_quat.v) >= SAME_FRAME)
-        return false;
-    for (int j = body->first_joint; j < body->first_joint + body->joint_count; j++) {
-        const tn_joint *joint = &model->joints[j];
-        int axis_components = 0;
-        for (int k = 0; k < 3; k++) axis_components += fabs(tn_component(joint->unit_axis, k)) > 1e-14;
-        if (joint->type != TN_JOINT_SLIDE || tn_norm(joint->pos) != 0 || axis_components != 1) return false;
-    }
-    return true;
 }
 
 /* The mean diagonal of the linear and of the angular block of J M^-1 J', at the centre of mass. */

@@ -2,6 +2,7 @@
 #ifndef TN_DYNAMICS_CONSTANTS_H
 #define TN_DYNAMICS_CONSTANTS_H
 
+#include "dynamics/simple.h"
 #include "dynamics/tendon.h"
 
 /* Fill every derived field. Fails, naming the joint, if the mass matrix is singular at the reference pose. */
@@ -23,8 +24,5 @@ tn_tendon_path *tn_spring_pose_compute(tn_kinematics *kinematics, const tn_model
 void tn_tendon_response(const tn_reference_pose *reference, int tendon, double *response);
 /* The twist of a body's centre of mass per unit velocity of a dof that moves it. */
 tn_spatial tn_centre_twist(const tn_kinematics *kinematics, int body, int dof);
-/* MuJoCo takes 1 / mass as the inverse weight of a lone body that only slides along its own principal axes.
- */
-bool tn_is_plain_slider(const tn_model *model, int body);
 
 #endif

@@ -51,7 +51,7 @@ static void add_damper(const tn_model *model, double *mass, const tn_tendon_path
     const double weight = model->timestep * damping * tn_damped_part_count(model, path);
     for (int first = 0; first < path->dof_count;) {
         const tn_tendon_path part = tn_damped_part(model, path, first);
-        tn_mass_add_outer(model, mass, &part, weight);
+        tn_mass_add_outer(model, mass, &part, weight, model->law == TN_LAW_MUJOCO);
         first += part.dof_count;
     }
 }

@@ -32,10 +32,12 @@ bool tn_mass_matrix(double *mass, const tn_kinematics *kinematics, tn_arena *scr
     return true;
 }
 
-void tn_mass_add_outer(const tn_model *model, double *mass, const tn_tendon_path *path, double weight) {
+void tn_mass_add_outer(const tn_model *model, double *mass, const tn_tendon_path *path, double weight,
+                       bool simplify) {
     for (int a = 0; weight != 0 && a < path->dof_count; a++) {
         double *row = mass + model->dofs[path->dofs[a]].mass_row;
-        for (int b = a, j = path->dofs[a]; b < path->dof_count; b++) {
+        const int end = tn_outer_row_end(model, path, a, simplify);
+        for (int b = a, j = path->dofs[a]; b < end; b++) {
             j = tn_ancestor_from(model, j, path->dofs[b]);
             if (j == path->dofs[b]) row[model->dofs[j].depth] += weight * path->moments[a] * path->moments[b];
         }

@@ -5,6 +5,7 @@
 #ifndef TN_DYNAMICS_MASS_H
 #define TN_DYNAMICS_MASS_H
 
+#include "dynamics/simple.h"
 #include "dynamics/tendon.h"
 
 static inline int tn_mass_diagonal(const tn_dof *dof) {
@@ -23,8 +24,16 @@ static inline const char *tn_dof_name(const tn_model *model, int dof) {
 
 /* mass[mass_entries], with the joints' armature. False if memory runs out. */
 bool tn_mass_matrix(double *mass, const tn_kinematics *kinematics, tn_arena *scratch);
-/* mass += weight J' J for a path's moments J, leaving out the entries that the tree has no room for. */
-void tn_mass_add_outer(const tn_model *model, double *mass, const tn_tendon_path *path, double weight);
+/* mass += weight J' J for a path's moments J, leaving out the entries that the tree has no room for. With
+ * `simplify`, as in MuJoCo, a simple body has room only on the diagonal. */
+void tn_mass_add_outer(const tn_model *model, double *mass, const tn_tendon_path *path, double weight,
+                       bool simplify);
+/* Where the entries of a path end that may pair with its entry a. */
+static inline int tn_outer_row_end(const tn_model *model, const tn_tendon_path *path, int a, bool simplify) {
+    const bool alone =
+        a + 1 == path->dof_count || (simplify && tn_is_simple_body(model, model->dofs[path->dofs[a]].body));
+    return alone ? a + 1 : path->dof_count;
+}
 /* In place, M = L' D L with 1 / D on the diagonal. Returns a dof whose pivot is not positive, or -1. */
 int tn_mass_factor(const tn_model *model, double *mass);
 

@@ -43,9 +43,6 @@ struct tn_sim {
     double *mean_slope;
 };
 
-/* A regime margin below this counts as a kink. */
-#define TN_KINK_MARGIN 1e-6
-
 static inline int tn_stage_count(const tn_model *model) {
     return model->integrator == TN_RK4 && model->law == TN_LAW_MUJOCO ? TN_MAX_STAGES : 1;
 }

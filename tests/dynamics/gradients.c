@@ -1,10 +1,14 @@
 /* The derivatives of forces, actuators and integrators, against differences: by state, controls and every
  * parameter. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "grad/trial.h"
 #include "model/model.h"
+#include "support/mjcf.h"
 #include "support/random_tree.h"
+#include "support/scene.h"
+#include "support/scene_corners.h"
 
 enum { STEPS = 2 };
 
@@ -56,6 +60,48 @@ Test(dynamics_gradients, under_each_flag) {
         UNCONSTRAINED "spring='disable' gravity='disable' clampctrl='disable'",
         UNCONSTRAINED "damper='disable'", UNCONSTRAINED "spring='disable' damper='disable'",
         UNCONSTRAINED "actuation='disable' eulerdamp='disable'"};
-    for (size_t k = 0; k < sizeof FLAGS / sizeof *FLAGS; k++)
+    for (int k = 0; k < COUNT(FLAGS); k++)
         expect_exact_trees((tree_recipe){400 + 10 * k, 3, false, FLAGS[k]}, TN_LAW_MUJOCO, 3);
+}
+
+Test(dynamics_gradients, corners) {
+    for (int k = 0; k < COUNT(CORNER_SCENES) * COUNT(INTEGRATORS); k++) {
+        char text[2048];
+        (void)snprintf(text, sizeof text, CORNER_SCENES[k / 3], INTEGRATORS[k % 3]);
+        expect_exact(text, TN_LAW_MUJOCO, k, 0.5);
+        if (k % 3 == 0) expect_exact(text, TN_LAW_COULOMB, k, 0.5);
+    }
+}
+
+/* Almost any change of this body's shape or axes ends its being simple, so only the tendon and the servo
+ * vary. */
+Test(dynamics_gradients, a_simple_body_keeps_only_its_diagonal) {
+    static const char *const PARAMETERS[] = {"tendon.t.armature", "tendon.t.damping", "tendon.t.coef.1",
+                                             "actuator.a.kv", "body.b.mass"};
+    trial run = trial_open(
+        trial_model("<mujoco><option integrator='implicitfast'/><worldbody><body name='b'><joint name='x' "
+                    "type='slide' axis='1 0 0'/>"
+                    "<joint name='z' type='slide'/><geom size='0.1'/></body></worldbody><tendon><fixed "
+                    "name='t' damping='300' armature='2'>"
+                    "<joint joint='x' coef='1'/><joint joint='z' coef='0.5'/></fixed></tendon>"
+                    "<actuator><velocity name='a' tendon='t' kv='200'/></actuator></mujoco>",
+                    TN_LAW_MUJOCO),
+        5, NULL);
+    trial_weigh_final(&run, "qvel.0");
+    trial_differentiate(&run);
+    for (int k = 0; k < COUNT(PARAMETERS); k++) {
+        const double value = parameter_of(run.model, PARAMETERS[k]);
+        double losses[3];
+        for (int side = 0; side < 3; side++) {
+            assert_ok(tn_model_set(run.model, PARAMETERS[k],
+                                   value * (1 + (side == 2 ? 0
+                                                 : side    ? 1e-5
+                                                           : -1e-5)),
+                                   &err));
+            losses[side] = trial_loss(&run);
+        }
+        const double slope = (losses[1] - losses[0]) / (2e-5 * value);
+        assert_near(trial_derivative(&run, PARAMETERS[k]), slope, GRADIENT_TOLERANCE * fabs(slope));
+    }
+    trial_close(&run);
 }

@@ -203,8 +203,7 @@ static void say_transmission(const writer *w, int last_root) {
         SAY(" site='s%d' refsite='s%d'", bodies[1], bodies[0]);
     else
         SAY(" %s='j%d'", chance(w, 0.3) ? "jointinparent" : "joint", below(w, w->joint_count));
-    const double push = kind == 2 && chance(w, 0.4) ? 0 : 1;
-    DRAW("gear", {0.3 * push, push}, {-push, push}, {-push, push}, {-0.2, 0.2}, {-0.2, 0.2}, {-0.2, 0.2});
+    DRAW("gear", {0.3, 1}, {-1, 1}, {-1, 1}, {-0.2, 0.2}, {-0.2, 0.2}, {-0.2, 0.2});
 }
 
 static void say_general(const writer *w) {

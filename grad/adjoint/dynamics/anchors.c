@@ -40,6 +40,6 @@ static void frame_vjp(const tn_kinematics_bar *bar, const tn_equality *equality,
 void tn_derive_anchors_vjp(const tn_kinematics_bar *bar) {
     const tn_model *model = bar->kinematics->model;
     for (int e = 0; e < model->equality_count; e++)
-        for (int side = 0; side < 2 && tn_equality_has_frames(&model->equalities[e]); side++)
+        for (int side = 0; side < 2 && tn_equality_joins_frames(&model->equalities[e]); side++)
             frame_vjp(bar, &model->equalities[e], side);
 }

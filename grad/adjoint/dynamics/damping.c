@@ -9,8 +9,8 @@ static tn_bar damper_vjp(const tn_model *model, const tn_tendon_path_bar *path_b
     tn_bar weight_bar = {0};
     for (int first = 0; first < path->dof_count;) {
         const tn_tendon_path part = tn_damped_part(model, path, first);
-        weight_bar +=
-            tn_mass_add_outer_vjp(model, path_bar->moments + first, product, &part, count * damping);
+        weight_bar += tn_mass_add_outer_vjp(model, path_bar->moments + first, product, &part, count * damping,
+                                            model->law == TN_LAW_MUJOCO);
         first += part.dof_count;
     }
     return count * weight_bar;

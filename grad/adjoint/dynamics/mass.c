@@ -19,13 +19,13 @@ void tn_mass_solve_bar(const tn_model *model, const tn_tree *tree, const double 
 
 /* The entry of dofs i and j is weight J_i J_j. */
 tn_bar tn_mass_add_outer_vjp(const tn_model *model, tn_bar *moments_bar, const tn_product_bar *product,
-                             const tn_tendon_path *path, double weight) {
+                             const tn_tendon_path *path, double weight, bool simplify) {
     const tn_bar *y = product->result_bar;
     const double *x = product->x, *moments = path->moments;
     tn_bar weight_bar = {0};
     for (int a = 0; a < path->dof_count; a++) {
-        const int i = path->dofs[a];
-        for (int b = a, j = i; b < path->dof_count; b++) {
+        const int i = path->dofs[a], end = tn_outer_row_end(model, path, a, simplify);
+        for (int b = a, j = i; b < end; b++) {
             j = tn_ancestor_from(model, j, path->dofs[b]);
             if (j != path->dofs[b]) continue;
             const double half = a == b ? 0.5 : 1, entry = half * weight * moments[a] * moments[b];

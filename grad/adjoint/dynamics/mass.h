@@ -17,6 +17,6 @@ typedef struct {
 
 /* For the product with a path's outer product, in which x_bar may be NULL. Returns weight_bar. */
 tn_bar tn_mass_add_outer_vjp(const tn_model *model, tn_bar *moments_bar, const tn_product_bar *product,
-                             const tn_tendon_path *path, double weight);
+                             const tn_tendon_path *path, double weight, bool simplify);
 
 #endif

@@ -1,0 +1,13 @@
+/* MuJoCo's "simple" bodies, for which it takes shortcuts that change its results. */
+#ifndef TN_DYNAMICS_SIMPLE_H
+#define TN_DYNAMICS_SIMPLE_H
+
+#include "model/model.h"
+
+/* A tree of one body, which has no free joint and moves only along or about its own principal axes. MuJoCo
+ * keeps only the diagonal of its mass matrix. */
+bool tn_is_simple_body(const tn_model *model, int body);
+/* A simple body that only slides. MuJoCo takes 1 / mass as its inverse weight, and its dofs'. */
+bool tn_is_plain_slider(const tn_model *model, int body);
+
+#endif

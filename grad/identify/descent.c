@@ -10,8 +10,9 @@
 #include "identify/restart.h"
 
 static const double LEAST_DAMPING = 1e-10, MOST_DAMPING = 1e6;
+static const double LEAST_JUMP = 10;        /* Of the loss: about three standard errors' worth. */
 static const double HOLDING_DAMPING = 1e12; /* Keeps a start where it is. */
-static const double LONGEST_STEP = 1;       /* Of a coordinate. */
+static const double LONGEST_STEP = 1, SHORT_STEP = 0.03; /* Of a coordinate. */
 /* Each coordinate has a prior of this deviation about its first guess, lest it follow a ridge without end. */
 static const double TIE_DEVIATION = 2;
 
@@ -41,6 +42,10 @@ typedef struct {
     double pull; /* Root mean square of how many standard errors from their best the parameters were before
                     it. */
 } descent;
+
+static double step_length(const descent *d) {
+    return fabs(d->step[cblas_idamax(d->e->unknowns.count, d->step, 1)]);
+}
 
 static double tie_weight(const descent *d) {
     return d->redundancy / (TIE_DEVIATION * TIE_DEVIATION);
@@ -100,9 +105,7 @@ static tn_status propose(descent *d, bool first_trial, tn_error *err) {
     if (first_trial) measure_pull(d, &reduced, work);
     /* Added evenly, this shortens the step most along what the data says least about. */
     for (double added = tie_weight(d); isfinite(added); added *= 2) {
-        if (solve_free(d, &reduced, d->damping, work) &&
-            fabs(d->step[cblas_idamax(count, d->step, 1)]) <= LONGEST_STEP)
-            break;
+        if (solve_free(d, &reduced, d->damping, work) && step_length(d) <= LONGEST_STEP) break;
         for (int u = 0; u < count; u++) reduced.curvature[u * count + u] += added;
     }
     for (int u = 0; u < count; u++) {
@@ -158,6 +161,7 @@ static bool try_window(const tn_estimation *e, tn_worker *worker, int item, void
 static tn_status try_step(descent *d, tn_error *err) {
     tn_estimation *e = d->e;
     tn_unknowns *unknowns = &e->unknowns;
+    bool blamed = false;
     double fall = tie_loss(d, unknowns->coordinates), promised = 0;
     if (tn_unknowns_apply(unknowns, d->trial, e->model, NULL) == TN_OK) {
         TN_TRY(tn_in_parallel(e, e->window_count, try_window, d, err));
@@ -166,12 +170,16 @@ static tn_status try_step(descent *d, tn_error *err) {
             fall += window->shot.loss - window->trials[0].loss;
             promised += window->promised;
         }
+        const bool jumped = step_length(d) < SHORT_STEP && fall < -tn_max(promised, LEAST_JUMP);
+        blamed = jumped && tn_set_aside_culprit(e);
+        e->jumps += jumped && !blamed;
     } else {
         fall = 0;
     }
     d->fall = fall > 0 ? fall : 0;
     if (fall > 0.5 * promised) d->damping = tn_max(d->damping / 5, LEAST_DAMPING);
     if (!(fall > 0.1 * promised && fall > 0)) d->damping = tn_clamp(d->damping * 6, 0.3, MOST_DAMPING);
+    if (blamed) d->damping = TN_FIRST_DAMPING;
     if (d->fall == 0) return tn_unknowns_apply(unknowns, unknowns->coordinates, e->model, err);
     memcpy(unknowns->coordinates, d->trial, (size_t)unknowns->count * sizeof *d->trial);
     for (tn_window *window = e->windows; window < e->windows + e->window_count; window++)
@@ -186,7 +194,6 @@ static tn_status iterate(descent *d, tn_error *err) {
     for (int trial = 0; trial < MOST_TRIALS && d->fall == 0; trial++) {
         TN_TRY(propose(d, trial == 0, err));
         TN_TRY(try_step(d, err));
-        *(d->fall > 0 ? &d->e->accepted : &d->e->rejected) += 1;
     }
     if (d->aim != TN_FIRST_LOOK) TN_TRY(tn_restart_strays(d->e, &d->fall, err));
     return tn_noise_estimate(d->e, d->aim == TN_FIRST_LOOK, err);
@@ -206,9 +213,8 @@ static bool report_progress(const descent *d, double goal) {
 static tn_descent_end judge(const descent *d, int *calm_iterations) {
     const patience *limits = &PATIENCE[d->aim];
 
-    const double step = fabs(d->step[cblas_idamax(d->e->unknowns.count, d->step, 1)]);
     const bool calm = d->fall < limits->small_fall * tn_total_residuals(d->e) &&
-                      (d->pull < limits->small_pull * d->redundancy || step < limits->small_step ||
+                      (d->pull < limits->small_pull * d->redundancy || step_length(d) < limits->small_step ||
                        d->fall < pow(limits->small_pull, 2));
     *calm_iterations = calm ? *calm_iterations + 1 : 0;
     if (tn_noise_is_nil(d->e)) return TN_EXACT;
@@ -225,7 +231,7 @@ tn_status tn_descend(tn_estimation *e, tn_descent_aim aim, double goal, tn_desce
         e->windows[w].damping = aim == TN_FIRST_LOOK ? HOLDING_DAMPING : TN_FIRST_DAMPING;
     TN_TRY(tn_noise_estimate(e, aim == TN_FIRST_LOOK, err));
     *end = TN_STILL_FALLING;
-    e->accepted = e->rejected = 0;
+    e->jumps = 0;
     for (int i = 0, calm = 0; i < PATIENCE[aim].iterations && *end == TN_STILL_FALLING; i++) {
         TN_TRY(iterate(&d, err));
         *end = report_progress(&d, goal) ? TN_INTERRUPTED : judge(&d, &calm);

@@ -41,9 +41,11 @@ typedef struct {
     tn_team team;
     tn_window *windows;
     int window_count;
+    int set_aside; /* So many more follow them, which no longer count. */
     tn_arena window_arena;
-    int accepted, rejected; /* Trial points of the last descent. */
-    bool was_rough;         /* The loss jumped too much for its derivatives to help. */
+    int jumps; /* In the last descent: short steps that raised the loss sharply, with no one window to blame.
+                */
+    bool was_rough; /* The loss jumped too much for its derivatives to help. */
     tn_fit *report;
 } tn_estimation;
 

@@ -102,8 +102,17 @@ static tn_status run(tn_estimation *e, const tn_options *options, tn_fit_result 
     TN_TRY(prepare(e, options, result, err));
     TN_TRY(tn_schedule_fit(e, &end, err));
     TN_TRY(tn_result_start(result, e, err));
-    TN_TRY(tn_result_add_windows(result, e, &fit->errors, &reached, err));
     TN_TRY(tn_result_add_uncertainty(result, e, err));
+    if (e->set_aside) {
+        const tn_span *span = &e->windows[e->window_count].span;
+        tn_fit_warn(result,
+                    "%d of %d windows were set aside, because their motion is chaotic or jumps; one is in %s "
+                    "from time %g",
+                    e->set_aside, e->window_count + e->set_aside, span->recording->name,
+                    span->recording->trajectory->times[span->first_row]);
+    }
+    e->window_count += e->set_aside;
+    TN_TRY(tn_result_add_windows(result, e, &fit->errors, &reached, err));
     if (e->was_rough)
         tn_fit_warn(result,
                     "the motion is chaotic or jumps, so the fit may have stopped short and its standard "

@@ -132,7 +132,7 @@ tn_status tn_lay_windows(tn_estimation *e, tn_layout layout, tn_error *err) {
     tn_arena *arena = &e->window_arena;
     const size_t entries = (size_t)tn_factor_size(e) * tn_factor_size(e);
     tn_arena_reset(arena);
-    e->window_count = 0;
+    e->window_count = e->set_aside = 0;
     e->windows = tn_arena_zeros(arena, tn_window, cut_all(e, layout, NULL));
     if (arena->failed) return tn_out_of_memory(err);
     e->window_count = cut_all(e, layout, e->windows);

@@ -7,6 +7,7 @@
 
 /* Of the mean loss per residual. */
 static const double STRAY_SHARE = 0.9;
+static const double MOST_SET_ASIDE = 0.15; /* Of the windows. */
 
 static bool score(const tn_estimation *e, tn_worker *worker, const tn_span *span, tn_shot *shot) {
     if (tn_shoot(worker->sim, span, shot, &(tn_shot_extras){0}, &worker->scratch, NULL) != TN_OK)
@@ -63,4 +64,26 @@ tn_status tn_restart_strays(tn_estimation *e, double *fall, tn_error *err) {
         window->damping = TN_FIRST_DAMPING;
     }
     return TN_OK;
+}
+
+static double shortfall_of(const tn_window *window) {
+    return window->promised - (window->shot.loss - window->trials[0].loss);
+}
+
+bool tn_set_aside_culprit(tn_estimation *e) {
+    tn_window *worst = e->windows, *const last = e->windows + e->window_count - 1;
+    double total = 0;
+    for (tn_window *window = e->windows; window <= last; window++) {
+        total += tn_max(shortfall_of(window), 0);
+        if (shortfall_of(window) > shortfall_of(worst)) worst = window;
+    }
+    if (!(shortfall_of(worst) > total / 2) ||
+        e->set_aside + 1 > MOST_SET_ASIDE * (e->window_count + e->set_aside))
+        return false;
+    const tn_window culprit = *worst;
+    memmove(worst, worst + 1, (size_t)(last - worst) * sizeof *worst);
+    *last = culprit;
+    e->window_count--;
+    e->set_aside++;
+    return true;
 }

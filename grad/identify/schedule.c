@@ -18,9 +18,9 @@ static bool lost_track(double level, double level_before) {
     return level > 5 * level_before && level > tn_min(LARGE_LEVEL, 1000 * level_before);
 }
 
-/* Most trial points failed, and the residuals stayed large: the derivatives do not describe this loss. */
-static bool is_rough(const tn_estimation *e, double level_before) {
-    return e->rejected > e->accepted && tn_noise_level(e) > tn_max(1.5 * level_before, LARGE_LEVEL);
+/* Derivatives do not describe this loss. */
+static bool is_rough(const tn_estimation *e) {
+    return e->jumps >= 2 && !tn_noise_is_nil(e);
 }
 
 /* Lay windows whose starts have been fitted to their own first rows. */
@@ -72,13 +72,12 @@ static tn_status lengthen(tn_estimation *e, tn_layout *layout, tn_descent_end *e
         TN_TRY(tn_lay_windows(e, *layout, err));
         TN_TRY(tn_descend(e, TN_ROUGHLY, share * stage / stages, end, err));
         if (*end == TN_INTERRUPTED) return TN_OK;
-        e->was_rough = is_rough(e, level);
-        if (e->was_rough || lost_track(tn_noise_level(e), level)) break;
+        if (stage > 1 && (is_rough(e) || lost_track(tn_noise_level(e), level))) break;
         level = tn_noise_level(e);
         for (int s = 0; stage == 1 && s < e->model->signal_count; s++)
             e->noise[s].short_scale = e->noise[s].scale;
         TN_TRY(tn_keep_states(e, err));
-        if (stage == stages) return TN_OK;
+        if (stage == stages || e->set_aside) return TN_OK;
     }
     layout->length /= GROWTH;
     memcpy(unknowns->coordinates, before, bytes);
@@ -98,7 +97,7 @@ tn_status tn_schedule_fit(tn_estimation *e, tn_descent_end *end, tn_error *err) 
     layout.stride = 1;
     TN_TRY(saw_all ? tn_lay_windows(e, layout, err) : lay_settled_windows(e, layout, err));
     TN_TRY(tn_descend(e, TN_FINALLY, 1, end, err));
-    e->was_rough |= is_rough(e, 0);
+    e->was_rough = is_rough(e);
     return TN_OK;
 }
 

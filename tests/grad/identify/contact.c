@@ -121,7 +121,7 @@ Test(identify_contact, gives_up_when_steps_do_not_converge) {
                                     .recordings = (const tn_trajectory *[]){&recording->table}};
     tn_fit *fit;
     cr_assert_eq(tn_identify(model, &options, &request, &fit, NULL), TN_NOT_CONVERGED);
-    cr_assert(!fit->converged && strstr(fit->warnings[0], "did not converge"));
+    cr_assert(!fit->converged && strstr(fit->warnings[fit->warning_count - 1], "did not converge"));
     tn_fit_free(fit);
     recording_free(recording);
     tn_model_free(model);

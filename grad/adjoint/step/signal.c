@@ -1,7 +1,7 @@
 #include "adjoint/step/signal.h"
 
 #include "adjoint/math/scalar.h"
-#include "adjoint/step/sensor.h"
+#include "adjoint/step/sensor_frames.h"
 #include "adjoint/step/stage.h"
 #include "base/error.h"
 
@@ -17,9 +17,9 @@ static void value_vjp(const tn_sensing_bar *bar, tn_bar *ctrl_bar, tn_bar value_
     } else if (signal->type == TN_SIGNAL_CTRL) {
         ctrl_bar[signal->index] += value_bar;
     } else if (signal->type != TN_SIGNAL_STATE) {
-        tn_pose_bar *poses =
-            signal->type == TN_SIGNAL_BODY_POSITION ? bar->kinematics->bodies : bar->kinematics->sites;
-        tn_bar_gain(&poses[signal->index].pos,
+        const tn_object frame = {signal->type == TN_SIGNAL_BODY_POSITION ? TN_OBJECT_BODY : TN_OBJECT_SITE,
+                                 signal->index};
+        tn_bar_gain(&tn_sensed_pose_bar(bar, frame)->pos,
                     tn_bar_along(value_bar, tn_mat3_identity().axis[signal->component]));
     } else if (signal->index < model->nq) {
         tn_qpos_entry_vjp(bar, value_bar, signal->index);
@@ -32,8 +32,8 @@ static void value_vjp(const tn_sensing_bar *bar, tn_bar *ctrl_bar, tn_bar value_
 static bool open_bar(tn_sensing_bar *bar, tn_forces_bar *room, const tn_model_bar *model_bar,
                      tn_bar *ctrl_bar, tn_arena *arena) {
     const tn_sensing *at = bar->at;
-    bar->kinematics = &room->kinematics;
     if (!at->kinematics) return true;
+    bar->kinematics = &room->kinematics;
     if (!at->forces) return tn_kinematics_bar_open(&room->kinematics, at->kinematics, model_bar, arena);
     bar->forces = room;
     bar->bodies = tn_arena_zeros(arena, tn_body_motion_bar, at->model->body_count);

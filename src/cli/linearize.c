@@ -7,8 +7,6 @@
 #include "message.h"
 #include "plan.h"
 
-static const double KINK_MARGIN = 1e-6;
-
 typedef struct {
     const char *name, *meaning;
     double **values;
@@ -63,7 +61,7 @@ static tn_status run_linearize(invocation *call, tn_error *err) {
               tn_linearize(call->sim, planned.start, plan_controls(call, &planned, planned.steps), &wanted,
                            &report, err),
               err));
-    if (report.regime_margin < KINK_MARGIN)
+    if (report.regime_margin < TN_KINK_MARGIN)
         say("notice: the step sits on a kink, and was differentiated on one side of it");
     json_t *result = json_pack("{so}", "regime_margin", json_number(report.regime_margin));
     for (const matrix *m = matrices; m < end; m++) {

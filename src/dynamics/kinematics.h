@@ -33,10 +33,6 @@ static inline tn_vec3 tn_centre_arm(const tn_kinematics *kinematics, int body) {
     return tn_sub(kinematics->inertials[body].pos,
                   tn_tree_origin(kinematics, kinematics->model->bodies[body].tree));
 }
-static inline tn_quat tn_site_orientation(const tn_kinematics *kinematics, int index) {
-    const tn_site *site = &kinematics->model->sites[index];
-    return tn_quat_product(kinematics->orientations[site->body], site->frame.unit_quat);
-}
 
 /* Fill a placement's derived fields. */
 static inline void tn_placement_derive(tn_placement *placement) {

@@ -52,8 +52,8 @@ static void apply_force_vjp(const tn_forces_bar *bar, int index, tn_bar *totals_
     effort_bar->shared += tn_limited_vjp(bar->model_bar, effort_bar->force, effort->shared,
                                          actuator->force_limited, actuator->force_range);
     const tn_tendon *tendon = tn_limiting_tendon(bar->model_bar->model, actuator);
-    const double total = tendon ? forces->tendon_demands[actuator->tendon] : 0;
-    if (total == 0) return;
+    if (!tendon || forces->tendon_demands[actuator->tendon] == 0) return;
+    const double total = forces->tendon_demands[actuator->tendon];
     const double share = tn_tendon_share(tendon, total);
     const tn_bar clamped_bar = effort->demand / total * effort_bar->shared;
     totals_bar[actuator->tendon] +=

@@ -1,5 +1,5 @@
 # The suites that need MuJoCo or outside data: make test-external MUJOCO=prefix DATA=folder
-EXTERNAL_SOURCES := $(call sources,tests/external tests/support) experiments/cube_toss/score.c
+EXTERNAL_SOURCES := $(call sources,tests/external tests/support) tests/cli/shell.c experiments/cube_toss/score.c
 
 # The system's folder is searched first: a conda prefix holds its own copies of our other libraries.
 MUJOCO_FOLDERS = $(shell pkg-config --variable=libdir criterion) $(abspath $(MUJOCO))/lib
@@ -11,5 +11,5 @@ $(BUILD)/tests-external: $(call objects,$(EXTERNAL_SOURCES)) $(BUILD)/libtenon.a
 	$(call link_program,$(shell pkg-config --libs criterion) $(MUJOCO_LIBS))
 
 .PHONY: test-external
-test-external: $(BUILD)/tests-external
+test-external: $(BUILD)/tests-external $(BUILD)/tenon
 	TENON_DATA='$(abspath $(DATA))' $(BUILD)/tests-external $(TEST_FLAGS)

@@ -28,7 +28,7 @@ static inline tn_coordinate tn_tendon_coordinate(const tn_model *model, const tn
                            .dof_count = paths[tendon].dof_count};
 }
 /* A hinge's or slide's qpos, or the angle through which a ball has turned. */
-tn_coordinate tn_joint_coordinate(const tn_model *model, const double *qpos, int joint);
+tn_coordinate tn_joint_coordinate(const tn_model *model, const double *qpos, int index);
 
 /* Its dofs in descending order, and its derivative along each. */
 static inline int tn_coordinate_dof(const tn_coordinate *coordinate, int k) {

@@ -125,7 +125,7 @@ void tn_add_restraints_vjp(const tn_kinematics_bar *bar, tn_tendon_path_bar *ten
     reverse_pass pass = {.model = bar->kinematics->model,
                          .bar = bar,
                          .problem_bar = problem_bar,
-                         .coordinates = {restraints->input.tendons, tendons_bar},
+                         .coordinates = {.tendons = restraints->input.tendons, .tendons_bar = tendons_bar},
                          .qvel = restraints->input.qvel};
     pass.coordinates.qpos_bar = qpos_bar;
     pass.qvel_bar = qvel_bar;

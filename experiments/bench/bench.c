@@ -91,22 +91,23 @@ static void tabulate(const measure *m, unsigned scenes, const folders *where) {
     for (int k = scene_index(m->first); k <= scene_index(m->last); k++) {
         if (!(scenes >> k & 1)) continue;
         if (rows++ == 0)
-            printf(
-                "\n%s, in microseconds a step\n\n| Scene | %s | Unconverged steps |\n|---|---|---|---|---|\n",
-                m->name, m->columns);
+            printf("\n%s, in microseconds a step\n\n| Scene | %s | Sweeps | Newton iterations | Unconverged "
+                   "steps |\n|---|---|---|---|---|---|---|\n",
+                   m->name, m->columns);
         scene s = scene_load(&SCENES[k], where);
         const timings result = race(&s, 1U << m->over | 1U << m->under);
         scene_free(&s);
         printf("| `%s` |", s.name);
         const double ratio = m->finish_row(m, &SCENES[k], &result);
-        printf(" %d |\n", result.unconverged[TN_LAW_MUJOCO] + result.unconverged[TN_LAW_COULOMB]);
+        printf(" %.1f | %.1f | %d |\n", result.sweeps, result.newton_iterations,
+               result.unconverged[TN_LAW_MUJOCO] + result.unconverged[TN_LAW_COULOMB]);
         (void)fflush(stdout);
         (void)fprintf(table, "%s,%g,%d,%g,%g\n", s.name, ratio, SCENES[k].bodies,
                       result.microseconds[m->under], result.bytes);
         log_sum += log(ratio);
     }
     if (rows > 1 && m->finish_row == compare_times)
-        printf("| geometric mean | | | %.2f | |\n", exp(log_sum / rows));
+        printf("| geometric mean | | | %.2f | | | |\n", exp(log_sum / rows));
     require(fclose(table) == 0, path, NULL);
 }
 

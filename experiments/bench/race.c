@@ -42,6 +42,7 @@ static double roll_out(track *t, tn_law law, const tn_linearization *jacobians) 
     memcpy(t->state, s->start, (size_t)s->state_size * sizeof *t->state);
     tn_sim_reset(sim);
     t->result.unconverged[law] = 0;
+    int sweeps = 0, newton_iterations = 0;
     const double start = now();
     for (int step = 0; step < s->steps; step++) {
         tn_report report = {.size = sizeof report};
@@ -52,7 +53,11 @@ static double roll_out(track *t, tn_law law, const tn_linearization *jacobians) 
             t->result.unconverged[law]++;
         else
             check(t, status);
+        sweeps += report.sweeps;
+        newton_iterations += report.newton_iterations;
     }
+    t->result.sweeps = (double)sweeps / s->steps;
+    t->result.newton_iterations = (double)newton_iterations / s->steps;
     return (now() - start) / s->steps;
 }
 

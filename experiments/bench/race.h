@@ -15,9 +15,10 @@ typedef enum {
 } run;
 
 typedef struct {
-    double microseconds[RUN_COUNT]; /* Of the thread's CPU time, per step: the median of the turns. */
-    int unconverged[2];             /* Steps of a rollout, by law. */
-    double bytes;                   /* Of the model and its workspace under the mujoco law. */
+    double microseconds[RUN_COUNT];   /* Of the thread's CPU time, per step: the median of the turns. */
+    int unconverged[2];               /* Steps of a rollout, by law. */
+    double sweeps, newton_iterations; /* Per step, under the last law to run. */
+    double bytes;                     /* Of the model and its workspace under the mujoco law. */
 } timings;
 
 /* Bit r of `entrants` enters run r. */

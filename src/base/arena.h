@@ -4,6 +4,19 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
+
+/* Under AddressSanitizer a poisoned gap follows each array, so overruns inside a chunk are caught too. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { TN_ARENA_GAP = 32 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, bytes) ((void)0)
+enum { TN_ARENA_GAP = 0 };
+#endif
+
+enum { TN_ARENA_ALIGNMENT = 16 };
 
 typedef struct tn_arena_chunk tn_arena_chunk;
 
@@ -23,10 +36,28 @@ typedef struct {
 #define tn_arena_zeros(arena, type, count)                                                                   \
     ((type *)tn_arena_take_zeroed(arena, (size_t)(count) * sizeof(type)))
 
-void *tn_arena_take(tn_arena *arena, size_t bytes) __attribute__((malloc));
-void *tn_arena_take_zeroed(tn_arena *arena, size_t bytes) __attribute__((malloc));
+/* Move to the next chunk with room for so many bytes, adding one at the end if there is none. */
+bool tn_arena_advance(tn_arena *arena, size_t bytes) __attribute__((cold));
+
+static inline void *tn_arena_take(tn_arena *arena, size_t bytes) {
+    const size_t padded =
+        (bytes + TN_ARENA_GAP + TN_ARENA_ALIGNMENT - 1) / TN_ARENA_ALIGNMENT * TN_ARENA_ALIGNMENT;
+    const bool fits = arena->top.next && (size_t)(arena->top.end - arena->top.next) >= padded;
+    if (!fits && !tn_arena_advance(arena, padded)) return NULL;
+    char *taken = arena->top.next;
+    arena->top.next += padded;
+    ASAN_POISON_MEMORY_REGION(taken, padded);
+    ASAN_UNPOISON_MEMORY_REGION(taken, bytes);
+    return taken;
+}
+static inline void *tn_arena_take_zeroed(tn_arena *arena, size_t bytes) {
+    void *taken = tn_arena_take(arena, bytes);
+    return taken && bytes ? memset(taken, 0, bytes) : taken;
+}
 /* Give back everything taken since `mark = arena->top`. */
-void tn_arena_release(tn_arena *arena, tn_arena_mark mark);
+static inline void tn_arena_release(tn_arena *arena, tn_arena_mark mark) {
+    arena->top = mark;
+}
 /* Give back everything, and clear `failed`. */
 void tn_arena_reset(tn_arena *arena);
 void tn_arena_free(tn_arena *arena);

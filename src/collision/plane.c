@@ -3,10 +3,6 @@
 #include "collision/share.h"
 #include "collision/support.h"
 
-/* MuJoCo gives a mesh three points at most, none within this fraction of its bounding radius of the first.
- * On a mesh with fewer vertices than this it takes the neighbours of a wrong one, and is not followed. */
-enum { MOST_MESH_POINTS = 3, LEAST_FOLLOWED_VERTICES = 10 };
-static const double LEAST_MESH_SPACING = 0.3;
 /* Below this tilt, the upper rim of a cylinder has no lowest point worth having. */
 static const double LEAST_RIM_SINE = 1e-3;
 
@@ -83,32 +79,7 @@ void tn_search_plane_cylinder(tn_pair *pair) {
     if (sine > LEAST_RIM_SINE) add_on_plane(pair, tn_rim(-low_end), tn_is_marginal(sine - LEAST_RIM_SINE));
 }
 
-/* After the lowest vertex, its first neighbours that are within reach and well apart from it. */
-static void add_as_mujoco(tn_pair *pair, const tn_point_source *lowest) {
-    const tn_shape *mesh = &pair->shape[1];
-    const tn_hull_run run = tn_hull_vertices(mesh->hull)[lowest->feature[1].from].neighbours;
-    const double spacing = LEAST_MESH_SPACING * tn_norm(mesh->hull->half);
-    tn_pair_add(pair, lowest);
-    if (pair->count == 0) return;
-    for (int i = 0; i < run.count && pair->count < MOST_MESH_POINTS; i++) {
-        const tn_feature vertex = tn_vertex(mesh, tn_hull_links(mesh->hull, run)[i]);
-        const tn_vec3 at = tn_anchor(mesh, vertex);
-        if (tn_to_local(pair->shape[0].pose, at).z <= pair->reach &&
-            tn_passes(pair, tn_norm(tn_sub(at, pair->points[0].pos)) - spacing))
-            add_on_plane(pair, vertex, false);
-    }
-}
-
-/* On a flat face of more than three corners, MuJoCo's three points leap about and shake the mesh. */
-static bool follows_mujoco(tn_pair *pair, tn_feature lowest, tn_vec3 down) {
-    const tn_hull *hull = pair->shape[1].hull;
-    if (hull->vertex_count < LEAST_FOLLOWED_VERTICES) return false;
-    const tn_facing facing = tn_facing_of(&pair->shape[1], lowest, down);
-    if (tn_hull_faces(hull)[facing.face.from].corners.count <= MOST_MESH_POINTS) return true;
-    pair->on_kink |= tn_is_barely_flat(facing.cosine);
-    return facing.cosine <= TN_FLAT_COSINE;
-}
-
+/* The lowest face and what lies around it. MuJoCo's three points leap about, and keep many meshes rocking. */
 void tn_search_plane_mesh(tn_pair *pair) {
     const tn_shape *mesh = &pair->shape[1];
     const tn_vec3 down = tn_scale(-1, pair->shape[0].pose->rot.axis[2]);
@@ -116,10 +87,6 @@ void tn_search_plane_mesh(tn_pair *pair) {
     if (tn_dot(down, tn_sub(pair->shape[0].pose->pos, support.pos)) > pair->reach + TN_KINK_WIDTH) return;
     tn_point_source lowest = on_plane(tn_vertex(mesh, support.vertex));
     lowest.on_kink = tn_is_marginal(tn_cone_margin(mesh, lowest.feature[1], down));
-    if (pair->law == TN_LAW_MUJOCO && follows_mujoco(pair, lowest.feature[1], down)) {
-        add_as_mujoco(pair, &lowest);
-        return;
-    }
     tn_face face;
     if (tn_face_towards(&face, pair, 1, down, lowest.feature[1]) > 0) {
         for (int i = 0; i < face.count; i++) add_on_plane(pair, face.corner[i], false);

@@ -11,8 +11,6 @@
 #include <sanitizer/asan_interface.h>
 enum { TN_ARENA_GAP = 32 };
 #else
-#define ASAN_POISON_MEMORY_REGION(address, bytes) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(address, bytes) ((void)0)
 enum { TN_ARENA_GAP = 0 };
 #endif
 
@@ -46,8 +44,10 @@ static inline void *tn_arena_take(tn_arena *arena, size_t bytes) {
     if (!fits && !tn_arena_advance(arena, padded)) return NULL;
     char *taken = arena->top.next;
     arena->top.next += padded;
+#ifdef __SANITIZE_ADDRESS__
     ASAN_POISON_MEMORY_REGION(taken, padded);
     ASAN_UNPOISON_MEMORY_REGION(taken, bytes);
+#endif
     return taken;
 }
 static inline void *tn_arena_take_zeroed(tn_arena *arena, size_t bytes) {

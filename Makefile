@@ -53,22 +53,41 @@ lint-deps: deps
 AFTER_DEPS := $(filter deps lint-deps,$(MAKECMDGOALS))
 
 # The most specific pattern wins. The command and the experiments see only include/.
-$(BUILD)/obj/src/% $(BUILD)/obj/grad/%: PART_FLAGS = $(INTERNAL_FLAGS) -fPIC -fvisibility=hidden
+$(BUILD)/obj/src/% $(BUILD)/obj/grad/% $(BUILD)/obj/wide/%: PART_FLAGS = $(INTERNAL_FLAGS) -fPIC -fvisibility=hidden
 $(BUILD)/obj/src/cli/%: PART_FLAGS = $(call pkg_cflags,jansson)
 $(BUILD)/obj/tests/%: PART_FLAGS = $(INTERNAL_FLAGS) -Itests $(call pkg_cflags,criterion)
 $(BUILD)/obj/tests/external/%: CPPFLAGS += $(if $(MUJOCO),-isystem $(MUJOCO)/include)
 
-$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
-	@mkdir -p $(@D)
-	@echo "CC $<"
-	@$(CC) $(COMMON_FLAGS) $(PART_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+define compile
+@mkdir -p $(@D)
+@echo "CC $<$(if $(1), (wide))"
+@$(CC) $(COMMON_FLAGS) $(PART_FLAGS) $(CPPFLAGS) $(CFLAGS) $(1) -MMD -MP -c $< -o $@
+endef
 
-$(BUILD)/libtenon.a: $(call objects,$(LIBRARY_SOURCES))
+$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_DEPS)
+	$(call compile)
+
+# Jacobians use a second copy of grad/adjoint, in which an adjoint is a vector: see grad/adjoint/math/lanes.h.
+# It becomes one object with one global name, so that its functions do not clash with the first copy's.
+WIDE_FLAGS := -DTN_WIDE=4 -fno-lto $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mavx2)
+OBJCOPY ?= objcopy
+
+$(BUILD)/obj/wide/%.o: %.c Makefile | $(AFTER_DEPS)
+	$(call compile,$(WIDE_FLAGS))
+
+$(BUILD)/obj/wide.o: $(call objects,$(addprefix wide/,$(call sources,grad/adjoint)))
+	@echo "LD $@"
+	@$(LD) -r $^ -o $@.all
+	@$(OBJCOPY) --keep-global-symbol=tn_wide_passes $@.all $@
+
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/wide.o
+
+$(BUILD)/libtenon.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@echo "AR $@"
 	@$(AR) qcs $@ $^
 
-$(BUILD)/libtenon.so: $(call objects,$(LIBRARY_SOURCES))
+$(BUILD)/libtenon.so: $(LIBRARY_OBJECTS)
 	@echo "LD $@"
 	@$(LINK) -shared $^ $(LIBRARY_LIBS) -o $@
 
@@ -108,8 +127,8 @@ ifneq ($(PYTHON_FILES),)
 	mypy --ignore-missing-imports $(PYTHON_FILES)
 endif
 
-# The external tests need MuJoCo's headers: make lint MUJOCO=prefix
-TIDY_SOURCES := $(filter-out $(if $(MUJOCO),,tests/external/%),$(filter %.c,$(C_FILES)))
+# The external tests and the benchmark need MuJoCo's headers: make lint MUJOCO=prefix
+TIDY_SOURCES := $(filter-out $(if $(MUJOCO),,tests/external/% experiments/bench/%),$(filter %.c,$(C_FILES)))
 tidy: $(call objects,$(TIDY_SOURCES)) $(TIDY_SOURCES:%.c=$(BUILD)/obj/%.tidy)
 
 # By way of the object, which knows the headers that the file includes.

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "adjoint/dynamics/constants.h"
-#include "adjoint/step/signal.h"
-#include "adjoint/step/step.h"
+#include "adjoint/model/state.h"
+#include "adjoint/rows.h"
 #include "base/error.h"
+#include "model/state.h"
 
 typedef struct {
     tn_directions *directions;
@@ -22,14 +23,14 @@ static tn_status find_slopes(slope_search *search, int first, int count, tn_erro
     const tn_model *model = search->bar.model;
     tn_directions *directions = search->directions;
     memset(search->bar.slots, 0, (size_t)model->slot_count * sizeof(tn_bar));
-    for (int i = 0; i < count; i++) search->bar.slots[first + i][0] = cos(i);
+    for (int i = 0; i < count; i++) search->bar.slots[first + i] = (tn_bar){cos(i)};
     tn_arena_reset(&search->scratch);
     TN_TRY(tn_model_derive_vjp(&search->bar, &search->scratch, err));
     for (int d = 0; d < directions->count; d++) {
         double slope = 0;
         for (int p = 0; p < search->parameter_count; p++)
             slope += search->weights[p * directions->count + d] *
-                     search->bar.slots[model->parameters[search->parameters[p]].slot][0];
+                     TN_LANE(search->bar.slots[model->parameters[search->parameters[p]].slot], 0);
         if (slope == 0) continue;
         if (count > 1) {
             TN_TRY(find_slopes(search, first, count / 2, err));
@@ -46,11 +47,12 @@ tn_status tn_directions_set(tn_directions *directions, const tn_model *model, co
     directions->count = count;
     directions->slopes.count = 0;
     tn_arena arena = {0};
-    slope_search search = {.directions = directions,
-                           .parameters = parameters,
-                           .parameter_count = parameter_count,
-                           .weights = weights,
-                           .bar = {model, tn_arena_array(&arena, tn_bar, model->slot_count)}};
+    slope_search search = {
+        .directions = directions,
+        .parameters = parameters,
+        .parameter_count = parameter_count,
+        .weights = weights,
+        .bar = {.model = model, .slots = tn_arena_array(&arena, tn_bar, model->slot_count)}};
     const tn_status status =
         arena.failed ? tn_out_of_memory(err) : find_slopes(&search, 0, model->slot_count, err);
     tn_arena_free(&search.scratch);
@@ -58,74 +60,93 @@ tn_status tn_directions_set(tn_directions *directions, const tn_model *model, co
     return status;
 }
 
-/* The adjoints of one reverse pass. Only the slots that a direction moves are ever read. */
-typedef struct {
-    const tn_directions *directions;
-    tn_model_bar model;
-    tn_bar *inputs; /* The tangent, and then the controls. */
-    int input_count;
-} row_pass;
+/* Whether q+ is q moved by h v+. */
+static bool moves_with_next_velocity(const tn_sim *sim) {
+    return tn_stage_count(sim->model) == 1;
+}
 
-static row_pass open_pass(tn_sim *sim, const tn_directions *directions) {
+/* row += weight * d(h v+) for one dof, given the rows of v+. */
+static void add_move(double *row, double weight, int dof, const tn_sim *sim, const tn_directions *directions,
+                     const double *rows) {
     const tn_model *model = sim->model;
-    const int input_count = tn_tangent_size(model) + model->nu;
-    return (row_pass){directions,
-                      {model, tn_arena_zeros(&sim->arena, tn_bar, model->slot_count)},
-                      tn_arena_zeros(&sim->arena, tn_bar, input_count),
-                      input_count};
-}
-
-static void seed_lanes(tn_bar *outputs, int first, int count) {
-    for (int lane = 0; lane < TN_LANES && first + lane < count; lane++) outputs[first + lane][lane] = 1;
-}
-
-/* Copy the lanes to the rows from `first` on, and clear the adjoints for the next pass. */
-static void take_rows(const row_pass *pass, double *rows, int first, int count) {
-    const tn_directions *directions = pass->directions;
-    const tn_slot_slope *slopes = directions->slopes.items;
-    for (int lane = 0; lane < TN_LANES && first + lane < count; lane++) {
-        double *row = rows + (size_t)(first + lane) * (pass->input_count + directions->count);
-        for (int i = 0; i < pass->input_count; i++) row[i] = pass->inputs[i][lane];
-        row += pass->input_count;
-        for (int d = 0; d < directions->count; d++) row[d] = 0;
-        for (int s = 0; s < directions->slopes.count; s++)
-            row[slopes[s].direction] += slopes[s].slope * pass->model.slots[slopes[s].slot][lane];
+    const int width = tn_jacobian_width(model, directions), timestep = tn_slot_of(model, &model->timestep);
+    const double *velocity_row = rows + (size_t)(model->nv + dof) * width, scale = weight * model->timestep;
+    for (int i = 0; i < width; i++) row[i] += scale * velocity_row[i];
+    for (int s = 0; s < directions->slopes.count; s++) {
+        const tn_slot_slope *slope = &directions->slopes.items[s];
+        if (slope->slot == timestep)
+            row[width - directions->count + slope->direction] +=
+                weight * sim->step.next_state[model->nq + dof] * slope->slope;
     }
-    memset(pass->inputs, 0, (size_t)pass->input_count * sizeof(tn_bar));
-    for (int s = 0; s < directions->slopes.count; s++) pass->model.slots[slopes[s].slot] = (tn_bar){0};
+}
+
+/* The rows of q+ then follow from those of v+, without reverse passes of their own. */
+static void derive_position_rows(const tn_sim *sim, const tn_directions *directions, double *rows) {
+    const tn_model *model = sim->model;
+    const size_t width = (size_t)tn_jacobian_width(model, directions);
+    memset(rows, 0, model->nv * width * sizeof *rows);
+    for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
+        const int first_turn = joint->first_dof + tn_joint_scalar_count(joint->type);
+        for (int i = joint->first_dof; i < first_turn; i++) {
+            rows[i * width + i] = 1;
+            add_move(rows + i * width, 1, i, sim, directions, rows);
+        }
+        for (int axis = 0; tn_joint_has_quaternion(joint->type) && axis < 3; axis++) {
+            double *row = rows + (first_turn + axis) * width;
+            tn_bar turn_bar[3] = {0}, move_bar[3] = {0};
+            turn_bar[axis] = move_bar[axis] = (tn_bar){1};
+            tn_turn_vjp(
+                turn_bar, move_bar,
+                tn_scale(model->timestep, tn_vec3_load(sim->step.next_state + model->nq + first_turn)));
+            for (int k = 0; k < 3; k++) {
+                row[first_turn + k] += TN_LANE(turn_bar[k], 0);
+                add_move(row, TN_LANE(move_bar[k], 0), first_turn + k, sim, directions, rows);
+            }
+        }
+    }
 }
 
 tn_status tn_step_jacobian(tn_sim *sim, const tn_directions *directions, double *rows, tn_error *err) {
-    const int size = tn_tangent_size(sim->model);
-    tn_step_adjoint adjoint;
-    TN_TRY(tn_step_adjoint_prepare(&adjoint, sim, err));
-    const row_pass pass = open_pass(sim, directions);
+    const int first = moves_with_next_velocity(sim) ? sim->model->nv : 0,
+              count = tn_tangent_size(sim->model) - first;
+    int *chosen = tn_arena_array(&sim->arena, int, count);
     if (sim->arena.failed) return tn_out_of_memory(err);
-    for (int first = 0; first < size; first += TN_LANES) {
-        seed_lanes(pass.inputs, first, size);
-        if (!tn_step_vjp(&pass.model, pass.inputs, pass.inputs + size, &adjoint))
-            return tn_out_of_memory(err);
-        take_rows(&pass, rows, first, size);
-    }
+    for (int i = 0; i < count; i++) chosen[i] = first + i;
+    TN_TRY(tn_fastest_passes()->step(sim, &(tn_row_choice){directions, chosen, count, rows}, err));
+    if (first > 0) derive_position_rows(sim, directions, rows);
     return TN_OK;
+}
+
+/* The column of a signal that is itself an entry of the tangent or a control, or -1. */
+static int own_column(const tn_model *model, const tn_signal *signal) {
+    if (signal->type == TN_SIGNAL_CTRL) return tn_tangent_size(model) + signal->index;
+    if (signal->type != TN_SIGNAL_STATE) return -1;
+    if (signal->index >= model->nq) return signal->index - model->nq + model->nv;
+    const tn_joint *joint = tn_joint_of_qpos(model, signal->index);
+    const int offset = signal->index - joint->first_qpos;
+    return offset < tn_joint_scalar_count(joint->type) ? joint->first_dof + offset : -1;
 }
 
 tn_status tn_signals_jacobian(tn_sim *sim, const tn_signal_set *signals, const double *state,
                               const double *ctrl, const tn_directions *directions, double *rows,
                               tn_error *err) {
+    const tn_model *model = signals->model;
+    const size_t width = (size_t)tn_jacobian_width(model, directions);
     const tn_arena_mark mark = sim->arena.top;
-    const row_pass pass = open_pass(sim, directions);
+    int *chosen = tn_arena_array(&sim->arena, int, signals->count), count = 0;
     if (sim->arena.failed) return tn_out_of_memory(err);
-    for (int first = 0; first < signals->count; first += TN_LANES) {
-        const int left = signals->count - first;
-        const tn_signal_set some = {signals->model, signals->indices + first,
-                                    left < TN_LANES ? left : TN_LANES};
-        tn_bar values_bar[TN_LANES] = {0};
-        seed_lanes(values_bar, 0, some.count);
-        TN_TRY(tn_signals_vjp(&pass.model, pass.inputs, pass.inputs + tn_tangent_size(sim->model), values_bar,
-                              sim, &some, state, ctrl, err));
-        take_rows(&pass, rows, first, signals->count);
+    for (int i = 0; i < signals->count; i++) {
+        const int column = own_column(model, &model->signals[signals->indices[i]]);
+        if (column < 0) {
+            chosen[count++] = i;
+            continue;
+        }
+        memset(rows + i * width, 0, width * sizeof *rows);
+        rows[i * width + column] = 1;
     }
+    if (count > 0)
+        TN_TRY(tn_fastest_passes()->signals(sim, signals, state, ctrl,
+                                            &(tn_row_choice){directions, chosen, count, rows}, err));
     tn_arena_release(&sim->arena, mark);
     return TN_OK;
 }

@@ -1,4 +1,4 @@
-/* Jacobians of a step and of signals, a row per lane of a reverse pass.
+/* Jacobians of a step and of signals.
  *
  * Every row is laid out as: tangent of the state, controls, directions in parameter space. */
 #ifndef TN_JACOBIAN_H

@@ -1,54 +1,115 @@
-/* The lanes of an adjoint are independent losses. The tape, which the other suites check, uses the first. */
-#include "adjoint/dynamics/constants.h"
-#include "adjoint/step/signal.h"
-#include "adjoint/step/step.h"
-#include "grad/random_scene.h"
+/* Jacobians take short cuts: several rows in a pass, parameters that nobody wants, rows without a pass. None
+ * may change a number. The narrow passes are those of the tape, which the other suites check. */
+#include <stdlib.h>
 
-/* The gradient of the one-step loss in `lane`, with unrelated numbers in the others. */
-static void assert_lane_matches_tape(const trial *run, int lane, const tn_options *options) {
+#include "adjoint/rows.h"
+#include "grad/random_scene.h"
+#include "support/random_tree.h"
+
+/* The rows of one step, and then those of every signal. */
+typedef struct {
+    int width, count;
+    double *rows;
+} table;
+
+/* With `passes` NULL, by way of jacobian.h. Each direction is one of every `stride` parameters. */
+static table table_of(const trial *run, const tn_row_passes *passes, int first, int stride) {
     const tn_model *model = run->model;
+    const int size = tn_tangent_size(model), count = (model->parameter_count - first + stride - 1) / stride;
     tn_arena arena = {0};
-    const tn_model_bar model_bar = {model, tn_arena_zeros(&arena, tn_bar, model->slot_count)};
-    tn_bar *state_bar = tn_arena_zeros(&arena, tn_bar, tn_tangent_size(model));
-    tn_bar *ctrl_bar = tn_arena_zeros(&arena, tn_bar, model->nu);
-    tn_bar *values_bar = tn_arena_array(&arena, tn_bar, model->signal_count);
-    int *indices = tn_arena_array(&arena, int, model->signal_count);
-    const tn_signal_set signals = {model, indices, model->signal_count};
+    int *parameters = tn_arena_array(&arena, int, count),
+        *all = tn_arena_array(&arena, int, model->signal_count);
+    double *weights = tn_arena_zeros(&arena, double, count *count);
+    for (int p = 0; p < count; p++) {
+        parameters[p] = first + p * stride;
+        weights[p * (count + 1)] = 1;
+    }
+    for (int i = 0; i < model->signal_count; i++) all[i] = i;
+    tn_directions directions = {0};
+    assert_ok(tn_directions_set(&directions, model, parameters, count, weights, count, &err));
+    table result = {tn_jacobian_width(model, &directions), size + model->signal_count, NULL};
+    result.rows = malloc(sizeof(double) * result.count * result.width);
+    for (int i = 0; i < result.count * result.width; i++) result.rows[i] = NAN;
 
     tn_sim *sim = NULL;
     tn_report report;
-    tn_step_adjoint adjoint;
-    assert_ok(tn_sim_create(model, options, &sim, &err));
+    const tn_signal_set signals = {model, all, model->signal_count};
+    const tn_row_choice of_step = {&directions, all, size, result.rows},
+                        of_signals = {&directions, all, signals.count, result.rows + size * result.width};
+    assert_ok(tn_sim_create(model, NULL, &sim, &err));
     assert_ok(tn_step_run(sim, run->start, run->controls, &report, &err));
-    assert_ok(tn_step_adjoint_prepare(&adjoint, sim, &err));
-    for (int time = 1; time >= 0; time--) {
-        for (int i = 0; i < signals.count; i++) {
-            indices[i] = i;
-            for (int k = 0; k < TN_LANES; k++)
-                values_bar[i][k] = k == lane ? run->weights[time * signals.count + i] : sin(i + k);
-        }
-        assert_ok(tn_signals_vjp(&model_bar, state_bar, ctrl_bar, values_bar, sim, &signals,
-                                 time ? sim->step.next_state : run->start, run->controls, &err));
-        if (time) cr_assert(tn_step_vjp(&model_bar, state_bar, ctrl_bar, &adjoint));
-    }
-    assert_ok(tn_model_derive_vjp(&model_bar, &arena, &err));
-
-    for (int i = 0; i < tn_tangent_size(model); i++)
-        assert_near(state_bar[i][lane], run->gradient.start[i], 0);
-    for (int i = 0; i < model->nu; i++) assert_near(ctrl_bar[i][lane], run->gradient.controls[i], 0);
-    for (int i = 0; i < model->parameter_count; i++)
-        assert_near(model_bar.slots[model->parameters[i].slot][lane], run->gradient.parameters[i], 0);
+    assert_ok(passes ? passes->step(sim, &of_step, &err)
+                     : tn_step_jacobian(sim, &directions, of_step.rows, &err));
+    assert_ok(passes ? passes->signals(sim, &signals, run->start, run->controls, &of_signals, &err)
+                     : tn_signals_jacobian(sim, &signals, run->start, run->controls, &directions,
+                                           of_signals.rows, &err));
     tn_sim_free(sim);
+    free(directions.slopes.items);
     tn_arena_free(&arena);
+    return result;
 }
 
-Test(grad_lanes, each_gives_the_same_bits_whatever_the_others_hold) {
-    for (int seed = 0; seed < 3 * SCENE_CYCLE; seed++) {
-        const int variant = seed / SCENE_CYCLE;
-        trial run = random_trial(seed, variant == 2 ? TN_LAW_COULOMB : TN_LAW_MUJOCO,
-                                 variant == 0 ? "pyramidal" : "elliptic", 1, NULL);
+/* The tolerance is relative to a row's largest entry. */
+static void assert_tables_agree(table got, table want, double tolerance) {
+    for (int r = 0; r < want.count; r++) {
+        const double *row = want.rows + r * want.width;
+        double largest = 0;
+        for (int i = 0; i < want.width; i++) largest = fmax(largest, fabs(row[i]));
+        for (int i = 0; i < want.width; i++)
+            assert_near(got.rows[r * want.width + i], row[i], tolerance * largest);
+    }
+    free(got.rows);
+    free(want.rows);
+}
+
+/* Scenes full of contact, and then mechanisms with every integrator, under both laws. */
+enum { TRIALS = SCENE_CYCLE + 4 * TREE_CYCLE, STRIDE = 23 };
+
+static trial trial_of(int seed) {
+    const tn_law law = seed % 5 < 3 ? TN_LAW_MUJOCO : TN_LAW_COULOMB;
+    if (seed < SCENE_CYCLE) return random_trial(seed, law, seed % 5 == 0 ? "pyramidal" : "elliptic", 1, NULL);
+    char *text = random_tree((tree_recipe){.seed = seed, .most_bodies = 6, .constraints = true});
+    trial run = trial_open(trial_model(text, law), 1, NULL);
+    for (int i = run.model->nq; i < tn_state_size(run.model); i++) run.start[i] = cos(i);
+    free(text);
+    return run;
+}
+
+Test(grad_lanes, wide_passes_give_the_bits_of_narrow_ones) {
+    if (tn_fastest_passes() == &tn_narrow_passes) cr_skip("this processor cannot run the wide passes");
+    for (int seed = 0; seed < TRIALS; seed++) {
+        trial run = trial_of(seed);
+        assert_tables_agree(table_of(&run, &tn_wide_passes, seed % STRIDE, STRIDE),
+                            table_of(&run, &tn_narrow_passes, seed % STRIDE, STRIDE), 0);
+        trial_close(&run);
+    }
+}
+
+/* Position rows are summed in another order. */
+Test(grad_lanes, rows_without_a_pass_match_those_with_one) {
+    for (int seed = 0; seed < TRIALS; seed++) {
+        trial run = trial_of(seed);
+        assert_tables_agree(table_of(&run, NULL, seed % STRIDE, STRIDE),
+                            table_of(&run, &tn_narrow_passes, seed % STRIDE, STRIDE), 1e-9);
+        trial_close(&run);
+    }
+}
+
+/* The tape wants every parameter. It replays the step, and goes through derived constants last, not first. */
+Test(grad_lanes, skipping_unwanted_parameters_changes_nothing) {
+    for (int seed = 0; seed < TRIALS; seed++) {
+        trial run = trial_of(seed);
+        const tn_model *model = run.model;
+        const int size = tn_tangent_size(model), first = seed % STRIDE;
+        trial_weigh_final(&run, tn_model_name(model, TN_SIGNAL, model->nq + model->nv - 1));
         trial_differentiate(&run);
-        for (int lane = 0; lane < TN_LANES; lane++) assert_lane_matches_tape(&run, lane, NULL);
+        const table found = table_of(&run, NULL, first, STRIDE);
+        const double *entry = found.rows + (2 * model->nv - 1) * found.width;
+        for (int i = 0; i < size; i++) assert_near(*entry++, run.gradient.start[i], 0);
+        for (int i = 0; i < model->nu; i++) assert_near(*entry++, run.gradient.controls[i], 0);
+        for (int p = first; p < model->parameter_count; p += STRIDE)
+            assert_near(*entry++, run.gradient.parameters[p], 1e-9 * (1 + fabs(run.gradient.parameters[p])));
+        free(found.rows);
         trial_close(&run);
     }
 }

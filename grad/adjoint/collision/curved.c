@@ -1,6 +1,6 @@
 #include "adjoint/collision/curved.h"
 
-#include "math/dense.h"
+#include "adjoint/math/dense.h"
 
 /* bulge = D w with w = unit(D m), in the shape's frame. Returns m_bar. */
 static tn_vec3_bar skin_vjp(tn_shape_bar *shape_bar, tn_vec3_bar bar, const tn_shape *shape, tn_vec3 m) {
@@ -46,13 +46,10 @@ static void solve_transposed(tn_bar bar[TN_CURVED_SIZE], const tn_witness *witne
     for (int i = 0; i < TN_CURVED_SIZE * TN_CURVED_SIZE; i++)
         matrix[i] = jacobian[i % TN_CURVED_SIZE][i / TN_CURVED_SIZE];
     /* It is singular only where a family of points ties; the unknowns are then held fixed. */
-    const bool regular = tn_lu_factor(matrix, pivots, TN_CURVED_SIZE);
-    for (int lane = 0; lane < TN_LANES; lane++) {
-        double column[TN_CURVED_SIZE];
-        for (int i = 0; i < TN_CURVED_SIZE; i++) column[i] = regular ? bar[i][lane] : 0;
-        if (regular) tn_lu_solve(matrix, pivots, TN_CURVED_SIZE, column);
-        for (int i = 0; i < TN_CURVED_SIZE; i++) bar[i][lane] = column[i];
-    }
+    if (tn_lu_factor(matrix, pivots, TN_CURVED_SIZE))
+        tn_lu_solve_bar(matrix, pivots, TN_CURVED_SIZE, bar);
+    else
+        for (int i = 0; i < TN_CURVED_SIZE; i++) bar[i] = (tn_bar){0};
 }
 
 /* F(x, shapes) = 0 gives dx = -J^-1 dF. So with multipliers y, the points at fixed x take -y' dF/dp on top of

@@ -75,8 +75,10 @@ static void basis_vjp(const tn_kinematics_bar *bar, const tn_spatial_bar *basis_
 static void describe_patch_vjp(const tn_patch_bar *patch_bar, const tn_patch *patch) {
     const tn_model *model = patch_bar->model_bar->model;
     const tn_geom *a = &model->geoms[patch->manifold->geom[0]], *b = &model->geoms[patch->manifold->geom[1]];
-    tn_interface_vjp(patch_bar->model_bar, &patch_bar->interface, &patch->interface, &a->surface,
-                     &b->surface);
+    if (patch->interface.pair || tn_wants(patch_bar->model_bar, &a->surface) ||
+        tn_wants(patch_bar->model_bar, &b->surface))
+        tn_interface_vjp(patch_bar->model_bar, &patch_bar->interface, &patch->interface, &a->surface,
+                         &b->surface);
     for (int k = 0; k < 2; k++) {
         *tn_field_bar(patch_bar->model_bar, &model->bodies[a->body].inverse_weight[k]) +=
             patch_bar->inverse_weight[k];

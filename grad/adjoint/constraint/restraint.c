@@ -111,7 +111,8 @@ static void absent_frictions_vjp(const reverse_pass *pass) {
         rest = tn_max(rest, ROUNDING * fabs(pass->problem_bar->solution->velocity[i]));
     for (int i = 0; i < model->nv; i++) {
         const tn_dry_friction *friction = tn_friction_of(model, TN_RESTRAINT_DOF_FRICTION, i);
-        if (friction->loss == 0) absent_friction_vjp(pass, friction, tn_dof_coordinate(model, i), rest);
+        if (friction->loss == 0 && tn_wants(pass->bar->model_bar, &friction->loss))
+            absent_friction_vjp(pass, friction, tn_dof_coordinate(model, i), rest);
     }
     for (int t = 0; t < model->tendon_count; t++)
         if (model->tendons[t].friction.loss == 0)

@@ -23,12 +23,6 @@ typedef struct {
     bool pending;       /* Whether any tree has a term in this pass. */
 } weight_pass;
 
-static bool is_zero(tn_bar value) {
-    for (int lane = 0; lane < TN_LANES; lane++)
-        if (value[lane] != 0) return false;
-    return true;
-}
-
 /* pass->response holds j on this tree, and receives x. */
 static void add_term(weight_pass *pass, const tn_tree *tree, tn_bar term_bar) {
     tn_mass_solve(pass->model, tree, pass->reference.factor, pass->response);
@@ -67,7 +61,7 @@ static void add_body_term(weight_pass *pass, int index, int component) {
     const tn_kinematics *kinematics = &pass->reference.kinematics;
     const tn_body *body = &model->bodies[index];
     const tn_bar term_bar = *tn_field_bar(pass->model_bar, &body->inverse_weight[component / 3]) / 3;
-    if (is_zero(term_bar)) return;
+    if (tn_bars_are_zero(&term_bar, 1)) return;
     if (tn_is_plain_slider(model, index)) {
         if (component < 3)
             *tn_field_bar(pass->model_bar, &body->mass) -= term_bar / (body->mass * body->mass);
@@ -95,7 +89,7 @@ static void add_dof_term(weight_pass *pass, int dof) {
     tn_bar term_bar = {0};
     for (int i = first; i < first + count; i++)
         term_bar += *tn_field_bar(pass->model_bar, &model->dofs[i].inverse_weight) / count;
-    if (is_zero(term_bar)) return;
+    if (tn_bars_are_zero(&term_bar, 1)) return;
     if (tn_is_plain_slider(model, model->dofs[dof].body)) {
         const double *mass = &model->bodies[model->dofs[dof].body].mass;
         *tn_field_bar(pass->model_bar, mass) -= term_bar / (*mass * *mass);
@@ -132,7 +126,7 @@ static bool add_tendon_terms(weight_pass *pass) {
         const tn_tendon_path *path = &pass->reference.tendons[t];
         const tn_bar term_bar = *tn_field_bar(pass->model_bar, &model->tendons[t].inverse_weight);
         pass->tendons_bar[t].length += *tn_field_bar(pass->model_bar, &model->tendons[t].reference_length);
-        if (is_zero(term_bar)) continue;
+        if (tn_bars_are_zero(&term_bar, 1)) continue;
         tn_tendon_apply(path, 1, pass->response);
         add_term(pass, &all, term_bar);
         tn_tendon_velocity_vjp(&pass->tendons_bar[t], NULL, 2 * term_bar, path, pass->response);
@@ -150,7 +144,7 @@ static bool servos_vjp(weight_pass *pass, tn_bar *qpos_bar) {
     tn_derive_servos_vjp(pass->model_bar, diagonal_bar, transmissions_bar, &pass->reference);
     tn_transmissions_vjp(&pass->bar, qpos_bar, pass->tendons_bar, transmissions_bar, pass->reference.tendons);
     for (int i = 0; i < model->nv; i++) {
-        if (is_zero(diagonal_bar[i])) continue;
+        if (tn_bars_are_zero(&diagonal_bar[i], 1)) continue;
         pass->response[i] = 1;
         pass->forces_bar[i] = diagonal_bar[i];
         if (!rigid_mass_vjp(pass)) return false;

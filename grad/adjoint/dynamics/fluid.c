@@ -92,6 +92,9 @@ static bool resistances_vjp(const tn_forces_bar *bar, const tn_product_bar *prod
     const tn_kinematics *kinematics = bar->forces->kinematics;
     const tn_model *model = kinematics->model;
     if (!tn_passive_enabled(model)) return true;
+    if (!tn_has_fluid(model) && !tn_wants(bar->model_bar, &model->density) &&
+        !tn_wants(bar->model_bar, &model->viscosity))
+        return true;
     tn_arena *arena = bar->arena;
     const tn_arena_mark mark = arena->top;
     const int count = tn_has_fluid(model) ? model->body_count : 0;

@@ -82,10 +82,12 @@ static void place_vjp(const tn_kinematics_bar *bar, int parent, const tn_placeme
                       const tn_pose_bar *child_bar) {
     const tn_mat3 *rot = &bar->kinematics->bodies[parent].rot;
     tn_pose_bar *parent_bar = &bar->bodies[parent];
-    tn_field_gain(bar->model_bar, &placement->pos, tn_bar_apply_transposed(rot, child_bar->pos));
-    tn_placement_turn_gain(
-        bar->model_bar, placement,
-        tn_bar_apply_transposed(&placement->rot, tn_bar_apply_transposed(rot, child_bar->turn)));
+    if (tn_wants(bar->model_bar, &placement->pos))
+        tn_field_gain(bar->model_bar, &placement->pos, tn_bar_apply_transposed(rot, child_bar->pos));
+    if (tn_wants(bar->model_bar, &placement->unit_quat))
+        tn_placement_turn_gain(
+            bar->model_bar, placement,
+            tn_bar_apply_transposed(&placement->rot, tn_bar_apply_transposed(rot, child_bar->turn)));
     tn_bar_gain(&parent_bar->pos, child_bar->pos);
     tn_bar_gain(&parent_bar->turn,
                 tn_bar_add(child_bar->turn, tn_bar_cross(tn_apply(rot, placement->pos), child_bar->pos)));
@@ -110,52 +112,69 @@ static void body_axes_vjp(const tn_kinematics_bar *bar, int first_dof, tn_pose_b
                                bar->kinematics->dof_twists[dof].angular);
 }
 
-/* A hinge's or slide's coordinate, and its axis, which is fixed in the pose before the joint. `shift_bar` is
- * for an axis that moves within that pose, beyond what it does to the dof's twist. */
-static void scalar_joint_vjp(const tn_kinematics_bar *bar, int index, tn_bar coordinate_bar,
-                             tn_vec3_bar axis_bar, tn_vec3_bar shift_bar, tn_pose_bar *pose_bar,
-                             tn_bar *qpos_bar) {
-    const tn_joint *joint = &bar->kinematics->model->joints[index];
-    const tn_mat3 *before = &bar->kinematics->joints[index].rot;
+static void coordinate_vjp(const tn_kinematics_bar *bar, const tn_joint *joint, tn_bar coordinate_bar,
+                           tn_bar *qpos_bar) {
     qpos_bar[joint->first_dof] += coordinate_bar;
     *tn_field_bar(bar->model_bar, &joint->reference) -= coordinate_bar;
-    tn_field_gain(bar->model_bar, &joint->unit_axis,
-                  tn_bar_apply_transposed(before, tn_bar_add(axis_bar, shift_bar)));
-    tn_fixed_direction_vjp(pose_bar, axis_bar, tn_apply(before, joint->unit_axis));
 }
 
-/* Take pose_bar from after a joint, where the body's axes are `after`, to before it. A hinge's axis a, moved
- * by da, turns the body by sin(q) da + (1 - cos(q)) a x da. */
+/* A joint's axis is fixed in the pose before it. These take pose_bar from after the joint to before it. */
+static void slide_vjp(const tn_kinematics_bar *bar, int index, tn_pose_bar *pose_bar, tn_bar *qpos_bar) {
+    const tn_joint *joint = &bar->kinematics->model->joints[index];
+    const tn_vec3 axis = bar->kinematics->dof_twists[joint->first_dof].linear;
+    const double q = bar->kinematics->qpos[joint->first_qpos] - joint->reference;
+    const tn_vec3_bar axis_bar =
+        tn_bar_add(bar->dof_twists[joint->first_dof].linear, tn_bar_scale(q, pose_bar->pos));
+    coordinate_vjp(bar, joint, tn_bar_dot(axis, pose_bar->pos), qpos_bar);
+    tn_field_gain(bar->model_bar, &joint->unit_axis,
+                  tn_bar_apply_transposed(&bar->kinematics->joints[index].rot, axis_bar));
+    tn_fixed_direction_vjp(pose_bar, axis_bar, axis);
+}
+
+/* The pose is taken at the anchor. If the axis a moves by da within the pose before the joint, the body turns
+ * by a x (da - R da), where R takes the axes before the joint to those `after` it. */
+static void hinge_vjp(const tn_kinematics_bar *bar, int index, const tn_mat3 *after, tn_pose_bar *pose_bar,
+                      tn_bar *qpos_bar) {
+    const tn_joint *joint = &bar->kinematics->model->joints[index];
+    const tn_vec3 axis = bar->kinematics->dof_twists[joint->first_dof].angular;
+    const tn_vec3_bar axis_bar = turning_twist_vjp(bar, joint->first_dof, &pose_bar->pos);
+    coordinate_vjp(bar, joint, tn_bar_dot(axis, pose_bar->turn), qpos_bar);
+    if (tn_wants(bar->model_bar, &joint->unit_axis)) {
+        const tn_vec3_bar swing_bar = tn_bar_cross(axis, pose_bar->turn);
+        tn_field_gain(bar->model_bar, &joint->unit_axis,
+                      tn_bar_add(tn_bar_apply_transposed(&bar->kinematics->joints[index].rot,
+                                                         tn_bar_sub(axis_bar, swing_bar)),
+                                 tn_bar_apply_transposed(after, swing_bar)));
+    }
+    tn_fixed_direction_vjp(pose_bar, axis_bar, axis);
+}
+
+/* Move pose_bar from the body's origin to a joint's anchor (sign -1) or back (sign 1). */
+static void anchor_vjp(const tn_kinematics_bar *bar, const tn_joint *joint, const tn_mat3 *axes, double sign,
+                       tn_pose_bar *pose_bar) {
+    const tn_vec3_bar shift_bar = tn_bar_scale(sign, pose_bar->pos);
+    if (tn_wants(bar->model_bar, &joint->pos))
+        tn_field_gain(bar->model_bar, &joint->pos, tn_bar_apply_transposed(axes, shift_bar));
+    if (tn_dot(joint->pos, joint->pos) > 0)
+        tn_fixed_direction_vjp(pose_bar, shift_bar, tn_apply(axes, joint->pos));
+}
+
+/* `after` holds the body's axes just after the joint. */
 static void joint_vjp(const tn_kinematics_bar *bar, int index, const tn_mat3 *after, tn_pose_bar *pose_bar,
                       tn_bar *qpos_bar) {
     const tn_joint *joint = &bar->kinematics->model->joints[index];
-    const tn_mat3 *before = &bar->kinematics->joints[index].rot;
-    const tn_spatial *twist = &bar->kinematics->dof_twists[joint->first_dof];
-    const double q = bar->kinematics->qpos[joint->first_qpos] - joint->reference;
     if (joint->type == TN_JOINT_SLIDE) {
-        const tn_vec3_bar axis_bar =
-            tn_bar_add(bar->dof_twists[joint->first_dof].linear, tn_bar_scale(q, pose_bar->pos));
-        scalar_joint_vjp(bar, index, tn_bar_dot(twist->linear, pose_bar->pos), axis_bar, (tn_vec3_bar){0},
-                         pose_bar, qpos_bar);
+        slide_vjp(bar, index, pose_bar, qpos_bar);
         return;
     }
-    /* Move to the anchor, turn there, and move back. */
-    tn_field_gain(bar->model_bar, &joint->pos,
-                  tn_bar_scale(-1, tn_bar_apply_transposed(after, pose_bar->pos)));
-    tn_bar_lose(&pose_bar->turn, tn_bar_cross(tn_apply(after, joint->pos), pose_bar->pos));
+    anchor_vjp(bar, joint, after, -1, pose_bar);
     if (joint->type == TN_JOINT_BALL) {
         body_axes_vjp(bar, joint->first_dof, pose_bar, &pose_bar->pos);
         tn_bar_gain_array(qpos_bar + joint->first_dof, tn_bar_apply_transposed(after, pose_bar->turn));
     } else {
-        const tn_vec3_bar shift_bar =
-            tn_bar_add(tn_bar_scale(sin(q), pose_bar->turn),
-                       tn_bar_scale(cos(q) - 1, tn_bar_cross(twist->angular, pose_bar->turn)));
-        const tn_vec3_bar axis_bar = turning_twist_vjp(bar, joint->first_dof, &pose_bar->pos);
-        scalar_joint_vjp(bar, index, tn_bar_dot(twist->angular, pose_bar->turn), axis_bar, shift_bar,
-                         pose_bar, qpos_bar);
+        hinge_vjp(bar, index, after, pose_bar, qpos_bar);
     }
-    tn_field_gain(bar->model_bar, &joint->pos, tn_bar_apply_transposed(before, pose_bar->pos));
-    tn_bar_gain(&pose_bar->turn, tn_bar_cross(tn_apply(before, joint->pos), pose_bar->pos));
+    anchor_vjp(bar, joint, &bar->kinematics->joints[index].rot, 1, pose_bar);
 }
 
 static void body_vjp(const tn_kinematics_bar *bar, int index, tn_bar *qpos_bar) {
@@ -180,9 +199,11 @@ static void body_vjp(const tn_kinematics_bar *bar, int index, tn_bar *qpos_bar) 
 void tn_kinematics_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar) {
     const tn_model *model = bar->kinematics->model;
     for (int g = 0; g < model->geom_count; g++)
-        place_vjp(bar, model->geoms[g].body, &model->geoms[g].frame, &bar->geoms[g]);
+        if (!tn_pose_bar_is_zero(&bar->geoms[g]))
+            place_vjp(bar, model->geoms[g].body, &model->geoms[g].frame, &bar->geoms[g]);
     for (int s = 0; s < model->site_count; s++)
-        place_vjp(bar, model->sites[s].body, &model->sites[s].frame, &bar->sites[s]);
+        if (!tn_pose_bar_is_zero(&bar->sites[s]))
+            place_vjp(bar, model->sites[s].body, &model->sites[s].frame, &bar->sites[s]);
     for (int b = model->body_count - 1; b > 0; b--) {
         place_vjp(bar, b, &model->bodies[b].inertial, &bar->inertials[b]);
         body_vjp(bar, b, qpos_bar);

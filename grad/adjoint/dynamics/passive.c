@@ -8,6 +8,7 @@ static void joint_spring_vjp(const tn_forces_bar *bar, const tn_joint *joint) {
     const tn_model_bar *model_bar = bar->model_bar;
     const tn_bar *force_bar = bar->applied + joint->first_dof;
     tn_bar *qpos_bar = bar->qpos + joint->first_dof;
+    if (joint->stiffness == 0 && !tn_wants(model_bar, &joint->stiffness)) return;
     double stretch[6] = {0};
     tn_joint_stretch(model_bar->model, joint, bar->forces->kinematics->qpos, stretch);
     for (int k = 0; k < tn_joint_dof_count(joint->type); k++)
@@ -86,9 +87,17 @@ static void lift_vjp(const tn_forces_bar *bar, int index, const tn_spatial_bar *
                 tn_bar_cross(tn_scale(-lifted, model->gravity), wrench_bar->angular));
 }
 
+static bool compensation_matters(const tn_model_bar *model_bar) {
+    const tn_model *model = model_bar->model;
+    for (const tn_body *body = model->bodies + 1; body < model->bodies + model->body_count; body++)
+        if (body->gravcomp != 0 || tn_wants(model_bar, &body->gravcomp))
+            return tn_compensation_enabled(model);
+    return false;
+}
+
 bool tn_add_compensation_vjp(const tn_forces_bar *bar) {
     const tn_model *model = bar->model_bar->model;
-    if (!tn_compensation_enabled(model)) return true;
+    if (!compensation_matters(bar->model_bar)) return true;
     for (int i = 0; i < model->nv; i++)
         if (!model->joints[model->dofs[i].joint].actuator_gravcomp) bar->compensation[i] += bar->applied[i];
     const tn_arena_mark mark = bar->arena->top;

@@ -1,14 +1,9 @@
-/* Adjoints of scalars, vectors and poses.
- *
- * x_bar is d(loss)/dx, and adjoints accumulate. Each holds TN_LANES independent losses, so that the rows of
- * a Jacobian share one reverse pass. Reverse code is linear in the adjoints and never branches on them. */
+/* Adjoints of vectors and poses. */
 #ifndef TN_ADJOINT_MATH_VEC3_H
 #define TN_ADJOINT_MATH_VEC3_H
 
+#include "adjoint/math/lanes.h"
 #include "math/vec3.h"
-
-enum { TN_LANES = 2 };
-typedef double tn_bar __attribute__((vector_size(TN_LANES * sizeof(double))));
 
 typedef struct {
     tn_bar x, y, z;
@@ -18,6 +13,10 @@ typedef struct {
 typedef struct {
     tn_vec3_bar pos, turn;
 } tn_pose_bar;
+
+static inline bool tn_pose_bar_is_zero(const tn_pose_bar *pose_bar) {
+    return tn_bars_are_zero((const tn_bar *)pose_bar, 6);
+}
 
 static inline tn_vec3_bar tn_bar_load(const tn_bar *from) {
     return (tn_vec3_bar){from[0], from[1], from[2]};

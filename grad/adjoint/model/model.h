@@ -7,12 +7,25 @@
 
 typedef struct {
     const tn_model *model;
-    tn_bar *slots; /* [model->slot_count] */
+    tn_bar *slots;      /* [model->slot_count] */
+    const bool *wanted; /* For each slot, or NULL for all. The other slots may be left with any value. */
 } tn_model_bar;
 
 /* The adjoint of a field of the model; the fields after it follow. */
 static inline tn_bar *tn_field_bar(const tn_model_bar *model_bar, const double *field) {
-    return model_bar->slots + tn_slot_of(model_bar->model, field);
+    return (tn_bar *)((char *)model_bar->slots +
+                      TN_LANES * ((const char *)field - (const char *)model_bar->model));
+}
+
+/* Whether the adjoint of any number in a field or struct of the model is wanted. Asking is optional, and pays
+ * before work that serves that field alone. */
+#define tn_wants(model_bar, field) tn_wants_bytes(model_bar, field, sizeof *(field))
+static inline bool tn_wants_bytes(const tn_model_bar *model_bar, const void *field, size_t bytes) {
+    if (!model_bar->wanted) return true;
+    const bool *wanted = model_bar->wanted + tn_slot_of(model_bar->model, field);
+    bool any = false;
+    for (size_t i = 0; i < bytes / sizeof(double); i++) any |= wanted[i];
+    return any;
 }
 
 static inline void tn_field_gain(const tn_model_bar *model_bar, const tn_vec3 *field, tn_vec3_bar gain) {

@@ -26,7 +26,7 @@ void tn_reference_qpos_vjp(const tn_model_bar *model_bar, const tn_bar *qpos_bar
 
 /* For q+ = q exp(r), with t = |r| and K = [r]x, a turn d of q and a change dr turn q+ by
  *     (I - sin t / t K + (1 - cos t) / t^2 K^2) d + (I - (1 - cos t) / t^2 K + (t - sin t) / t^3 K^2) dr. */
-static void turn_vjp(tn_bar *turn_bar, tn_bar *rotation_bar, tn_vec3 rotation) {
+void tn_turn_vjp(tn_bar *turn_bar, tn_bar *rotation_bar, tn_vec3 rotation) {
     const double square = tn_dot(rotation, rotation);
     /* The series is exact to rounding below 0.03 rad, where the closed forms cancel. */
     double second = (1 - square / 12 * (1 - square / 30 * (1 - square / 56))) / 2;
@@ -50,6 +50,6 @@ void tn_qpos_move_vjp(const tn_model *model, tn_bar *qpos_bar, tn_bar *move_bar,
         const tn_joint *joint = &model->joints[j];
         const int first = joint->first_dof + tn_joint_scalar_count(joint->type);
         if (tn_joint_has_quaternion(joint->type))
-            turn_vjp(qpos_bar + first, move_bar + first, tn_scale(scale, tn_vec3_load(direction + first)));
+            tn_turn_vjp(qpos_bar + first, move_bar + first, tn_scale(scale, tn_vec3_load(direction + first)));
     }
 }

@@ -15,6 +15,8 @@ static inline void tn_placement_turn_gain(const tn_model_bar *model_bar, const t
 void tn_quat_field_gain(const tn_model_bar *model_bar, const tn_quat *field, tn_vec3_bar turn_bar);
 
 void tn_reference_qpos_vjp(const tn_model_bar *model_bar, const tn_bar *qpos_bar);
+/* For one quaternion turned by `rotation`. Both arrays[3] start as the adjoint of the result. */
+void tn_turn_vjp(tn_bar *turn_bar, tn_bar *rotation_bar, tn_vec3 rotation);
 /* Take qpos_bar from after the move to before it, and write the adjoint of scale * direction. */
 void tn_qpos_move_vjp(const tn_model *model, tn_bar *qpos_bar, tn_bar *move_bar, double scale,
                       const double *direction);

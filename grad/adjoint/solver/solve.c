@@ -1,6 +1,7 @@
 #include "adjoint/solver/solve.h"
 
 #include "adjoint/dynamics/mass.h"
+#include "adjoint/math/dense.h"
 #include "base/error.h"
 
 static bool mark_loaded(const tn_solve_adjoint *adjoint, const tn_island *island) {
@@ -31,7 +32,7 @@ tn_status tn_solve_adjoint_prepare(tn_solve_adjoint *adjoint, const tn_problem *
     return TN_OK;
 }
 
-static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, double *scratch) {
+static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, tn_bar *scratch) {
     const tn_problem *problem = adjoint->problem;
     const tn_model *model = problem->model;
     for (int i = 0; i < problem->island_count; i++) {
@@ -39,11 +40,11 @@ static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, double 
         const tn_hessian *hessian = &adjoint->hessians[i];
         for (int t = 0; !hessian->matrix && t < island->tree_count; t++)
             tn_mass_solve_bar(model, &model->trees[island->trees[t]], problem->factor, x);
-        for (int lane = 0; hessian->matrix && lane < TN_LANES; lane++) {
-            for (int k = 0; k < island->dof_count; k++) scratch[island->dofs[k]] = x[island->dofs[k]][lane];
-            tn_hessian_solve(hessian, scratch);
-            for (int k = 0; k < island->dof_count; k++) x[island->dofs[k]][lane] = scratch[island->dofs[k]];
-        }
+        if (!hessian->matrix) continue;
+        for (int k = 0; k < island->dof_count; k++) scratch[k] = x[island->dofs[k]];
+        (hessian->symmetric ? tn_ldl_solve_bar : tn_lu_solve_bar)(hessian->matrix, hessian->indices,
+                                                                  island->dof_count, scratch);
+        for (int k = 0; k < island->dof_count; k++) x[island->dofs[k]] = scratch[k];
     }
     for (const tn_tree *tree = model->trees; tree < model->trees + model->tree_count; tree++)
         if (problem->place_in_island[tree->first_dof] < 0) tn_mass_solve_bar(model, tree, problem->factor, x);
@@ -116,7 +117,7 @@ bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_so
                                     .regimes = adjoint->linear.regimes};
     problem_bar->bases = tn_arena_zeros(arena, tn_spatial_bar *, problem->group_count);
     problem_bar->rows = tn_arena_array(arena, tn_row_bar, problem->row_count);
-    double *scratch = tn_arena_array(arena, double, problem->model->nv);
+    tn_bar *scratch = tn_arena_array(arena, tn_bar, problem->model->nv);
     if (arena->failed) return false;
     if (adjoint->load_bar) load_vjp(problem_bar, velocity_bar, adjoint->load_bar, adjoint);
     solve_transposed(adjoint, velocity_bar, scratch);

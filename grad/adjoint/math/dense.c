@@ -1,0 +1,32 @@
+#include "adjoint/math/dense.h"
+
+#include <stddef.h>
+
+void tn_ldl_solve_bar(const double *factor, const int *first, int n, tn_bar *x) {
+    for (int k = n - 1; k >= 0; k--) {
+        const double *row = factor + (size_t)k * n;
+        const tn_bar known = x[k];
+        for (int j = k - 1; j >= first[k]; j--) x[j] -= row[j] * known;
+    }
+    for (int k = 0; k < n; k++) {
+        const double *row = factor + (size_t)k * n;
+        tn_bar sum = x[k] * row[k];
+        for (int j = first[k]; j < k; j++) sum -= row[j] * x[j];
+        x[k] = sum;
+    }
+}
+
+void tn_lu_solve_bar(const double *factor, const int *pivots, int n, tn_bar *x) {
+    for (int k = 0; k < n; k++) {
+        const tn_bar known = x[pivots[k]];
+        x[pivots[k]] = x[k];
+        x[k] = known;
+        for (int i = k + 1; i < n; i++) x[i] -= factor[(size_t)i * n + k] * known;
+    }
+    for (int k = n - 1; k >= 0; k--) {
+        const double *row = factor + (size_t)k * n;
+        tn_bar sum = x[k];
+        for (int j = n - 1; j > k; j--) sum -= row[j] * x[j];
+        x[k] = sum * row[k];
+    }
+}

@@ -24,8 +24,12 @@ static double cost_of(const tn_model *model, const tn_plan_request *request, con
             controls[step * nu + i] =
                 (1 - share) * tried->knots[i][(int)place] + share * tried->knots[i][(int)place + 1];
     }
-    const tn_rollout rollout = {sizeof rollout, request->steps,        request->start,
-                                controls,       request->signal_count, request->signals};
+    const tn_rollout rollout = {.size = sizeof rollout,
+                                .steps = request->steps,
+                                .start = request->start,
+                                .controls = controls,
+                                .signal_count = request->signal_count,
+                                .signals = request->signals};
     tn_tape *tape = NULL;
     if (tn_tape_create(model, NULL, &tape, NULL) == TN_OK &&
         tn_tape_record(tape, &rollout, values, NULL) == TN_OK) {

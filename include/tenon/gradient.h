@@ -15,9 +15,12 @@ typedef struct {
     const double *controls; /* [steps][nu], or NULL for zeros. The last row holds at the final state. */
     int signal_count;
     const char *const *signals;
+    /* Bytes for the recorded steps; 0 for 256 MB. Those that do not fit are run again from checkpoints when
+     * they are needed, which changes no bit of a gradient. */
+    size_t memory;
 } tn_rollout;
 
-/* The caller supplies the arrays; any may be NULL. */
+/* The caller supplies the three arrays; any may be NULL. */
 typedef struct {
     size_t size;
     double *start;      /* A tangent. */
@@ -25,8 +28,9 @@ typedef struct {
     double *parameters; /* In the order of TN_PARAMETER. */
     /* Set by tn_tape_reverse: */
     double regime_margin; /* The least over all steps. */
-    int kink_steps;       /* Steps that sat on a kink, and were differentiated on one side of it. */
-    int first_kink;       /* The first of them, counted from 0, or -1. */
+    double growth;        /* The most by which the steps magnified the adjoint of the state. */
+    int kink_steps;       /* How many steps sat on a kink, and were differentiated on one side of it. */
+    const int *kinks;     /* Those steps, counted from 0. The tape owns them until it records again. */
 } tn_gradient;
 
 TN_API tn_status tn_tape_create(const tn_model *model, const tn_options *options, tn_tape **tape,
@@ -37,9 +41,19 @@ TN_API void tn_tape_free(tn_tape *tape);
  * values[steps + 1][signal_count]. Stops with TN_NOT_CONVERGED at the first unconverged step, naming it
  * and its residual; the tape then has no gradient. */
 TN_API tn_status tn_tape_record(tn_tape *tape, const tn_rollout *rollout, double *values, tn_error *err);
-/* Given d(loss)/d(values) in values_bar[steps + 1][signal_count], write the loss's gradient. May be
- * called many times for one recording, until the model changes. On failure nothing is written. */
+
+/* The rest may be called many times for one recording, until the model changes. */
+
+/* Given d(loss)/d(values) in values_bar[steps + 1][signal_count], write the loss's gradient. On failure
+ * nothing is written. */
 TN_API tn_status tn_tape_reverse(tn_tape *tape, const double *values_bar, tn_gradient *gradient,
                                  tn_error *err);
+/* The Jacobian-vector product: given rates of change laid out as a gradient's three arrays (NULL for zeros),
+ * write those of the values to values_dot[steps + 1][signal_count]. On failure nothing is written. */
+TN_API tn_status tn_tape_jvp(tn_tape *tape, const double *start_dot, const double *controls_dot,
+                             const double *parameters_dot, double *values_dot, tn_error *err);
+/* Why a geom's contact parameter has no effect on this rollout, as when the other geom's value governs. The
+ * cause is NULL if none is known; the tape owns the text until the next such call. */
+TN_API tn_status tn_tape_why_idle(tn_tape *tape, const char *parameter, const char **cause, tn_error *err);
 
 #endif

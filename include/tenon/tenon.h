@@ -2,6 +2,7 @@
 #ifndef TENON_TENON_H
 #define TENON_TENON_H
 
+#include "batch.h"
 #include "builder.h"
 #include "gradient.h"
 #include "identify.h"

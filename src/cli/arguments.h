@@ -35,6 +35,7 @@ typedef struct {
     const char *signal;
     word_list recorded; /* Signals that a trajectory holds besides the state and the controls. */
     word_list parameters;
+    double memory; /* In megabytes; 0 if not given. */
     bool check;
 
     word_list bounds, priors, shared, weights;

@@ -47,8 +47,12 @@ static tn_status time_jacobians(benchmark *b, tn_error *err) {
 /* Of the first coordinate's final value, with respect to the start, the controls and every parameter. */
 static tn_status time_gradient(benchmark *b, tn_error *err) {
     const char *signal = "qpos.0";
-    const tn_rollout rollout = {sizeof rollout, b->planned.steps, b->planned.start, b->planned.controls, 1,
-                                &signal};
+    const tn_rollout rollout = {.size = sizeof rollout,
+                                .steps = b->planned.steps,
+                                .start = b->planned.start,
+                                .controls = b->planned.controls,
+                                .signal_count = 1,
+                                .signals = &signal};
     TRY(tn_tape_record(b->call->tape, &rollout, b->values, err));
     return tn_tape_reverse(b->call->tape, b->values_bar, &b->gradient, err);
 }

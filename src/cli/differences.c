@@ -1,6 +1,7 @@
 #include "differences.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "memory.h"
@@ -38,7 +39,8 @@ tn_rollout signal_rollout(const invocation *call, const plan *planned) {
                         .start = planned->starts_at_reference ? NULL : planned->start,
                         .controls = planned->controls,
                         .signal_count = 1,
-                        .signals = &call->args.signal};
+                        .signals = &call->args.signal,
+                        .memory = (size_t)ceil(fmin(call->args.memory * 1e6, (double)(SIZE_MAX / 2)))};
 }
 
 static double final_value(prober *p, const tn_rollout *rollout) {

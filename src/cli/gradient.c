@@ -15,8 +15,38 @@ typedef struct {
     double *controls; /* Derivatives: [steps][nu]. */
     slopes exact;
     slopes differences; /* Only with --check. */
-    int kink_steps;
+    tn_gradient gradient;
+    const char **idle_causes; /* For each of args.parameters; NULL where none is known. */
 } differentiation;
+
+/* Rounding errors and the solver's grow as the adjoint does. */
+static const double NOTABLE_GROWTH = 1e6;
+enum { LISTED_KINKS = 8 };
+
+static void warn_of_kinks_and_growth(const tn_gradient *gradient, int steps) {
+    const char *list = "";
+    for (int i = 0; i < gradient->kink_steps && i < LISTED_KINKS; i++)
+        list = new_text("%s%s%d", list, i > 0 ? ", " : "", gradient->kinks[i]);
+    if (gradient->kink_steps > 0)
+        say("notice: %d of %d steps sat on a kink, and were differentiated on one side of it: %s%s",
+            gradient->kink_steps, steps, list, gradient->kink_steps > LISTED_KINKS ? ", ..." : "");
+    if (gradient->growth > NOTABLE_GROWTH)
+        say("notice: the adjoint grew %.2g times, so the gradient holds only for very small changes",
+            gradient->growth);
+}
+
+static tn_status explain_zeros(const invocation *call, differentiation *run, tn_error *err) {
+    const word_list *names = &call->args.parameters;
+    run->idle_causes = new_array(const char *, names->count);
+    for (int i = 0; i < names->count; i++) {
+        const char *cause = NULL;
+        if (run->exact.parameters[i] == 0) TRY(tn_tape_why_idle(call->tape, names->items[i], &cause, err));
+        if (!cause) continue;
+        run->idle_causes[i] = new_text("%s", cause);
+        say("notice: the derivative by %s is zero, because %s", names->items[i], cause);
+    }
+    return TN_OK;
+}
 
 static tn_status differentiate(invocation *call, const int *parameters, differentiation *run, tn_error *err) {
     const int steps = run->planned.steps;
@@ -40,11 +70,9 @@ static tn_status differentiate(invocation *call, const int *parameters, differen
     const double *next = run->controls;
     for (int step = 0; step < steps; step++)
         for (int i = 0; i < call->nu; i++) run->exact.ctrl_sums[i] += *next++;
-    run->kink_steps = gradient.kink_steps;
-    if (gradient.kink_steps > 0)
-        say("notice: %d of %d steps sat on a kink, first step %d, and were differentiated on one side of it",
-            gradient.kink_steps, steps, gradient.first_kink);
-    return TN_OK;
+    run->gradient = gradient;
+    warn_of_kinks_and_growth(&gradient, steps);
+    return explain_zeros(call, run, err);
 }
 
 static tn_status plot_gradient(const invocation *call, const differentiation *run, tn_error *err) {
@@ -72,11 +100,24 @@ static json_t *json_slopes(const invocation *call, const slopes *of, const char 
     return object;
 }
 
+static json_t *json_diagnostics(const invocation *call, const differentiation *run) {
+    const tn_gradient *gradient = &run->gradient;
+    json_t *kinks = json_array(), *idle = json_object();
+    for (int i = 0; i < gradient->kink_steps; i++)
+        json_array_append_new(kinks, json_integer(gradient->kinks[i]));
+    for (int i = 0; i < call->args.parameters.count; i++)
+        if (run->idle_causes[i])
+            json_object_set_new(idle, call->args.parameters.items[i], json_string(run->idle_causes[i]));
+    return json_pack("{si so so so so}", "kink_steps", gradient->kink_steps, "kinks", kinks, "regime_margin",
+                     json_number(gradient->regime_margin), "growth", json_number(gradient->growth), "idle",
+                     idle);
+}
+
 static json_t *json_result(const invocation *call, const differentiation *run) {
     const int steps = run->planned.steps;
     json_t *gradient = json_slopes(call, &run->exact, "ctrl", json_rows(run->controls, steps, call->nu));
-    json_t *result = json_pack("{so so si}", "value", json_number(run->values[steps]), "gradient", gradient,
-                               "kink_steps", run->kink_steps);
+    json_t *result = json_pack("{so so}", "value", json_number(run->values[steps]), "gradient", gradient);
+    json_object_update_new(result, json_diagnostics(call, run));
     if (call->args.check) {
         json_t *sums = json_numbers(run->differences.ctrl_sums, call->nu);
         json_object_set_new(result, "differences", json_slopes(call, &run->differences, "ctrl_sum", sums));
@@ -94,8 +135,10 @@ static void print_slope(const char *label, const double *exact, const double *di
 static void print_table(const invocation *call, const differentiation *run) {
     const slopes *exact = &run->exact, *differences = &run->differences;
     const int steps = run->planned.steps;
-    printf("%s = %.10g after %d steps (%g s)\n\n", call->args.signal, run->values[steps], steps,
+    printf("%s = %.10g after %d steps (%g s)\n", call->args.signal, run->values[steps], steps,
            steps * call->timestep);
+    printf("steps on a kink %d, least regime margin %.3g, adjoint growth %.3g\n\n", run->gradient.kink_steps,
+           run->gradient.regime_margin, run->gradient.growth);
     printf("%-32s %17s", "with respect to", "derivative");
     if (call->args.check) printf(" %17s %9s", "by differences", "gap");
     putchar('\n');
@@ -133,6 +176,8 @@ static const flag GRADIENT_FLAGS[] = {
     {"wrt", "NAME", "a parameter, besides the start and the controls; repeatable", FLAG_REPEATED,
      FIELD(parameters)},
     {"check", NULL, "show central differences beside the derivatives", FLAG_SWITCH, FIELD(check)},
+    {"memory", "MB", "for recorded steps; the rest are run again (default 256)", FLAG_POSITIVE,
+     FIELD(memory)},
     {"plot", "FILE", "draw the signal and d/d ctrl over time (.png, .svg or .pdf)", FLAG_OUTPUT, FIELD(plot)},
     {0},
 };

@@ -51,3 +51,20 @@ Test(cli_gradient, an_unconverged_step_is_named_and_gives_no_numbers) {
         cr_assert(number && strtod(number, NULL) > 1e-8, "%s", result.errors);
     }
 }
+
+Test(cli_gradient, says_why_a_derivative_is_zero_whatever_the_memory) {
+    write_file("slide.xml",
+               MJCF("<worldbody><geom name='floor' type='plane' size='1 1 1'/><body pos='0 0 0.1'>"
+                    "<freejoint/><geom name='ball' size='0.1' friction='0.3'/></body></worldbody>"));
+#define SLIDE_GRADIENT "tenon gradient slide.xml --steps 50 --of qpos.2 --wrt geom.ball.friction --json"
+    const printed result = run_shell(SLIDE_GRADIENT, 0);
+    const char *cause;
+    double margin, growth;
+    int kink;
+    assert_unpacks(result, "{s{ss!} s[i] sF sF}", "idle", "geom.ball.friction", &cause, "kinks", &kink,
+                   "regime_margin", &margin, "growth", &growth);
+    assert_contains(result.errors, "'floor' has the larger value");
+    cr_assert(kink == 0 && margin < TN_KINK_MARGIN && growth >= 1); /* The ball starts just touching. */
+    run_shell(SLIDE_GRADIENT " >whole.json", 0);
+    run_shell(SLIDE_GRADIENT " --memory 0.001 | cmp - whole.json", 0);
+}

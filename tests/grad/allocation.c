@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "grad/random_scene.h"
+#include "support/random_tree.h"
+#include "support/workshop.h"
 
 /* Counts every allocation of this thread, also those inside other libraries. */
 static _Thread_local volatile long allocations;
@@ -84,6 +86,31 @@ Test(grad_allocation, none_in_a_repeated_rollout_and_its_adjoint) {
         assert_second_gradient_allocates_nothing(trial_open(row_of_solids(law), 3, NULL));
         for (int seed = 0; seed < SCENE_CYCLE; seed++)
             assert_second_gradient_allocates_nothing(random_trial(seed, law, "pyramidal", 5, NULL));
+    }
+}
+
+Test(grad_allocation, none_with_any_integrator_or_actuator) {
+    for (int seed = 0; seed < 3 * TREE_CYCLE; seed++) {
+        const tn_law law = seed < 2 * TREE_CYCLE ? TN_LAW_MUJOCO : TN_LAW_COULOMB;
+        assert_second_gradient_allocates_nothing(random_tree_trial(seed, law, 5, NULL));
+    }
+}
+
+Test(grad_allocation, none_with_checkpoints) {
+    for (int seed = 0; seed < TREE_CYCLE; seed++) {
+        trial run = random_tree_trial(seed, (tn_law)(seed % 2), 40, NULL);
+        run.rollout.memory = 5000;
+        assert_second_gradient_allocates_nothing(run);
+    }
+}
+
+Test(grad_allocation, none_with_sensors_and_every_kind_of_element) {
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
+        gsl_rng *rng = seeded_rng(0);
+        trial run = trial_open(trial_model(WORKSHOP(""), law), 5, NULL);
+        trial_shake(&run, rng, 0.01, 0.5);
+        assert_second_gradient_allocates_nothing(run);
+        gsl_rng_free(rng);
     }
 }
 

@@ -72,12 +72,41 @@ Test(grad_closed_forms, the_larger_friction_takes_the_derivative_and_equal_ones_
     trial_differentiate(&run);
     assert_near(trial_derivative(&run, "geom.floor.friction"), -0.815494, 0.008);
     assert_near(trial_derivative(&run, "geom.cube.friction"), 0, 0);
+    const char *cause = NULL;
+    assert_ok(tn_tape_why_idle(run.tape, "geom.cube.friction", &cause, &err));
+    cr_assert(cause && strstr(cause, "'floor' has the larger value"));
+    assert_ok(tn_tape_why_idle(run.tape, "geom.floor.friction", &cause, &err));
+    cr_assert_null(cause);
 
     assert_ok(tn_model_set(run.model, "geom.cube.friction", 0.5, &err));
     trial_differentiate(&run);
     assert_near(trial_derivative(&run, "geom.floor.friction"), -0.815494 / 2, 0.004);
     assert_near(trial_derivative(&run, "geom.cube.friction"), -0.815494 / 2, 0.004);
     trial_close(&run);
+}
+
+/* A tilt grows as cosh(t sqrt(g / l)). Returns the relative error of that. */
+static double balance_error(double length, double duration, double timestep) {
+    trial run = trial_open(
+        trial_model("<mujoco><worldbody><body name='bob'><joint axis='0 1 0'/><inertial "
+                    "pos='0 0 1' mass='1' diaginertia='1e-9 1e-9 1e-9'/></body></worldbody></mujoco>",
+                    TN_LAW_MUJOCO),
+        (int)lround(duration / timestep), NULL);
+    assert_ok(tn_model_set(run.model, "body.bob.com.2", length, &err));
+    assert_ok(tn_model_set(run.model, "option.timestep", timestep, &err));
+    trial_weigh_final(&run, "qpos.0");
+    assert_near(trial_differentiate(&run), 0, 0);
+    const double growth = cosh(duration * sqrt(9.81 / length)),
+                 error = fabs(run.gradient.start[0] / growth - 1);
+    assert_near(error, 0, 0.01);
+    assert_near(run.gradient.growth, growth, 0.01 * growth);
+    trial_close(&run);
+    return error;
+}
+
+Test(grad_closed_forms, an_upright_pendulum_reports_its_growth) {
+    cr_assert_lt(balance_error(1, 5, 2.5e-4), balance_error(1, 5, 1e-3) / 2);
+    balance_error(3, 2, 1e-3);
 }
 
 Test(grad_closed_forms, tossed_box_matches_differences) {

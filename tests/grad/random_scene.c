@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "step/step.h"
+#include "support/random_tree.h"
 
 typedef struct {
     FILE *text;
@@ -36,7 +37,8 @@ static void write_vector(const writer *out, const char *name, const char *lead, 
 }
 
 static void write_geom(const writer *out, tn_shape_type type, int contype, int conaffinity) {
-    static const char *const TYPES[] = {"plane", "sphere", "capsule", "box"};
+    static const char *const TYPES[] = {
+        [TN_PLANE] = "plane", [TN_SPHERE] = "sphere", [TN_CAPSULE] = "capsule", [TN_BOX] = "box"};
     fprintf(out->text, "<geom type='%s' condim='%d' contype='%d' conaffinity='%d' priority='%d'", TYPES[type],
             out->condim, contype, conaffinity, one_in(out, 4));
     write_near(out, "size", 0.3, 3, (double[]){0.06, 0.08, 0.05});
@@ -179,6 +181,17 @@ trial random_trial(int seed, tn_law law, const char *cone, int steps, const tn_o
     for (int i = 0; i < steps * run.model->nu; i++) run.controls[i] = gsl_ran_flat(rng, -1, 1);
     trial_weigh_randomly(&run, rng);
     free(tangent);
+    gsl_rng_free(rng);
+    return run;
+}
+
+trial random_tree_trial(int seed, tn_law law, int steps, const tn_options *options) {
+    gsl_rng *rng = seeded_rng((unsigned long)seed);
+    char *text =
+        random_tree((tree_recipe){.seed = (unsigned long)seed, .most_bodies = 5, .constraints = true});
+    trial run = trial_open(trial_model(text, law), steps, options);
+    trial_shake(&run, rng, 0.01, 0.5);
+    free(text);
     gsl_rng_free(rng);
     return run;
 }

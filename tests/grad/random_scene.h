@@ -9,5 +9,7 @@ enum { SCENE_CYCLE = 24 };
 
 /* A rollout with a random start, controls and loss. */
 trial random_trial(int seed, tn_law law, const char *cone, int steps, const tn_options *options);
+/* The same, of a mechanism from support/random_tree.h with its constraints. */
+trial random_tree_trial(int seed, tn_law law, int steps, const tn_options *options);
 
 #endif

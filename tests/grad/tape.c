@@ -84,11 +84,11 @@ Test(grad_tape, the_solver_and_its_warm_start_do_not_show) {
 Test(grad_tape, a_step_on_a_kink_is_flagged) {
     trial touching = sliding_cube(TN_LAW_MUJOCO, 0.05, TN_SOLVER_AUTO, 1000);
     trial_differentiate(&touching);
-    cr_assert(touching.gradient.kink_steps >= 1 && touching.gradient.first_kink == 0);
+    cr_assert(touching.gradient.kink_steps >= 1 && touching.gradient.kinks[0] == 0);
     assert_near(touching.gradient.regime_margin, 0, 1e-12);
     touching.start[2] = 1;
     trial_differentiate(&touching);
-    cr_assert(touching.gradient.kink_steps == 0 && touching.gradient.first_kink == -1);
+    cr_assert(touching.gradient.kink_steps == 0);
     assert_near(touching.gradient.regime_margin, 1, 0);
     trial_close(&touching);
 }
@@ -144,5 +144,50 @@ Test(grad_tape, an_adjoint_that_overflows_is_an_error) {
     trial_weigh_final(&run, "qpos.0");
     assert_near(trial_loss(&run), 0, 0);
     assert_refused(&run, TN_NOT_FINITE, "overflowed");
+    trial_close(&run);
+}
+
+Test(grad_tape, every_step_on_a_kink_is_listed) {
+    trial run = trial_open(
+        trial_model("<mujoco><worldbody><body><joint type='slide' axis='1 0 0'/><geom size='1'/>"
+                    "</body><body pos='0 5 0'><joint name='lift' type='slide' axis='1 0 0' range='0 1'/>"
+                    "<geom size='1'/></body></worldbody><actuator><motor joint='lift'/></actuator></mujoco>",
+                    TN_LAW_MUJOCO),
+        6, NULL);
+    run.controls[2] = 1e6; /* The slider rests exactly on its stop until this step has pushed it off. */
+    trial_differentiate(&run);
+    cr_assert_eq(run.gradient.kink_steps, 3);
+    for (int i = 0; i < 3; i++) cr_assert_eq(run.gradient.kinks[i], i);
+    trial_close(&run);
+}
+
+Test(grad_tape, an_idle_contact_parameter_is_explained) {
+    static const char *const CAUSES[][2] = {{"geom.floor.friction", "higher priority"},
+                                            {"geom.floor.margin", NULL},
+                                            {"geom.leader.friction", NULL},
+                                            {"geom.leader.stiffness", "only the coulomb law"},
+                                            {"geom.paired.solref.0", "explicit pair"},
+                                            {"geom.aloft.friction", "touches nothing"},
+                                            {"geom.top.torsional_friction", "'table' has the larger value"},
+                                            {"geom.top.friction", NULL},
+                                            {"option.gravity.0", NULL}};
+    trial run = trial_open(
+        trial_model("<mujoco><worldbody><geom name='floor' type='plane' size='1 1 1'/>"
+                    "<geom name='table' size='1' pos='0 0 3' friction='0.5 0.1'/>"
+                    "<body pos='0 0 0.099'><freejoint/><geom name='leader' size='0.1' priority='1'/></body>"
+                    "<body pos='0 0 1.95'><freejoint/><geom name='paired' size='0.1'/></body>"
+                    "<body pos='0 0 4.099'><freejoint/><geom name='top' size='0.1'/></body>"
+                    "<body pos='0 0 9'><freejoint/><geom name='aloft' size='0.1'/></body></worldbody>"
+                    "<contact><pair geom1='paired' geom2='table'/></contact></mujoco>",
+                    TN_LAW_MUJOCO),
+        3, NULL);
+    trial_differentiate(&run);
+    for (size_t k = 0; k < sizeof CAUSES / sizeof *CAUSES; k++) {
+        const char *cause = NULL;
+        assert_ok(tn_tape_why_idle(run.tape, CAUSES[k][0], &cause, &err));
+        cr_assert(CAUSES[k][1] ? cause && strstr(cause, CAUSES[k][1]) : !cause, "%s: %s", CAUSES[k][0],
+                  cause ? cause : "no cause");
+        if (cause) assert_near(trial_derivative(&run, CAUSES[k][0]), 0, 0);
+    }
     trial_close(&run);
 }

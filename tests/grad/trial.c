@@ -38,7 +38,7 @@ trial trial_open(tn_model *model, int steps, const tn_options *options) {
     run.start = zeros(tn_state_size(model));
     run.controls = zeros(steps * model->nu);
     run.rollout =
-        (tn_rollout){sizeof(tn_rollout), steps, run.start, run.controls, model->signal_count, run.signals};
+        (tn_rollout){sizeof(tn_rollout), steps, run.start, run.controls, model->signal_count, run.signals, 0};
     run.values = zeros(value_count(&run));
     run.weights = zeros(value_count(&run));
     run.gradient = (tn_gradient){.size = sizeof(tn_gradient),
@@ -61,6 +61,17 @@ void trial_close(trial *run) {
     free(run->gradient.start);
     free(run->gradient.controls);
     free(run->gradient.parameters);
+}
+
+void trial_shake(trial *run, gsl_rng *rng, double displacement, double speed) {
+    const tn_model *model = run->model;
+    double *tangent = zeros(tn_tangent_size(model));
+    for (int i = 0; i < tn_tangent_size(model); i++)
+        tangent[i] = gsl_ran_flat(rng, -1, 1) * (i < model->nv ? displacement : speed);
+    tn_state_move(model, run->start, tangent);
+    free(tangent);
+    for (int i = 0; i < run->rollout.steps * model->nu; i++) run->controls[i] = gsl_ran_flat(rng, -1, 1);
+    trial_weigh_randomly(run, rng);
 }
 
 void trial_weigh_final(trial *run, const char *signal) {
@@ -156,6 +167,23 @@ static void compare_input(trial *run, const input *in, double derivative, disagr
              in->name, in->index, derivative, nearest);
 }
 
+static input parameter_input(const trial *run, int parameter) {
+    const char *name = tn_model_name(run->model, TN_PARAMETER, parameter);
+    return (input){name, parameter, fmax(fabs(parameter_of(run->model, name)), 0.01), loss_after_parameter};
+}
+
+bool trial_feels_parameter(const trial *run, int parameter) {
+    return fabs(run->gradient.parameters[parameter]) * parameter_input(run, parameter).typical >=
+           LEAST_SENSITIVITY;
+}
+
+disagreement trial_compare_parameter(trial *run, int parameter) {
+    const input in = parameter_input(run, parameter);
+    disagreement worst = {0};
+    compare_input(run, &in, run->gradient.parameters[parameter], &worst);
+    return worst;
+}
+
 disagreement trial_compare(trial *run) {
     const tn_model *model = run->model;
     disagreement worst = {0};
@@ -165,10 +193,8 @@ disagreement trial_compare(trial *run) {
     for (int i = 0; i < run->rollout.steps * model->nu; i++)
         compare_input(run, &(input){"controls", i, 1, loss_after_control}, run->gradient.controls[i], &worst);
     for (int i = 0; i < model->parameter_count; i++) {
-        const char *name = tn_model_name(model, TN_PARAMETER, i);
-        const double value = parameter_of(model, name);
-        compare_input(run, &(input){name, i, fmax(fabs(value), 0.01), loss_after_parameter},
-                      run->gradient.parameters[i], &worst);
+        const disagreement own = trial_compare_parameter(run, i);
+        if (own.error > worst.error) worst = own;
     }
     return worst;
 }

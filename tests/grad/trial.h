@@ -25,6 +25,8 @@ void trial_close(trial *run);
 /* Make the loss the final value of one signal, or a random sum of all signals at all times. */
 void trial_weigh_final(trial *run, const char *signal);
 void trial_weigh_randomly(trial *run, gsl_rng *rng);
+/* Move the start at random by up to so much, and draw the controls and the weights. */
+void trial_shake(trial *run, gsl_rng *rng, double displacement, double speed);
 
 /* Record the rollout. NaN if it is refused. */
 double trial_loss(trial *run);
@@ -39,6 +41,10 @@ typedef struct {
     char where[256];
 } disagreement;
 disagreement trial_compare(trial *run);
+/* The same for one parameter. */
+disagreement trial_compare_parameter(trial *run, int parameter);
+/* Whether differences can resolve that derivative to GRADIENT_TOLERANCE of itself. */
+bool trial_feels_parameter(const trial *run, int parameter);
 
 #define GRADIENT_TOLERANCE 1e-5
 #define assert_matches_differences(run)                                                                      \

@@ -1,0 +1,238 @@
+/* A batch is a tape for each item, or for each thread if none is kept. Tapes borrow their thread's workspace,
+ * whose copy of the model takes on the item's parameters for the call. */
+#include <stdlib.h>
+#include <string.h>
+#include <tenon/batch.h>
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "dynamics/constants.h"
+#include "model/parameters.h"
+#include "tape.h"
+
+/* The budget of a tape that will not be reversed: it stays in the cache. */
+enum { FORWARD_MEMORY = 1 << 16 };
+
+/* What a thread has besides its worker. */
+typedef struct {
+    tn_model *model;
+    double *values;         /* Of one item, for a caller who wants none. */
+    double *parameters_bar; /* [model->parameter_count] */
+    int failed_item;        /* The first that failed on this thread, or the batch's count. */
+    tn_status status;
+    tn_error failure;
+} thread_data;
+
+struct tn_batch_tape {
+    tn_arena arena; /* Holds the arrays below. */
+    tn_team team;
+    thread_data *threads;
+    tn_tape *tapes;
+    int count, tape_count;
+    bool kept;
+    int parameter_count;
+    int *parameters;
+    double *parameter_values;          /* NULL if the items share the model's. */
+    size_t item_values, item_controls; /* How many numbers an item has of each. */
+};
+
+/* One call. */
+typedef struct {
+    tn_batch_tape *all;
+    const tn_batch *batch; /* NULL if the items are recorded already. */
+    tn_rollout rollout;
+    const double *values_bar;
+    tn_batch_results results;
+} batch_call;
+
+void tn_batch_tape_free(tn_batch_tape *tape) {
+    if (!tape) return;
+    for (int i = 0; i < tape->tape_count; i++) tn_tape_release(&tape->tapes[i]);
+    for (int i = 0; tape->threads && i < tape->team.count; i++) tn_model_free(tape->threads[i].model);
+    tn_team_free(&tape->team);
+    tn_arena_free(&tape->arena);
+    free(tape);
+}
+
+static double *row_of(double *array, int item, size_t length) {
+    return array ? array + (size_t)item * length : NULL;
+}
+
+static void fill_with_nan(double *array, int item, size_t length) {
+    for (size_t i = 0; array && i < length; i++) array[(size_t)item * length + i] = NAN;
+}
+
+/* All values go in before any is checked, so that the two ends of a range can move past each other. */
+static tn_status take_on_parameters(const tn_batch_tape *all, tn_model *model, int item, tn_error *err) {
+    const double *values = row_of(all->parameter_values, item, (size_t)all->parameter_count);
+    if (!values) return TN_OK;
+    for (int p = 0; p < all->parameter_count; p++)
+        ((double *)model)[model->parameters[all->parameters[p]].slot] = values[p];
+    for (int p = 0; p < all->parameter_count; p++)
+        TN_TRY(tn_parameter_store(model, all->parameters[p], values[p], err));
+    return tn_model_derive(model, err);
+}
+
+static tn_status record_item(const batch_call *call, thread_data *thread, tn_tape *tape, int item,
+                             tn_error *err) {
+    const tn_batch *batch = call->batch;
+    tn_rollout rollout = call->rollout;
+    if (batch->starts) rollout.start = batch->starts + (size_t)item * tn_state_size(thread->model);
+    if (batch->controls) rollout.controls = batch->controls + (size_t)item * call->all->item_controls;
+    double *values = row_of(call->results.values, item, call->all->item_values);
+    tape->status = take_on_parameters(call->all, thread->model, item, &tape->remark);
+    if (tape->status != TN_OK) return tn_fail(err, tape->status, "%s", tape->remark.message);
+    return tn_tape_record(tape, &rollout, values ? values : thread->values, err);
+}
+
+static tn_status reverse_item(const batch_call *call, thread_data *thread, tn_tape *tape, int item,
+                              tn_error *err) {
+    const tn_batch_tape *all = call->all;
+    const tn_batch_results *results = &call->results;
+    if (!call->batch && tape->status == TN_OK) {
+        TN_TRY(take_on_parameters(all, thread->model, item, err));
+        tape->revision = thread->model->revision;
+    }
+    tn_gradient gradient = {.size = sizeof gradient,
+                            .start =
+                                row_of(results->starts_bar, item, (size_t)tn_tangent_size(thread->model)),
+                            .controls = row_of(results->controls_bar, item, all->item_controls),
+                            .parameters = thread->parameters_bar};
+    TN_TRY(tn_tape_reverse(tape, call->values_bar + (size_t)item * all->item_values, &gradient, err));
+    double *chosen = row_of(results->parameters_bar, item, (size_t)all->parameter_count);
+    for (int p = 0; chosen && p < all->parameter_count; p++)
+        chosen[p] = gradient.parameters[all->parameters[p]];
+    if (results->regime_margins) results->regime_margins[item] = gradient.regime_margin;
+    if (results->growths) results->growths[item] = gradient.growth;
+    return TN_OK;
+}
+
+static void blank_item(const batch_call *call, const tn_model *model, int item) {
+    const tn_batch_results *results = &call->results;
+    if (call->batch) fill_with_nan(results->values, item, call->all->item_values);
+    if (!call->values_bar) return;
+    fill_with_nan(results->starts_bar, item, (size_t)tn_tangent_size(model));
+    fill_with_nan(results->controls_bar, item, call->all->item_controls);
+    fill_with_nan(results->parameters_bar, item, (size_t)call->all->parameter_count);
+    fill_with_nan(results->regime_margins, item, 1);
+    fill_with_nan(results->growths, item, 1);
+}
+
+static bool run_item(tn_worker *worker, int item, void *context) {
+    const batch_call *call = context;
+    const tn_batch_tape *all = call->all;
+    const ptrdiff_t place = worker - all->team.workers;
+    thread_data *thread = &all->threads[place];
+    tn_tape *tape = &all->tapes[all->kept ? item : place];
+    tape->worker = worker;
+    tn_error failure = {{0}};
+    tn_status status = call->batch ? record_item(call, thread, tape, item, &failure) : TN_OK;
+    if (status == TN_OK && call->values_bar) status = reverse_item(call, thread, tape, item, &failure);
+    if (call->results.statuses) call->results.statuses[item] = status;
+    if (call->results.errors) call->results.errors[item] = failure;
+    if (status == TN_OK) return true;
+    blank_item(call, thread->model, item);
+    if (item < thread->failed_item) {
+        thread->failed_item = item;
+        thread->status = status;
+        thread->failure = failure;
+    }
+    return true;
+}
+
+static tn_status run_items(batch_call *call, const tn_batch_results *results, tn_error *err) {
+    const tn_batch_tape *all = call->all;
+    TN_TRY(tn_sized_check(results, "results", err));
+    call->results.size = sizeof call->results;
+    tn_sized_copy(&call->results, results);
+    for (int t = 0; t < all->team.count; t++) all->threads[t].failed_item = all->count;
+    (void)tn_team_run(&all->team, all->count, run_item, call);
+    const thread_data *first = all->threads;
+    for (int t = 1; t < all->team.count; t++)
+        if (all->threads[t].failed_item < first->failed_item) first = &all->threads[t];
+    if (call->results.statuses || first->failed_item == all->count) return TN_OK;
+    return tn_fail(err, first->status, "item %d: %.1000s", first->failed_item, first->failure.message);
+}
+
+/* A wrong name is the fault of the call, not of each item. */
+static tn_status find_names(const batch_call *call, const tn_model *model, tn_error *err) {
+    tn_batch_tape *all = call->all;
+    const tn_batch *batch = call->batch;
+    for (int i = 0, index; i < call->rollout.signal_count; i++)
+        TN_TRY(tn_model_find(model, TN_SIGNAL, call->rollout.signals[i], &index, err));
+    const size_t values = batch->parameter_values ? (size_t)batch->count * batch->parameter_count : 0;
+    all->parameter_count = batch->parameter_count;
+    all->parameters = tn_arena_array(&all->arena, int, batch->parameter_count);
+    if (values) all->parameter_values = tn_arena_array(&all->arena, double, values);
+    if (all->arena.failed) return tn_out_of_memory(err);
+    if (values) memcpy(all->parameter_values, batch->parameter_values, values * sizeof(double));
+    for (int p = 0; p < batch->parameter_count; p++) {
+        TN_TRY(tn_model_find(model, TN_PARAMETER, batch->parameters[p], &all->parameters[p], err));
+        for (int earlier = 0; earlier < p; earlier++)
+            if (all->parameters[earlier] == all->parameters[p])
+                return tn_fail(err, TN_BAD_INPUT, "the batch names %s twice", batch->parameters[p]);
+    }
+    return TN_OK;
+}
+
+static tn_status open_batch(const batch_call *call, const tn_model *model, const tn_options *options,
+                            tn_error *err) {
+    tn_batch_tape *all = call->all;
+    TN_TRY(tn_team_start(&all->team, model, options, call->batch->threads, err));
+    TN_TRY(find_names(call, model, err));
+    all->count = call->batch->count;
+    all->item_values = ((size_t)call->rollout.steps + 1) * call->rollout.signal_count;
+    all->item_controls = (size_t)call->rollout.steps * model->nu;
+    const int tape_count = all->kept ? all->count : all->team.count;
+    all->tapes = tn_arena_zeros(&all->arena, tn_tape, tape_count);
+    all->threads = tn_arena_zeros(&all->arena, thread_data, all->team.count);
+    if (all->arena.failed) return tn_out_of_memory(err);
+    all->tape_count = tape_count;
+    for (int t = 0; t < all->team.count; t++) {
+        thread_data *thread = &all->threads[t];
+        thread->values = tn_arena_array(&all->arena, double, all->item_values);
+        thread->parameters_bar = tn_arena_array(&all->arena, double, model->parameter_count);
+        TN_TRY(tn_model_copy(model, &thread->model, err));
+        all->team.workers[t].sim->model = thread->model;
+    }
+    return all->arena.failed ? tn_out_of_memory(err) : TN_OK;
+}
+
+static tn_status read_batch(tn_batch *whole, const tn_batch *given, tn_error *err) {
+    *whole = (tn_batch){.size = sizeof *whole};
+    TN_TRY(tn_sized_check(given, "batch", err));
+    tn_sized_copy(whole, given);
+    if (whole->count < 0 || whole->parameter_count < 0)
+        return tn_fail(err, TN_BAD_INPUT, "the batch has %d items and %d parameters; give 0 or more",
+                       whole->count, whole->parameter_count);
+    if (whole->parameter_count == 0 || whole->parameters) return TN_OK;
+    return tn_fail(err, TN_BAD_INPUT, "the batch counts %d parameters, but does not name them",
+                   whole->parameter_count);
+}
+
+tn_status tn_batch_run(const tn_model *model, const tn_options *options, const tn_batch *batch,
+                       const double *values_bar, const tn_batch_results *results, tn_batch_tape **tape,
+                       tn_error *err) {
+    if (tape) *tape = NULL;
+    tn_batch whole;
+    TN_TRY(read_batch(&whole, batch, err));
+    batch_call call = {.batch = &whole, .values_bar = values_bar};
+    TN_TRY(tn_rollout_read(&call.rollout, whole.rollout, err));
+    if (!tape && !values_bar) call.rollout.memory = FORWARD_MEMORY;
+    call.all = calloc(1, sizeof *call.all);
+    if (!call.all) return tn_out_of_memory(err);
+    call.all->kept = tape != NULL;
+    tn_status status = open_batch(&call, model, options, err);
+    if (status == TN_OK) status = run_items(&call, results, err);
+    if (status == TN_OK && tape)
+        *tape = call.all;
+    else
+        tn_batch_tape_free(call.all);
+    return status;
+}
+
+tn_status tn_batch_reverse(tn_batch_tape *tape, const double *values_bar, const tn_batch_results *results,
+                           tn_error *err) {
+    if (!tape || !values_bar) return tn_fail(err, TN_BAD_INPUT, "the batch's tape or values_bar is NULL");
+    return run_items(&(batch_call){.all = tape, .values_bar = values_bar}, results, err);
+}

@@ -1,0 +1,58 @@
+/* A recorded rollout. tape.c records it, tape_reverse.c and tape_jvp.c differentiate it. */
+#ifndef TN_TAPE_H
+#define TN_TAPE_H
+
+#include <tenon/gradient.h>
+
+#include "checkpoint.h"
+#include "idle.h"
+#include "step/signal.h"
+#include "team.h"
+
+/* Starts zeroed, but for its worker. */
+struct tn_tape {
+    tn_worker *worker; /* Points to `own`, except in a batch, which lends one for each call. */
+    tn_worker own;
+
+    int steps;
+    bool from_reference;
+    unsigned revision; /* Of the model when it was recorded. */
+    TN_LIST(int) signals;
+    TN_LIST(double) start, controls;
+    size_t control_stride; /* 0 where one row of zeros serves every step. */
+    tn_trail trail;
+
+    double regime_margin;
+    TN_LIST(int) kinks;
+    TN_LIST(tn_geom_history) history; /* Empty until tn_tape_why_idle needs it. */
+
+    tn_status status; /* Of the last recording. */
+    tn_error remark;  /* Why that failed; or else why a parameter is idle. */
+};
+
+/* Free what the tape holds, but not the struct. */
+void tn_tape_release(tn_tape *tape);
+/* Check a caller's rollout, and fill in the fields that it is too old to have. */
+tn_status tn_rollout_read(tn_rollout *whole, const tn_rollout *given, tn_error *err);
+/* Refuse a tape without a recording of the model as it is now. */
+tn_status tn_tape_check(const tn_tape *tape, tn_error *err);
+/* Solve step k again in the workspace. Call it for k = 0, 1, 2 and so on; it advances state. */
+tn_status tn_tape_rerun_step(const tn_tape *tape, int k, double *state, tn_error *err);
+
+/* The row of controls in force at state k: the last holds at the final state. */
+static inline int tn_tape_row(const tn_tape *tape, int k) {
+    return k < tape->steps || k == 0 ? k : k - 1;
+}
+
+static inline const double *tn_tape_ctrl(const tn_tape *tape, int k) {
+    return tape->controls.items + (size_t)tn_tape_row(tape, k) * tape->control_stride;
+}
+
+static inline tn_signal_set tn_tape_signals(const tn_tape *tape) {
+    return (tn_signal_set){tape->worker->sim->model, tape->signals.items, tape->signals.count};
+}
+
+/* Pass a status on; a failure's message then names the step. */
+tn_status tn_blame_step(int step, tn_status status, tn_error *err);
+
+#endif

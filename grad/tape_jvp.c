@@ -1,0 +1,128 @@
+/* The Jacobian-vector product of a rollout: run it again, and push a tangent through each step's Jacobian. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "adjoint/model/state.h"
+#include "base/error.h"
+#include "jacobian.h"
+#include "tape.h"
+
+typedef struct {
+    const tn_tape *tape;
+    const double *controls_dot;
+    tn_directions directions; /* One, or none if no parameter changes. */
+    double *state;
+    double *rates; /* As a Jacobian's row: of the state, of the controls, and 1 along the direction. */
+    double *rows, *next_rates;
+    double *values_dot;
+} jvp_pass;
+
+static tn_status check_rates(const double *rates, size_t count, const char *name, tn_error *err) {
+    for (size_t i = 0; rates && i < count; i++)
+        if (!isfinite(rates[i]))
+            return tn_fail(err, TN_BAD_INPUT, "%s[%zu] is %g; give a finite number", name, i, rates[i]);
+    return TN_OK;
+}
+
+static tn_status aim(jvp_pass *pass, const double *parameters_dot, tn_error *err) {
+    const tn_model *model = pass->tape->worker->sim->model;
+    tn_arena *arena = &pass->tape->worker->scratch;
+    int *moving = tn_arena_array(arena, int, model->parameter_count), count = 0;
+    double *weights = tn_arena_array(arena, double, model->parameter_count);
+    if (arena->failed) return tn_out_of_memory(err);
+    for (int p = 0; parameters_dot && p < model->parameter_count; p++) {
+        moving[count] = p;
+        weights[count] = parameters_dot[p];
+        count += parameters_dot[p] != 0;
+    }
+    return count ? tn_directions_set(&pass->directions, model, moving, count, weights, 1, err) : TN_OK;
+}
+
+/* Add the rate at which the parameters move the reference pose. */
+static tn_status follow_reference(const jvp_pass *pass, tn_error *err) {
+    const tn_model *model = pass->tape->worker->sim->model;
+    tn_arena *arena = &pass->tape->worker->scratch;
+    const tn_model_bar model_bar = {model, tn_arena_array(arena, tn_bar, model->slot_count)};
+    tn_bar *qpos_bar = tn_arena_zeros(arena, tn_bar, model->nv);
+    if (arena->failed) return tn_out_of_memory(err);
+    const tn_slot_slope *slopes = pass->directions.slopes.items;
+    for (int i = 0; i < model->nv; i++) {
+        memset(model_bar.slots, 0, (size_t)model->slot_count * sizeof(tn_bar));
+        qpos_bar[i][0] = 1;
+        tn_reference_qpos_vjp(&model_bar, qpos_bar);
+        qpos_bar[i][0] = 0;
+        for (int s = 0; s < pass->directions.slopes.count; s++)
+            pass->rates[i] += slopes[s].slope * model_bar.slots[slopes[s].slot][0];
+    }
+    return TN_OK;
+}
+
+/* product[count] = rows * rates */
+static tn_status multiply(const jvp_pass *pass, int count, double *product, tn_error *err) {
+    const int width = tn_jacobian_width(pass->tape->worker->sim->model, &pass->directions);
+    for (int i = 0; i < count; i++) {
+        product[i] = 0;
+        for (int j = 0; j < width; j++) product[i] += pass->rows[(size_t)i * width + j] * pass->rates[j];
+        if (!isfinite(product[i]))
+            return tn_fail(err, TN_NOT_FINITE,
+                           "the tangent overflowed; the motion is too sensitive over this many steps");
+    }
+    return TN_OK;
+}
+
+/* Through the signals at state k, and through step k if there is one. */
+static tn_status push(const jvp_pass *pass, int k, tn_error *err) {
+    const tn_tape *tape = pass->tape;
+    tn_sim *sim = tape->worker->sim;
+    const tn_signal_set signals = tn_tape_signals(tape);
+    const int size = tn_tangent_size(sim->model), nu = sim->model->nu;
+    if (pass->controls_dot && k < tape->steps)
+        memcpy(pass->rates + size, pass->controls_dot + (size_t)k * nu, (size_t)nu * sizeof(double));
+    TN_TRY(tn_signals_jacobian(sim, &signals, pass->state, tn_tape_ctrl(tape, k), &pass->directions,
+                               pass->rows, err));
+    TN_TRY(multiply(pass, signals.count, pass->values_dot + (size_t)k * signals.count, err));
+    if (k == tape->steps) return TN_OK;
+    TN_TRY(tn_tape_rerun_step(tape, k, pass->state, err));
+    TN_TRY(tn_step_jacobian(sim, &pass->directions, pass->rows, err));
+    TN_TRY(multiply(pass, size, pass->next_rates, err));
+    memcpy(pass->rates, pass->next_rates, (size_t)size * sizeof(double));
+    return TN_OK;
+}
+
+static tn_status push_all(jvp_pass *pass, const double *start_dot, double *values_dot, tn_error *err) {
+    const tn_tape *tape = pass->tape;
+    const tn_model *model = tape->worker->sim->model;
+    tn_arena *arena = &tape->worker->scratch;
+    const size_t size = (size_t)tn_tangent_size(model), width = size + model->nu + 1,
+                 values = ((size_t)tape->steps + 1) * tape->signals.count;
+    pass->state = tn_arena_array(arena, double, tn_state_size(model));
+    pass->rates = tn_arena_zeros(arena, double, width);
+    pass->next_rates = tn_arena_array(arena, double, size);
+    pass->rows = tn_arena_array(arena, double, (size + tape->signals.count) * width);
+    pass->values_dot = tn_arena_array(arena, double, values);
+    if (arena->failed) return tn_out_of_memory(err);
+    memcpy(pass->state, tape->start.items, (size_t)tn_state_size(model) * sizeof(double));
+    if (start_dot) memcpy(pass->rates, start_dot, size * sizeof(double));
+    pass->rates[width - 1] = 1;
+    if (tape->from_reference) TN_TRY(follow_reference(pass, err));
+    tn_arena_reset(&tape->worker->sim->arena);
+    for (int k = 0; k <= tape->steps; k++) TN_TRY(tn_blame_step(k, push(pass, k, err), err));
+    memcpy(values_dot, pass->values_dot, values * sizeof(double));
+    return TN_OK;
+}
+
+tn_status tn_tape_jvp(tn_tape *tape, const double *start_dot, const double *controls_dot,
+                      const double *parameters_dot, double *values_dot, tn_error *err) {
+    TN_TRY(tn_tape_check(tape, err));
+    if (!values_dot) return tn_fail(err, TN_BAD_INPUT, "the place for values_dot is NULL");
+    const tn_model *model = tape->worker->sim->model;
+    TN_TRY(check_rates(start_dot, (size_t)tn_tangent_size(model), "start_dot", err));
+    TN_TRY(check_rates(controls_dot, (size_t)tape->steps * model->nu, "controls_dot", err));
+    TN_TRY(check_rates(parameters_dot, (size_t)model->parameter_count, "parameters_dot", err));
+    tn_arena_reset(&tape->worker->scratch);
+    jvp_pass pass = {.tape = tape, .controls_dot = controls_dot};
+    tn_status status = aim(&pass, parameters_dot, err);
+    if (status == TN_OK) status = push_all(&pass, start_dot, values_dot, err);
+    free(pass.directions.slopes.items);
+    return status;
+}

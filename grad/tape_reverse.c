@@ -1,0 +1,139 @@
+/* The reverse pass over a tape. It poses each step's problem again, and takes its solution from the trail. */
+#include <string.h>
+
+#include "adjoint/dynamics/constants.h"
+#include "adjoint/model/state.h"
+#include "adjoint/step/signal.h"
+#include "adjoint/step/step.h"
+#include "base/error.h"
+#include "base/sized.h"
+#include "tape.h"
+
+/* The adjoints of a rollout, in lane 0. */
+typedef struct {
+    tn_tape *tape;
+    const double *values_bar;
+    tn_model_bar model;
+    tn_bar *state, *ctrl, *values;
+    tn_bar *seed;     /* What one state's signals add to `state`. */
+    double *controls; /* [steps][nu], or NULL if they are not wanted. */
+    double seeded;    /* The sum of the sizes of the seeds so far. */
+    double growth;
+} reverse_pass;
+
+/* Infinite if an entry is not finite. */
+static double largest_entry(const tn_bar *bars, int count) {
+    double largest = 0;
+    for (int i = 0; i < count; i++) {
+        if (!isfinite(bars[i][0])) return INFINITY;
+        largest = tn_max(largest, fabs(bars[i][0]));
+    }
+    return largest;
+}
+
+static tn_status signals_vjp(reverse_pass *pass, int k, const double *state, tn_error *err) {
+    const tn_signal_set signals = tn_tape_signals(pass->tape);
+    bool any = false;
+    for (int i = 0; i < signals.count; i++) {
+        const double value_bar = pass->values_bar[(size_t)k * signals.count + i];
+        if (!isfinite(value_bar))
+            return tn_fail(err, TN_BAD_INPUT, "values_bar[%d][%d] is %g; give a finite number", k, i,
+                           value_bar);
+        pass->values[i] = (tn_bar){value_bar};
+        any |= value_bar != 0;
+    }
+    if (!any) return TN_OK;
+    const int size = tn_tangent_size(signals.model);
+    memset(pass->seed, 0, (size_t)size * sizeof(tn_bar));
+    TN_TRY(tn_signals_vjp(&pass->model, pass->seed, pass->ctrl, pass->values, pass->tape->worker->sim,
+                          &signals, state, tn_tape_ctrl(pass->tape, k), err));
+    pass->seeded += largest_entry(pass->seed, size);
+    for (int i = 0; i < size; i++) pass->state[i] += pass->seed[i];
+    return TN_OK;
+}
+
+static tn_status step_vjp(reverse_pass *pass, int k, const tn_kept_step *kept, tn_error *err) {
+    tn_sim *sim = pass->tape->worker->sim;
+    TN_TRY(
+        tn_step_replay(sim, kept->state, tn_tape_ctrl(pass->tape, k), kept->record, kept->next_state, err));
+    tn_step_adjoint adjoint;
+    TN_TRY(tn_step_adjoint_prepare(&adjoint, sim, err));
+    if (!tn_step_vjp(&pass->model, pass->state, pass->ctrl, &adjoint)) return tn_out_of_memory(err);
+    const double size = largest_entry(pass->state, tn_tangent_size(sim->model));
+    if (size == INFINITY)
+        return tn_fail(err, TN_NOT_FINITE,
+                       "the adjoint overflowed; the motion is too sensitive over this many steps");
+    if (pass->seeded > 0) pass->growth = tn_max(pass->growth, size / pass->seeded);
+    return TN_OK;
+}
+
+/* Row k has all its terms once the step and the signals that start from state k have been through. */
+static tn_status take_controls(const reverse_pass *pass, int k, tn_error *err) {
+    const int nu = pass->model.model->nu;
+    if (largest_entry(pass->ctrl, nu) == INFINITY)
+        return tn_fail(err, TN_NOT_FINITE, "step %d: a derivative with respect to a control overflowed", k);
+    for (int a = 0; pass->controls && a < nu; a++) pass->controls[(size_t)k * nu + a] = pass->ctrl[a][0];
+    memset(pass->ctrl, 0, (size_t)nu * sizeof(tn_bar));
+    return TN_OK;
+}
+
+static tn_status reverse(reverse_pass *pass, tn_error *err) {
+    tn_tape *tape = pass->tape;
+    tn_sim *sim = tape->worker->sim;
+    const tn_control_rows controls = {tape->controls.items, tape->control_stride};
+    tn_arena_reset(&sim->arena);
+    if (tape->steps == 0) TN_TRY(signals_vjp(pass, 0, tape->start.items, err));
+    for (int k = tape->steps - 1; k >= 0; k--) {
+        tn_kept_step kept;
+        TN_TRY(tn_trail_fetch(&tape->trail, sim, controls, k, &kept, err));
+        if (k == tape->steps - 1) TN_TRY(signals_vjp(pass, k + 1, kept.next_state, err));
+        TN_TRY(tn_blame_step(k, step_vjp(pass, k, &kept, err), err));
+        TN_TRY(signals_vjp(pass, k, kept.state, err));
+        TN_TRY(take_controls(pass, k, err));
+    }
+    if (tape->from_reference) tn_reference_qpos_vjp(&pass->model, pass->state);
+    TN_TRY(tn_model_derive_vjp(&pass->model, &sim->arena, err));
+    if (largest_entry(pass->model.slots, sim->model->slot_count) < INFINITY &&
+        largest_entry(pass->state, tn_tangent_size(sim->model)) < INFINITY)
+        return TN_OK;
+    return tn_fail(err, TN_NOT_FINITE, "a derivative with respect to the start or a parameter overflowed");
+}
+
+static void deliver(const reverse_pass *pass, tn_gradient *gradient) {
+    const tn_model *model = pass->model.model;
+    const tn_tape *tape = pass->tape;
+    for (int i = 0; gradient->start && i < tn_tangent_size(model); i++)
+        gradient->start[i] = pass->state[i][0];
+    if (pass->controls)
+        memcpy(gradient->controls, pass->controls, (size_t)tape->steps * model->nu * sizeof(double));
+    for (int i = 0; gradient->parameters && i < model->parameter_count; i++)
+        gradient->parameters[i] = pass->model.slots[model->parameters[i].slot][0];
+    gradient->regime_margin = tape->regime_margin;
+    gradient->growth = pass->growth;
+    gradient->kink_steps = tape->kinks.count;
+    gradient->kinks = tape->kinks.items;
+}
+
+tn_status tn_tape_reverse(tn_tape *tape, const double *values_bar, tn_gradient *gradient, tn_error *err) {
+    TN_TRY(tn_tape_check(tape, err));
+    TN_TRY(tn_sized_check(gradient, "gradient", err));
+    if (!values_bar && tape->signals.count) return tn_fail(err, TN_BAD_INPUT, "values_bar is NULL");
+    tn_gradient whole = {.size = sizeof whole};
+    tn_sized_copy(&whole, gradient);
+
+    const tn_model *model = tape->worker->sim->model;
+    tn_arena *arena = &tape->worker->scratch;
+    tn_arena_reset(arena);
+    reverse_pass pass = {.tape = tape, .values_bar = values_bar, .model.model = model, .growth = 1};
+    pass.model.slots = tn_arena_zeros(arena, tn_bar, model->slot_count);
+    pass.state = tn_arena_zeros(arena, tn_bar, tn_tangent_size(model));
+    pass.seed = tn_arena_array(arena, tn_bar, tn_tangent_size(model));
+    pass.ctrl = tn_arena_zeros(arena, tn_bar, model->nu);
+    pass.values = tn_arena_array(arena, tn_bar, tape->signals.count);
+    if (whole.controls) pass.controls = tn_arena_array(arena, double, (size_t)model->nu * tape->steps);
+    if (arena->failed) return tn_out_of_memory(err);
+    TN_TRY(reverse(&pass, err));
+    deliver(&pass, &whole);
+    tn_sized_copy(gradient, &whole);
+    return TN_OK;
+}

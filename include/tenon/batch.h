@@ -1,0 +1,50 @@
+/* Many rollouts of one model, and their gradients, on threads. Each item gives the bits that a tape would,
+ * for any number of threads. */
+#ifndef TENON_BATCH_H
+#define TENON_BATCH_H
+
+#include "gradient.h"
+
+typedef struct {
+    size_t size;
+    int count;
+    int threads;               /* 0 for OpenMP's default. */
+    const tn_rollout *rollout; /* What the items share. Its memory is that of each. */
+    const double *starts;      /* [count][state], or NULL for the rollout's. */
+    const double *controls;    /* [count][steps][nu], or NULL for the rollout's. */
+    int parameter_count;
+    const char *const *parameters;  /* Those that vary, or whose derivatives are wanted. */
+    const double *parameter_values; /* [count][parameter_count], or NULL for the model's. */
+} tn_batch;
+
+/* The caller supplies the arrays; any may be NULL. Where an item fails, its doubles are NaN. */
+typedef struct {
+    size_t size;
+    tn_status *statuses; /* [count] */
+    tn_error *errors;    /* [count]; empty for an item that succeeds. */
+    double *values;      /* [count][steps + 1][signal_count] */
+    /* Written where values_bar is given: */
+    double *starts_bar;     /* [count][tangent] */
+    double *controls_bar;   /* [count][steps][nu] */
+    double *parameters_bar; /* [count][parameter_count] */
+    double *regime_margins; /* [count], as in tn_gradient. */
+    double *growths;        /* [count] */
+} tn_batch_results;
+
+/* The recordings of a batch. It has its own copy of the model and of every input. One call at a time. */
+typedef struct tn_batch_tape tn_batch_tape;
+
+/* Roll every item out. If values_bar[count][steps + 1][signal_count] is not NULL, differentiate each too. If
+ * tape is not NULL, keep the recordings there for tn_batch_reverse.
+ *
+ * Both calls return TN_OK once every item has been tried, whatever the items' statuses. Without
+ * results->statuses they return the status of the first item that failed, and keep no tape. */
+TN_API tn_status tn_batch_run(const tn_model *model, const tn_options *options, const tn_batch *batch,
+                              const double *values_bar, const tn_batch_results *results, tn_batch_tape **tape,
+                              tn_error *err);
+/* Differentiate every item, any number of times. Leaves results->values alone. */
+TN_API tn_status tn_batch_reverse(tn_batch_tape *tape, const double *values_bar,
+                                  const tn_batch_results *results, tn_error *err);
+TN_API void tn_batch_tape_free(tn_batch_tape *tape);
+
+#endif

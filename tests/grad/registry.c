@@ -1,0 +1,60 @@
+/* No parameter can be added without its derivative: each row of the registry, and each of its components,
+ * must show a derivative that is not zero and that matches differences, in some scene here. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "grad/random_scene.h"
+#include "model/fields.h"
+#include "support/mjcf.h"
+#include "support/random_tree.h"
+#include "support/restraint_rig.h"
+#include "support/workshop.h"
+
+enum { STEPS = 3, MOST_COMPONENTS = 8 };
+
+typedef bool components[MOST_COMPONENTS];
+
+/* Compare the parameters that this rollout feels and that no earlier one has shown. */
+static void survey(components *shown, trial run) {
+    trial_differentiate(&run);
+    for (int p = 0; run.gradient.kink_steps == 0 && p < run.model->parameter_count; p++) {
+        const tn_parameter *parameter = &run.model->parameters[p];
+        bool *done = &shown[parameter->field][parameter->component % MOST_COMPONENTS];
+        if (*done || !trial_feels_parameter(&run, p)) continue;
+        const disagreement found = trial_compare_parameter(&run, p);
+        cr_expect(found.error <= GRADIENT_TOLERANCE, "%s", found.where);
+        *done = true;
+    }
+    trial_close(&run);
+}
+
+static void survey_document(components *shown, const char *mjcf, gsl_rng *rng, double displacement) {
+    const tn_options options = tight_options();
+    for (int k = 0; k < 8; k++) {
+        trial run = trial_open(trial_model(mjcf, (tn_law)(k % 2)), STEPS, &options);
+        trial_shake(&run, rng, displacement, 2);
+        survey(shown, run);
+    }
+}
+
+Test(grad_registry, every_field_has_its_derivative) {
+    components *shown = calloc((size_t)tn_field_count, sizeof *shown);
+    const tn_options options = tight_options();
+    gsl_rng *rng = seeded_rng(0);
+    survey_document(shown, WORKSHOP(""), rng, 0.3);
+    for (int rig = 0; rig < RIG_COUNT; rig++)
+        survey_document(shown, RESTRAINT_RIGS[rig], rng, rig == RIG_PAIRS ? 1e-4 : 0.05);
+    for (int seed = 0; seed < SCENE_CYCLE; seed++) {
+        survey(shown, random_trial(seed, (tn_law)(seed % 2), "elliptic", STEPS, &options));
+        survey(shown, random_tree_trial(seed, TN_LAW_MUJOCO, STEPS, &options));
+    }
+    for (int row = 0; row < tn_field_count; row++) {
+        const tn_field *field = &tn_fields[row];
+        cr_assert_leq(field->length, MOST_COMPONENTS);
+        for (int k = 0; k < (field->length == TN_PER_TERM ? 2 : field->length); k++)
+            cr_expect(shown[row][k], "no scene shows a derivative by component %d of '%s' (kind %d)", k,
+                      field->name, field->kind);
+    }
+    gsl_rng_free(rng);
+    free(shown);
+}

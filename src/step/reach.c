@@ -84,7 +84,7 @@ double tn_geometric_margin(const tn_step_data *step, const tn_contact_set *found
         const tn_touch *touch = &step->contacts.touches[t];
         if (!is_loaded(step, touch)) continue;
         if (touch->patch->manifold->on_kink) return 0;
-        if (coulomb) least = tn_min(least, distance_to_damping(step, touch));
+        if (coulomb && step->role != TN_IMPACT) least = tn_min(least, distance_to_damping(step, touch));
     }
     return least / MARGIN_LENGTH;
 }

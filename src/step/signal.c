@@ -32,7 +32,8 @@ static tn_status solve_in_probe(tn_sim *sim, const double *state, const double *
     second->revision = sim->model->revision;
     second->converged = false;
     tn_report report = {.size = sizeof report};
-    TN_TRY(tn_stage_solve(&second->sim, 0, state, ctrl, &report, err));
+    const tn_seat seat = tn_seat_of(&second->sim, 0, TN_PLAIN);
+    TN_TRY(tn_stage_solve(&second->sim, &seat, state, ctrl, &report, err));
     second->converged = report.converged;
     if (report.converged) return TN_OK;
     return tn_fail(err, TN_NOT_CONVERGED,

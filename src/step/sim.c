@@ -60,7 +60,7 @@ void tn_sim_free(tn_sim *sim) {
     free(sim->cache.items);
     tn_arena_free(&sim->arena);
     tn_contact_set_free(&sim->found);
-    for (int k = 0; k < TN_MAX_STAGES - 1; k++) tn_contact_set_free(&sim->later_found[k]);
+    for (int k = 0; k < TN_MAX_BOUNCE_STAGES; k++) tn_contact_set_free(&sim->later_found[k]);
     free(sim->stage_cache.items);
     free(sim);
 }

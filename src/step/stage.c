@@ -8,6 +8,7 @@
 #include "dynamics/damping.h"
 #include "dynamics/mass.h"
 #include "solver/solve.h"
+#include "step/impact.h"
 #include "step/reach.h"
 
 /* Beyond this a state has blown up, and its squares would soon overflow. */
@@ -25,10 +26,6 @@ tn_status tn_check_bounded(const tn_model *model, const double *values, int firs
 static double *copy_of(tn_arena *arena, const double *values, int count) {
     double *copy = values ? tn_arena_array(arena, double, count) : NULL;
     return copy ? memcpy(copy, values, (size_t)count * sizeof *copy) : NULL;
-}
-
-static tn_contact_set *found_in(tn_sim *sim, int stage) {
-    return stage == 0 ? &sim->found : &sim->later_found[stage - 1];
 }
 
 /* What follows from the pose alone. Returns M, or NULL if memory runs out. */
@@ -81,36 +78,51 @@ static bool add_constraints(tn_step_data *step, tn_contact_set *found, tn_arena 
     if (arena->failed || !tn_collide(found, model, step->kinematics.geoms, step->reach, arena) ||
         !tn_problem_reserve(&step->problem, found->manifolds.count + tn_restraint_group_bound(model),
                             tn_contact_row_bound(model, found) + tn_restraint_row_bound(model), arena) ||
-        !tn_add_restraints(&step->restraints, &step->problem, &input, arena) ||
+        (step->role != TN_IMPACT && !tn_add_restraints(&step->restraints, &step->problem, &input, arena)) ||
         !tn_add_contacts(&step->contacts, &step->problem, found, &step->kinematics, step->qvel, arena) ||
-        !tn_problem_finish(&step->problem, arena))
+        (step->role == TN_LEG && !tn_withhold_fast_points(step, arena)))
         return false;
+    if (step->role == TN_IMPACT) tn_impact_rows(step);
+    if (!tn_problem_finish(&step->problem, arena)) return false;
     step->solution.impulses = tn_arena_zeros(arena, double, step->problem.row_count);
     return !arena->failed;
 }
 
+/* An impact takes no time, so neither forces nor damping act in it. */
+static tn_status stop_time(tn_step_data *step, const double *undamped, tn_arena *arena, tn_error *err) {
+    if (!tn_coast(step, arena)) return tn_out_of_memory(err);
+    step->damped_factor = step->problem.factor;
+    TN_TRY(open_problem(step, undamped, arena, err));
+    step->problem.free_velocity = step->qvel;
+    return TN_OK;
+}
+
 /* Under coulomb, damping is implicit inside the problem: M + hD stands for M. */
-tn_status tn_stage_pose(tn_sim *sim, int stage, const double *state, const double *ctrl, double extra_reach,
-                        tn_error *err) {
+tn_status tn_stage_pose(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
+                        double extra_reach, tn_error *err) {
     const tn_model *model = sim->model;
-    tn_step_data *step = tn_stage_of(sim, stage);
+    tn_step_data *step = seat->step;
     tn_arena *arena = &sim->arena;
-    if (stage == 0) tn_arena_reset(arena);
+    if (step == &sim->step) tn_arena_reset(arena);
     double *mass = place(step, model, state, arena);
     step->ctrl = copy_of(arena, ctrl, model->nu);
     step->extra_reach = extra_reach;
+    step->role = seat->role;
+    step->before = seat->before;
+    const double *undamped = seat->role == TN_IMPACT ? copy_of(arena, mass, model->mass_entries) : NULL;
     if (arena->failed ||
         !tn_forces_compute(&step->forces, &step->kinematics, step->tendons, step->ctrl, arena) ||
         (model->law == TN_LAW_COULOMB && !tn_add_damping(&step->forces, mass, arena)))
         return tn_out_of_memory(err);
     TN_TRY(open_problem(step, mass, arena, err));
     TN_TRY(move_freely(step, arena, err));
-    return add_constraints(step, found_in(sim, stage), arena) ? TN_OK : tn_out_of_memory(err);
+    if (undamped) TN_TRY(stop_time(step, undamped, arena, err));
+    return add_constraints(step, seat->found, arena) ? TN_OK : tn_out_of_memory(err);
 }
 
-static tn_status solve_posed(tn_sim *sim, int stage, tn_report *report, tn_error *err) {
-    const tn_step_data *step = tn_stage_of(sim, stage);
-    const tn_cache *cache = stage == 0 ? &sim->cache : &sim->stage_cache;
+static tn_status solve_posed(tn_sim *sim, const tn_seat *seat, tn_report *report, tn_error *err) {
+    const tn_step_data *step = seat->step;
+    const tn_cache *cache = seat->cache;
     tn_cache_recall(cache, &sim->options, &step->contacts, &step->kinematics, step->solution.impulses,
                     report);
     tn_cache_recall_restraints(cache, &sim->options, &step->restraints, step->solution.impulses);
@@ -119,13 +131,25 @@ static tn_status solve_posed(tn_sim *sim, int stage, tn_report *report, tn_error
     return tn_check_bounded(sim->model, step->solution.velocity, sim->model->nq, sim->model->nv, err);
 }
 
-/* An impact can fling a geom further than its contacts were looked for. Then look further and solve again. */
-tn_status tn_stage_solve(tn_sim *sim, int stage, const double *state, const double *ctrl, tn_report *report,
-                         tn_error *err) {
-    const tn_step_data *step = tn_stage_of(sim, stage);
+tn_status tn_impact_solve(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
+                          tn_report *report, tn_error *err) {
+    const tn_step_data *step = seat->step;
+    /* Points beyond ten times the gap could close at 100 m/s without a load. */
+    TN_TRY(tn_stage_pose(sim, seat, state, ctrl, 10 * TN_IMPACT_GAP, err));
+    if (!tn_solve(&step->problem, &sim->options, &step->solution, report, &sim->arena))
+        return tn_out_of_memory(err);
+    report->regime_margin = tn_min(report->regime_margin, tn_geometric_margin(step, seat->found));
+    return tn_check_bounded(sim->model, step->solution.velocity, sim->model->nq, sim->model->nv, err);
+}
+
+/* A collision can fling a geom further than its contacts were looked for. Then look further and solve again.
+ */
+tn_status tn_stage_solve(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
+                         tn_report *report, tn_error *err) {
+    const tn_step_data *step = seat->step;
     for (double extra_reach = 0;;) {
-        TN_TRY(tn_stage_pose(sim, stage, state, ctrl, extra_reach, err));
-        TN_TRY(solve_posed(sim, stage, report, err));
+        TN_TRY(tn_stage_pose(sim, seat, state, ctrl, extra_reach, err));
+        TN_TRY(solve_posed(sim, seat, report, err));
         const double shortfall =
             tn_max(tn_reach_shortfall(step, &sim->arena),
                    tn_limit_shortfall(&step->restraints, &step->problem, step->solution.velocity));
@@ -134,7 +158,7 @@ tn_status tn_stage_solve(tn_sim *sim, int stage, const double *state, const doub
         extra_reach = 2 * (extra_reach + shortfall);
     }
     report->contacts = step->contacts.touch_count;
-    const double unseen = tn_min(tn_geometric_margin(step, found_in(sim, stage)),
+    const double unseen = tn_min(tn_geometric_margin(step, seat->found),
                                  tn_limit_margin(&step->restraints, step->solution.impulses));
     report->regime_margin = tn_min(report->regime_margin, tn_min(unseen, tn_actuation_margin(&step->forces)));
     return TN_OK;

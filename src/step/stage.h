@@ -6,15 +6,33 @@
 
 #include "step/step.h"
 
+/* Where a stage is kept, and what it is for. */
+typedef struct {
+    tn_step_data *step;
+    tn_contact_set *found;
+    const tn_cache *cache; /* Its warm start. */
+    tn_role role;
+    tn_step_data *before; /* In a chain of bounces. */
+} tn_seat;
+
+/* The seat of stage 0, or of a later one of RK4. */
+static inline tn_seat tn_seat_of(tn_sim *sim, int stage, tn_role role) {
+    return (tn_seat){tn_stage_of(sim, stage), stage == 0 ? &sim->found : &sim->later_found[stage - 1],
+                     stage == 0 ? &sim->cache : &sim->stage_cache, role, NULL};
+}
+
 /* Start stage 0 with only its kinematics, M and M's factor. */
 tn_status tn_step_begin(tn_sim *sim, const double *state, tn_error *err);
 /* Everything before the solve. The solution is allocated, with zero impulses. */
-tn_status tn_stage_pose(tn_sim *sim, int stage, const double *state, const double *ctrl, double extra_reach,
-                        tn_error *err);
+tn_status tn_stage_pose(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
+                        double extra_reach, tn_error *err);
 /* Pose and solve, warm but without changing the warm start. Sets the report, but adds to its counts of work.
  * A solve that does not converge is no failure here. */
-tn_status tn_stage_solve(tn_sim *sim, int stage, const double *state, const double *ctrl, tn_report *report,
-                         tn_error *err);
+tn_status tn_stage_solve(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
+                         tn_report *report, tn_error *err);
+/* The same for an impact, which starts cold. */
+tn_status tn_impact_solve(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
+                          tn_report *report, tn_error *err);
 /* Replace a warm start by a stage's impulses. */
 tn_status tn_stage_remember(tn_cache *cache, const tn_step_data *stage, tn_error *err);
 

@@ -6,8 +6,8 @@
 #include "dynamics/actuation.h"
 #include "dynamics/mass.h"
 #include "model/state.h"
+#include "step/bounce.h"
 #include "step/runge_kutta.h"
-#include "step/stage.h"
 
 /* What the integration and its adjoint share. */
 static tn_status prepare_integration(tn_sim *sim, tn_error *err) {
@@ -34,13 +34,21 @@ static void advance_first_order(const tn_sim *sim) {
     tn_advance_activations(&step->forces, step->forces.act, step->forces.act_rates, qvel + model->nv);
 }
 
-static tn_status integrate(tn_sim *sim, tn_error *err) {
+static void advance_past_bounces(const tn_step_data *first, const tn_step_data *last) {
+    double *act = first->next_state + first->model->nq + first->model->nv;
+    tn_leg_end(last, first->next_state);
+    tn_advance_activations(&first->forces, first->forces.act, first->forces.act_rates, act);
+}
+
+static tn_status integrate(tn_sim *sim, const tn_step_data *last, tn_error *err) {
     const int size = tn_state_size(sim->model);
     sim->step.next_state = tn_arena_array(&sim->arena, double, size);
     if (sim->arena.failed) return tn_out_of_memory(err);
     TN_TRY(prepare_integration(sim, err));
     if (tn_stage_count(sim->model) > 1)
         tn_runge_kutta_advance(sim);
+    else if (sim->step.next)
+        advance_past_bounces(&sim->step, last);
     else
         advance_first_order(sim);
     return tn_check_bounded(sim->model, sim->step.next_state, 0, size, err);
@@ -71,24 +79,48 @@ static tn_status solve_later_stage(tn_sim *sim, int stage, tn_report *report, tn
     const double *state = tn_stage_state(sim, stage);
     if (!state) return tn_out_of_memory(err);
     tn_report own = {.size = sizeof own};
-    TN_TRY(tn_stage_solve(sim, stage, state, sim->step.ctrl, &own, err));
+    const tn_seat seat = tn_seat_of(sim, stage, TN_PLAIN);
+    TN_TRY(tn_stage_solve(sim, &seat, state, sim->step.ctrl, &own, err));
     add_report(report, &own);
     return TN_OK;
+}
+
+/* Moves `seat` from the first stage to the last. */
+static tn_status solve_bounces(tn_sim *sim, tn_seat *seat, tn_report *report, tn_error *err) {
+    for (const double *state; (state = tn_bounce_next(seat, sim, seat->step, &report->regime_margin));) {
+        tn_report own = {.size = sizeof own};
+        TN_TRY((seat->role == TN_IMPACT ? tn_impact_solve : tn_stage_solve)(sim, seat, state, sim->step.ctrl,
+                                                                            &own, err));
+        add_report(report, &own);
+    }
+    return sim->arena.failed ? tn_out_of_memory(err) : TN_OK;
+}
+
+static tn_seat first_seat(tn_sim *sim) {
+    return tn_seat_of(sim, 0, sim->model->law == TN_LAW_COULOMB ? TN_LEG : TN_PLAIN);
 }
 
 tn_status tn_step_run(tn_sim *sim, const double *state, const double *ctrl, tn_report *report,
                       tn_error *err) {
     const int stages = tn_stage_count(sim->model);
     *report = (tn_report){.size = sizeof *report};
-    TN_TRY(tn_stage_solve(sim, 0, state, ctrl, report, err));
+    tn_seat seat = first_seat(sim);
+    TN_TRY(tn_stage_solve(sim, &seat, state, ctrl, report, err));
     for (int stage = 1; stage < stages; stage++) TN_TRY(solve_later_stage(sim, stage, report, err));
-    TN_TRY(integrate(sim, err));
-    TN_TRY(tn_stage_remember(&sim->cache, tn_stage_of(sim, stages - 1), err));
+    if (sim->step.fates) TN_TRY(solve_bounces(sim, &seat, report, err));
+    const tn_step_data *last = stages > 1 ? tn_stage_of(sim, stages - 1) : seat.step;
+    TN_TRY(integrate(sim, last, err));
+    TN_TRY(tn_stage_remember(&sim->cache, last, err));
     if (report->converged) return TN_OK;
     return tn_fail(err, TN_NOT_CONVERGED,
                    "the contact solve did not converge: residual %.3g is above the tolerance %g after %d "
                    "sweeps and %d Newton iterations",
                    report->residual, sim->options.tolerance, report->sweeps, report->newton_iterations);
+}
+
+/* The stage that was solved after this one, which was number `index`; NULL after the last. */
+static const tn_step_data *stage_after(tn_sim *sim, const tn_step_data *stage, int index) {
+    return index + 1 < tn_stage_count(sim->model) ? tn_stage_of(sim, index + 1) : stage->next;
 }
 
 /* Each stage's part of a record is its extra reach, its velocities and its impulses. */
@@ -97,16 +129,16 @@ static int stage_record_size(const tn_step_data *stage) {
 }
 
 int tn_step_record_size(tn_sim *sim) {
-    int size = 0;
-    for (int stage = 0; stage < tn_stage_count(sim->model); stage++)
-        size += stage_record_size(tn_stage_of(sim, stage));
+    int size = 0, index = 0;
+    for (const tn_step_data *step = &sim->step; step; step = stage_after(sim, step, index++))
+        size += stage_record_size(step);
     return size;
 }
 
 void tn_step_record(tn_sim *sim, double *record) {
     const int nv = sim->model->nv;
-    for (int stage = 0; stage < tn_stage_count(sim->model); stage++) {
-        const tn_step_data *step = tn_stage_of(sim, stage);
+    int index = 0;
+    for (const tn_step_data *step = &sim->step; step; step = stage_after(sim, step, index++)) {
         record[0] = step->extra_reach;
         memcpy(record + 1, step->solution.velocity, (size_t)nv * sizeof *record);
         memcpy(record + 1 + nv, step->solution.impulses, (size_t)step->problem.row_count * sizeof *record);
@@ -114,16 +146,28 @@ void tn_step_record(tn_sim *sim, double *record) {
     }
 }
 
+/* Moves *record past the stage. */
+static tn_status replay_stage(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
+                              double **record, tn_error *err) {
+    TN_TRY(tn_stage_pose(sim, seat, state, ctrl, **record, err));
+    seat->step->solution = (tn_solution){*record + 1, *record + 1 + sim->model->nv};
+    *record += stage_record_size(seat->step);
+    return TN_OK;
+}
+
 tn_status tn_step_replay(tn_sim *sim, const double *state, const double *ctrl, double *record,
                          double *next_state, tn_error *err) {
-    for (int stage = 0; stage < tn_stage_count(sim->model); stage++) {
-        tn_step_data *step = tn_stage_of(sim, stage);
-        if (stage > 0) state = tn_stage_state(sim, stage);
+    tn_seat seat = first_seat(sim);
+    TN_TRY(replay_stage(sim, &seat, state, ctrl, &record, err));
+    for (int stage = 1; stage < tn_stage_count(sim->model); stage++) {
+        seat = tn_seat_of(sim, stage, TN_PLAIN);
+        state = tn_stage_state(sim, stage);
         if (!state) return tn_out_of_memory(err);
-        TN_TRY(tn_stage_pose(sim, stage, state, ctrl, record[0], err));
-        step->solution = (tn_solution){record + 1, record + 1 + sim->model->nv};
-        record += stage_record_size(step);
+        TN_TRY(replay_stage(sim, &seat, state, ctrl, &record, err));
     }
+    while (sim->step.fates && (state = tn_bounce_next(&seat, sim, seat.step, NULL)))
+        TN_TRY(replay_stage(sim, &seat, state, ctrl, &record, err));
+    if (sim->arena.failed) return tn_out_of_memory(err);
     sim->step.next_state = next_state;
     return prepare_integration(sim, err);
 }

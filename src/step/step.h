@@ -1,4 +1,4 @@
-/* One time step: one stage, or four under RK4, and an integration. */
+/* One time step: one stage, four under RK4 or a chain of them with bounces, and an integration. */
 #ifndef TN_STEP_STEP_H
 #define TN_STEP_STEP_H
 
@@ -7,10 +7,16 @@
 #include "step/implicit.h"
 
 enum { TN_MAX_STAGES = 4 };
+enum { TN_MAX_BOUNCE_STAGES = 64 }; /* After the first. A bounce takes two or three. */
+
+/* What a stage is for. Legs and impacts are explained in step/bounce.h. */
+typedef enum { TN_PLAIN, TN_LEG, TN_IMPACT } tn_role;
+/* A leg's point is slow; or fast enough to bounce; or struck by the next impact; or sets its time too. */
+typedef enum { TN_SLOW, TN_FAST, TN_STRUCK, TN_FIRST } tn_fate;
 
 /* A stage: the constraint problem at one state, and its solution w. The acceleration is (w - qvel) / h. It
  * lives in the workspace's arena until the next step. */
-typedef struct {
+typedef struct tn_step_data {
     const tn_model *model;
     const double *qpos, *qvel, *ctrl; /* qpos starts the whole state. ctrl may be NULL. */
     double extra_reach;               /* Added where the step outran its first search for contacts. */
@@ -24,6 +30,14 @@ typedef struct {
     tn_solution solution;
     double *slope;      /* Under RK4: the tangent's rate of change. */
     double *next_state; /* In the first stage: where the whole step ends. */
+
+    /* With bounces: */
+    tn_role role;
+    struct tn_step_data *before, *next;
+    tn_fate *fates;              /* [touch_count] of a leg; NULL if all are slow. */
+    double part;                 /* Of the step, that a leg covers. */
+    const double *coasting;      /* [nv]: the free velocity without actuators; NULL until it is needed. */
+    const double *damped_factor; /* Of an impact: that of M + hD, while its problem has M. */
 } tn_step_data;
 
 struct tn_sim {
@@ -38,9 +52,10 @@ struct tn_sim {
 
     /* Under RK4: */
     tn_step_data later_stages[TN_MAX_STAGES - 1];
-    tn_contact_set later_found[TN_MAX_STAGES - 1];
     tn_cache stage_cache; /* Starts each later stage from the one before. */
     double *mean_slope;
+
+    tn_contact_set later_found[TN_MAX_BOUNCE_STAGES]; /* Of the stages after the first, of either kind. */
 };
 
 static inline int tn_stage_count(const tn_model *model) {

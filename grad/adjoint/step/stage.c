@@ -17,8 +17,9 @@ tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, tn_step_data *step
         (tn_stage_adjoint){.step = step, .change = change, .motion = {.qvel = step->qvel, .qacc = qacc}};
     if (!step->forces.drags) step->forces.drags = tn_drags_compute(&step->forces, arena);
     if (arena->failed) return tn_out_of_memory(err);
+    const double *reached = step->role == TN_IMPACT ? step->coasting : step->solution.velocity;
     for (int i = 0; i < model->nv; i++) {
-        change[i] = step->solution.velocity[i] - step->qvel[i];
+        change[i] = reached[i] - step->qvel[i];
         qacc[i] = change[i] / model->timestep;
     }
     if (!tn_inverse_dynamics(&adjoint->motion, &step->kinematics, arena)) return tn_out_of_memory(err);
@@ -37,7 +38,7 @@ void tn_velocity_change_vjp(const tn_forces_bar *bar, const tn_bar *x_bar, const
 
 /* The part of -z' r that is not J' f:  -z' (M (w - v) + h (bias - applied)), and under coulomb -z' h D (w -
  * v). One pass of inverse dynamics at (w - v) / h covers both M and the bias. */
-static bool momentum_vjp(const tn_forces_bar *bar, const tn_bar *z, const tn_stage_adjoint *adjoint) {
+bool tn_momentum_vjp(const tn_forces_bar *bar, const tn_bar *z, const tn_stage_adjoint *adjoint) {
     const tn_step_data *step = adjoint->step;
     const tn_model *model = step->model;
     const double h = model->timestep;
@@ -69,5 +70,5 @@ bool tn_stage_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_stage
     tn_add_contacts_vjp(&bar->kinematics, bar->qvel, &problem_bar, &step->contacts, step->qvel);
     tn_add_restraints_vjp(&bar->kinematics, bar->tendons, bar->qpos, bar->qvel, &problem_bar,
                           &step->restraints);
-    return momentum_vjp(bar, velocity_bar, adjoint) && tn_forces_vjp(bar);
+    return tn_momentum_vjp(bar, velocity_bar, adjoint) && tn_forces_vjp(bar);
 }

@@ -10,7 +10,7 @@
 typedef struct {
     const tn_step_data *step;
     tn_solve_adjoint solve;
-    const double *change; /* w - v */
+    const double *change; /* w - v; for an impact, w is its coasting velocity. */
     tn_motion motion;     /* At the acceleration (w - v) / h. */
 } tn_stage_adjoint;
 
@@ -19,6 +19,9 @@ tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, tn_step_data *step
 /* Take velocity_bar[nv], the adjoint of w, and all that `bar` holds, to the state, the controls and the
  * model. `bar` was opened on the stage's forces. Both are used up. False if memory runs out. */
 bool tn_stage_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_stage_adjoint *adjoint);
+
+/* The part of that which does not pass through the rows, given the solve's multipliers z[nv]. */
+bool tn_momentum_vjp(const tn_forces_bar *bar, const tn_bar *z, const tn_stage_adjoint *adjoint);
 
 /* For h times a product with x, whose reverse pass has given x_bar: add what h and x owe to the time step and
  * to the velocity v, where x is some other velocity less v. */

@@ -2,6 +2,7 @@
 
 #include "adjoint/dynamics/actuation.h"
 #include "adjoint/model/state.h"
+#include "adjoint/step/bounce.h"
 #include "adjoint/step/runge_kutta.h"
 #include "base/error.h"
 
@@ -9,6 +10,7 @@ tn_status tn_step_adjoint_prepare(tn_step_adjoint *adjoint, tn_sim *sim, tn_erro
     adjoint->sim = sim;
     for (int stage = 0; stage < tn_stage_count(sim->model); stage++)
         TN_TRY(tn_stage_adjoint_prepare(&adjoint->stages[stage], tn_stage_of(sim, stage), &sim->arena, err));
+    TN_TRY(tn_bounce_adjoint_prepare(adjoint, err));
     if (tn_implicit_adjoint_prepare(&adjoint->implicit, &sim->implicit, &sim->step, &sim->arena))
         return TN_OK;
     return tn_out_of_memory(err);
@@ -44,8 +46,9 @@ bool tn_step_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_
                  const tn_step_adjoint *adjoint) {
     tn_arena *arena = &adjoint->sim->arena;
     const tn_arena_mark mark = arena->top;
-    const bool done = (tn_stage_count(model_bar->model) > 1 ? tn_runge_kutta_vjp : first_order_vjp)(
-        model_bar, state_bar, ctrl_bar, adjoint);
+    const bool done = (tn_stage_count(model_bar->model) > 1 ? tn_runge_kutta_vjp
+                       : adjoint->last_bounce               ? tn_bounce_vjp
+                                              : first_order_vjp)(model_bar, state_bar, ctrl_bar, adjoint);
     tn_arena_release(arena, mark);
     return done;
 }

@@ -4,11 +4,14 @@
 
 #include "adjoint/step/implicit.h"
 
+typedef struct tn_bounce_adjoint tn_bounce_adjoint;
+
 /* What any number of reverse passes through a step share. It lasts as long as sim->step does. */
 typedef struct {
     tn_sim *sim;
     tn_stage_adjoint stages[TN_MAX_STAGES];
     tn_implicit_adjoint implicit;
+    const tn_bounce_adjoint *last_bounce; /* NULL in a step without one. */
 } tn_step_adjoint;
 
 /* For the step that sim has just run or replayed. */

@@ -12,38 +12,26 @@ typedef struct {
     int count;
 } word_list;
 
-/* Text that was not given is NULL. */
+/* What was not given is NULL, 0 or false, unless a comment says otherwise. */
 typedef struct {
     word_list operands;        /* The model comes first. */
     word_list inputs, outputs; /* Every file named, whichever flag named it. */
-    bool help, json;
+    word_list settings, parameters;
+    word_list recorded; /* Signals that are wanted besides the state and the controls. */
+    word_list bounds, priors, shared, weights;
 
-    int law; /* A tn_law, or NOT_GIVEN. */
-    word_list settings;
-    bool floating_base, floor, motors;
-    const char *packages;
+    const char *packages, *signal;
+    const char *start, *key, *resume, *controls;
+    const char *out, *log, *snapshot, *gains, *plot, *residual_plot;
 
     tn_options options;
-    int threads; /* 0 if not given. */
+    double duration, held_out, window;
+    double memory;  /* In megabytes. */
+    int law, steps; /* Or NOT_GIVEN. */
+    int threads, starts, seed, refine;
 
-    int steps;       /* Or NOT_GIVEN. */
-    double duration; /* 0 if not given. */
-    const char *start, *key, *resume, *controls;
-    bool separate;
-
-    const char *out, *log, *snapshot, *plot;
-    const char *signal;
-    word_list recorded; /* Signals that a trajectory holds besides the state and the controls. */
-    word_list parameters;
-    double memory; /* In megabytes; 0 if not given. */
-    bool check;
-
-    word_list bounds, priors, shared, weights;
-    bool least_squares;
-    double held_out, window; /* 0 if not given. */
-    const char *residual_plot;
-    const char *gains;
-    int starts, seed, refine; /* 0 if not given. */
+    bool help, json, check, separate, least_squares;
+    bool floating_base, floor, motors;
 } arguments;
 
 /* How a flag's value is read, and the type of its field. */

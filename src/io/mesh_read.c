@@ -67,33 +67,67 @@ static int index_of(tn_mesh_surface *surface, const vertex_table *table, tn_vec3
     return surface->vertex_count - 1;
 }
 
+static void add_triangle(tn_mesh_surface *surface, int a, int b, int c) {
+    surface->triangles[surface->triangle_count++] = (tn_triangle){{a, b, c}};
+}
+
+/* As in MuJoCo, along the shorter diagonal. Its squared length is compared in single precision. */
+static void add_quadrilateral(tn_mesh_surface *surface, const int corner[4]) {
+    float squares[2] = {0};
+    for (int d = 0; d < 2; d++)
+        for (int k = 0; k < 3; k++) {
+            const float span = (float)tn_component(tn_sub(surface->vertices[corner[d + 2]], surface->vertices[corner[d]]), k);
+            squares[d] += span * span;
+        }
+    const bool from_first = squares[0] < squares[1];
+    add_triangle(surface, corner[0], corner[1], corner[from_first ? 2 : 3]);
+    add_triangle(surface, corner[from_first ? 0 : 1], corner[2], corner[3]);
+}
+
 static tn_status read_part(tn_mesh_surface *surface, const vertex_table *table, const struct aiMesh *part,
-                           tn_error *err) {
+                           bool with_faces, tn_error *err) {
     for (const struct aiFace *face = part->mFaces; face < part->mFaces + part->mNumFaces; face++) {
-        tn_triangle triangle = {{0}};
-        for (unsigned i = 0; i < face->mNumIndices && i < 3; i++) {
+        int corner[4] = {0};
+        for (unsigned i = 0; i < face->mNumIndices; i++) {
             const struct aiVector3D *at = &part->mVertices[face->mIndices[i]];
             const tn_vec3 vertex = {at->x, at->y, at->z};
             for (int k = 0; k < 3; k++) TN_TRY(check_coordinate(tn_component(vertex, k), err));
-            triangle.vertex[i] = index_of(surface, table, vertex);
+            corner[i % 4] = index_of(surface, table, vertex);
         }
-        if (face->mNumIndices == 3) surface->triangles[surface->triangle_count++] = triangle;
+        if (with_faces && face->mNumIndices == 3) add_triangle(surface, corner[0], corner[1], corner[2]);
+        if (with_faces && face->mNumIndices == 4) add_quadrilateral(surface, corner);
     }
     return TN_OK;
 }
 
-static tn_status read_scene(tn_mesh_surface *surface, const struct aiScene *scene, tn_arena *arena,
+static bool has_larger_polygons(const struct aiScene *scene) {
+    for (unsigned m = 0; m < scene->mNumMeshes; m++)
+        for (unsigned f = 0; f < scene->mMeshes[m]->mNumFaces; f++)
+            if (scene->mMeshes[m]->mFaces[f].mNumIndices > 4) return true;
+    return false;
+}
+
+/* How many leading parts make up the first object or group, which Assimp splits by material. */
+static unsigned first_object_parts(const struct aiScene *scene) {
+    for (unsigned c = 0; c < scene->mRootNode->mNumChildren; c++)
+        if (scene->mRootNode->mChildren[c]->mNumMeshes > 0) return scene->mRootNode->mChildren[c]->mNumMeshes;
+    return scene->mNumMeshes;
+}
+
+/* MuJoCo takes the vertices of a whole OBJ file, but the faces of its first object alone. */
+static tn_status read_scene(tn_mesh_surface *surface, const struct aiScene *scene, bool is_obj, tn_arena *arena,
                             tn_error *err) {
-    size_t vertices = 0, faces = 0;
+    size_t vertices = 0, triangles = 0;
     for (unsigned m = 0; m < scene->mNumMeshes; m++) {
         vertices += scene->mMeshes[m]->mNumVertices;
-        faces += scene->mMeshes[m]->mNumFaces;
+        triangles += (is_obj ? 2 : 1) * (size_t)scene->mMeshes[m]->mNumFaces;
     }
-    TN_TRY(reserve(surface, vertices, faces, arena, err));
+    TN_TRY(reserve(surface, vertices, triangles, arena, err));
     const vertex_table table = {tn_arena_zeros(arena, int, 2 * vertices + 1), 2 * vertices + 1};
     if (arena->failed) return tn_out_of_memory(err);
+    const unsigned parts_with_faces = is_obj ? first_object_parts(scene) : scene->mNumMeshes;
     for (unsigned m = 0; m < scene->mNumMeshes; m++)
-        TN_TRY(read_part(surface, &table, scene->mMeshes[m], err));
+        TN_TRY(read_part(surface, &table, scene->mMeshes[m], m < parts_with_faces, err));
     return TN_OK;
 }
 
@@ -106,12 +140,13 @@ static tn_status read_file(tn_mesh_surface *surface, const char *path, tn_arena 
     char *bytes;
     size_t size;
     TN_TRY(tn_file_read(path, &bytes, &size, err));
-    const unsigned steps = aiProcess_Triangulate | aiProcess_ValidateDataStructure;
+    const unsigned steps = aiProcess_ValidateDataStructure;
     const struct aiScene *scene =
         size <= UINT_MAX ? aiImportFileFromMemory(bytes, (unsigned)size, steps, stl ? "stl" : "obj") : NULL;
     free(bytes);
+    if (scene && has_larger_polygons(scene)) scene = aiApplyPostProcessing(scene, aiProcess_Triangulate);
     if (!scene) return tn_fail(err, TN_BAD_INPUT, "%s is not a valid %s file", path, stl ? "STL" : "OBJ");
-    const tn_status status = read_scene(surface, scene, arena, err);
+    const tn_status status = read_scene(surface, scene, !stl, arena, err);
     aiReleaseImport(scene);
     if (status != TN_OK) tn_error_prefix(err, "%s: ", path);
     return status;

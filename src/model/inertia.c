@@ -1,41 +1,15 @@
 #include "model/inertia.h"
 
 #include "base/error.h"
+#include "model/solids.h"
 
 /* Differences this small, relative to an inertia's trace, are rounding. */
 static const double ROUNDING = 1e-14;
 /* MuJoCo leaves lighter geoms out of a body's inertia. */
 static const double NEGLIGIBLE_MASS = 1e-14;
 
-static tn_solid capsule_solid(double r, double half_length) {
-    const double h = half_length, shaft = M_PI * r * r * 2 * h, caps = 4 * M_PI * r * r * r / 3;
-    const double volume = shaft + caps;
-    /* A cap's centre of mass lies 3 r / 8 beyond the end of the shaft. */
-    const double across = shaft * (r * r / 4 + h * h / 3) + caps * (0.4 * r * r + h * h + 0.75 * h * r);
-    const double along = (0.5 * shaft + 0.4 * caps) * r * r;
-    return (tn_solid){volume, tn_scale(1 / volume, (tn_vec3){across, across, along})};
-}
-
-static tn_solid solid_of(const tn_draft_geom *draft) {
-    const tn_geom *geom = &draft->geom;
-    const double a = geom->size[0], b = geom->size[1], c = geom->size[2];
-    switch (geom->type) {
-    case TN_SPHERE: return capsule_solid(a, 0);
-    case TN_CAPSULE: return capsule_solid(a, b);
-    case TN_ELLIPSOID:
-        return (tn_solid){4 * M_PI * a * b * c / 3,
-                          {(b * b + c * c) / 5, (a * a + c * c) / 5, (a * a + b * b) / 5}};
-    case TN_CYLINDER:
-        return (tn_solid){2 * M_PI * a * a * b, {a * a / 4 + b * b / 3, a * a / 4 + b * b / 3, a * a / 2}};
-    case TN_BOX:
-        return (tn_solid){8 * a * b * c, {(b * b + c * c) / 3, (a * a + c * c) / 3, (a * a + b * b) / 3}};
-    case TN_MESH: return draft->mesh_solid;
-    default: return (tn_solid){0};
-    }
-}
-
 static double geom_mass(const tn_draft_geom *geom) {
-    const double volume = solid_of(geom).volume;
+    const double volume = tn_geom_solid(geom).volume;
     const double mass = isnan(geom->mass) ? geom->density * volume : geom->mass;
     return volume > 0 && mass > NEGLIGIBLE_MASS ? mass : 0;
 }
@@ -49,7 +23,7 @@ static void add_outer_product(tn_mat3 *tensor, double weight, tn_vec3 a) {
 /* tensor += m (R diag(gyration) R' + |d|^2 I - d d'), with d the geom's offset from the centre. */
 static void add_geom_inertia(tn_mat3 *tensor, const tn_draft_geom *geom, tn_vec3 centre) {
     const double mass = geom_mass(geom);
-    const tn_vec3 gyration = solid_of(geom).gyration, offset = tn_sub(geom->geom.frame.pos, centre);
+    const tn_vec3 gyration = tn_geom_solid(geom).gyration, offset = tn_sub(geom->geom.frame.pos, centre);
     const tn_mat3 rotation = tn_quat_matrix(tn_quat_unit(geom->geom.frame.quat));
     for (int k = 0; k < 3; k++)
         add_outer_product(tensor, mass * (tn_component(gyration, k) + tn_dot(offset, offset)),
@@ -74,7 +48,7 @@ void tn_inertia_from_geoms(tn_body *body, const tn_draft_geom *const *geoms, int
     body->mass = mass;
     if (heavy_count == 1) {
         body->inertial = last_heavy->geom.frame;
-        tn_vec3_store(body->inertia, tn_scale(mass, solid_of(last_heavy).gyration));
+        tn_vec3_store(body->inertia, tn_scale(mass, tn_geom_solid(last_heavy).gyration));
         return;
     }
     tn_mat3 tensor = {0};

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "io/file.h"
+
 /* The path of `name` as seen from a folder. NULL, from an earlier failure, is passed on. */
 static const char *joined(const char *folder, const char *name, tn_draft *draft) {
     if (!folder || !name) return NULL;
@@ -23,10 +25,7 @@ static const char *resolved(const char *path, tn_draft *draft) {
 }
 
 const char *tn_mjcf_folder_of(const char *file, tn_draft *draft) {
-    if (!strchr(file, '/')) return resolved(".", draft);
-    char *folder = (char *)tn_draft_keep(draft, file);
-    if (folder) strrchr(folder, '/')[1] = '\0';
-    return resolved(folder, draft);
+    return resolved(tn_path_beside(file, ".", &draft->arena), draft);
 }
 
 const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset) {

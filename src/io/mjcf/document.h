@@ -28,6 +28,10 @@ static inline const char *tn_mjcf_tag(const xmlNode *node) {
 static inline bool tn_mjcf_is(const xmlNode *node, const char *tag) {
     return strcmp(tn_mjcf_tag(node), tag) == 0;
 }
+static inline bool tn_mjcf_has_value(const xmlNode *node, const char *attribute, const char *value) {
+    const char *given = tn_mjcf_get(node, attribute);
+    return given && strcmp(given, value) == 0;
+}
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `child` is declared */
 #define TN_EACH_CHILD(child, parent)                                                                         \

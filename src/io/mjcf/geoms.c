@@ -24,7 +24,7 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_TEXT("mesh", mesh),
     TN_NUMBER("fitscale", fit_scale),
     TN_REFUSED("hfield"),
-    TN_ONLY("shellinertia", "false | true"),
+    TN_FLAG("shellinertia", draft.is_shell, "false true"),
     TN_ONLY_ZERO("adhesion"),
     TN_ONLY_ZERO("surfacevel"),
 };
@@ -45,10 +45,6 @@ static bool note_name(tn_mjcf_reader *reader, xmlNode *node, const char *attribu
     return !name || xmlHashUpdateEntry(reader->named_geoms, name, node, NULL) == 0;
 }
 
-static bool has_value(const xmlNode *node, const char *attribute, const char *value) {
-    return tn_mjcf_get(node, attribute) && strcmp(tn_mjcf_get(node, attribute), value) == 0;
-}
-
 tn_status tn_mjcf_note_named_geoms(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     (void)scope;
     bool noted = true;
@@ -56,8 +52,8 @@ tn_status tn_mjcf_note_named_geoms(tn_mjcf_reader *reader, xmlNode *node, tn_mjc
         TN_EACH_CHILD(child, section) {
             if (tn_mjcf_is(child, "pair"))
                 noted &= note_name(reader, child, "geom1") && note_name(reader, child, "geom2");
-            if (has_value(child, "objtype", "geom")) noted &= note_name(reader, child, "objname");
-            if (has_value(child, "reftype", "geom")) noted &= note_name(reader, child, "refname");
+            if (tn_mjcf_has_value(child, "objtype", "geom")) noted &= note_name(reader, child, "objname");
+            if (tn_mjcf_has_value(child, "reftype", "geom")) noted &= note_name(reader, child, "refname");
         }
     }
     return noted ? TN_OK : tn_out_of_memory(reader->err);
@@ -82,6 +78,9 @@ static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf
         return TN_OK;
     }
     TN_TRY(tn_attributes_refuse(node, &record->unsupported, reader->err));
+    if (draft->is_shell && geom->type == TN_MESH && weighs(&reader->draft, draft))
+        return tn_fail_at(reader->err, draft->item.origin,
+                          "<geom> shellinertia is for primitives; give its <mesh> inertia=\"shell\"");
     if (has_mesh)
         TN_TRY(tn_mjcf_shape_from_mesh(reader, node, record));
     else if (geom->type == TN_MESH)

@@ -53,7 +53,7 @@ static tn_status refuse_contents(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_
 static const tn_mjcf_child SECTIONS[] = {
     {"compiler", tn_mjcf_read_compiler},
     {"option", tn_mjcf_read_option},
-    {"deformable extension", refuse_contents},
+    {"deformable", refuse_contents},
     {"default", read_default},
     {"asset", tn_mjcf_read_assets},
     {"worldbody", tn_mjcf_read_world},
@@ -64,7 +64,7 @@ static const tn_mjcf_child SECTIONS[] = {
     {"sensor", tn_mjcf_read_sensors},
     {"keyframe", tn_mjcf_read_keyframes},
     {"custom", tn_mjcf_read_custom},
-    {"size statistic visual", NULL},
+    {"size statistic visual extension", NULL}, /* A plugin is refused where it is used. */
     {0},
 };
 

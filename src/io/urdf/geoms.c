@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "io/file.h"
 #include "io/urdf/robot.h"
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -24,10 +25,9 @@ static bool find_in_package(tn_urdf_robot *robot, const char *folder, const char
 }
 
 static bool find_mesh(tn_urdf_robot *robot, const char *name, char found[PATH_MAX]) {
-    const char *file = tn_mjcf_origin(robot->node).file, *slash = strrchr(file, '/');
+    const char *home = tn_path_beside(tn_mjcf_origin(robot->node).file, ".", &robot->editor->reader.draft.arena);
     char folder[PATH_MAX];
-    if (!realpath(slash ? tn_assembly_text(robot->editor, "%.*s/", (int)(slash - file), file) : ".", folder))
-        return false;
+    if (!home || !realpath(home, folder)) return false;
     if (starts_with(name, "file://")) return find_file(robot, folder, name + strlen("file://"), found);
     if (!starts_with(name, "package://") && !starts_with(name, "model://"))
         return find_file(robot, folder, name, found);
@@ -55,6 +55,8 @@ static tn_status write_mesh(tn_urdf_robot *robot, const xmlNode *shape, xmlNode 
     xmlNode *mesh =
         tn_assembly_add(editor, tn_assembly_section(editor, "asset"), "mesh", name, tn_urdf_line(shape));
     tn_mjcf_set(editor, mesh, "file", path);
+    /* Only the hull is used, so the faces need not enclose anything. */
+    tn_mjcf_set(editor, mesh, "inertia", "convex");
     if (tn_mjcf_get(shape, "scale")) tn_mjcf_set_numbers(editor, mesh, "scale", scale, 3);
     tn_mjcf_set(editor, geom, "mesh", name);
     return TN_OK;

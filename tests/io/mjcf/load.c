@@ -102,6 +102,13 @@ Test(io_mjcf_load, what_only_affects_looks_is_passed_over) {
     tn_model_free(model);
 }
 
+Test(io_mjcf_load, fusestatic_and_a_sensor_plugin_load_with_notices) {
+    tn_model *model = model_from_mjcf(MJCF("<compiler fusestatic='true'/><extension><plugin plugin='grid'/></extension>"
+        "<worldbody><body><geom size='1'/></body></worldbody><sensor><plugin plugin='grid'/></sensor>"));
+    cr_assert(model->body_count == 2 && model->notice_count == 2);
+    tn_model_free(model);
+}
+
 Test(io_mjcf_load, includes_are_found_beside_the_model_and_blamed_by_name) {
     cr_assert_eq(mkdir("robot", 0700), 0);
     write_file("robot/main.xml", MJCF_WORLD("<include file='part.xml'/>"));
@@ -132,6 +139,8 @@ Test(io_mjcf_load, a_fault_is_named_with_its_file_and_line) {
         {MJCF("<custom>\n<numeric name='tenon:option.gravity' data='1'/></custom>"), "option.gravity.0"},
         {IN_BODY("<geom type='hfield'/>"), "hfield"},
         {IN_BODY("<geom size='1' fricton='1'/>"), "did you mean 'friction'"},
+        {IN_BODY("<plugin plugin='cable'/>"), "<plugin> in <body>"},
+        {IN_BODY("<geom type='mesh' mesh='m' shellinertia='true'/>"), "inertia=\"shell\""},
         {IN_BODY("<gome/>"), "did you mean 'geom'"},
         {IN_BODY("<geom size='0,5'/>"), "decimal points"},
         {IN_BODY("<geom size='nan'/>"), "not a finite number"},

@@ -76,7 +76,8 @@ static void add_quadrilateral(tn_mesh_surface *surface, const int corner[4]) {
     float squares[2] = {0};
     for (int d = 0; d < 2; d++)
         for (int k = 0; k < 3; k++) {
-            const float span = (float)tn_component(tn_sub(surface->vertices[corner[d + 2]], surface->vertices[corner[d]]), k);
+            const float span = (float)tn_component(
+                tn_sub(surface->vertices[corner[d + 2]], surface->vertices[corner[d]]), k);
             squares[d] += span * span;
         }
     const bool from_first = squares[0] < squares[1];
@@ -115,8 +116,8 @@ static unsigned first_object_parts(const struct aiScene *scene) {
 }
 
 /* MuJoCo takes the vertices of a whole OBJ file, but the faces of its first object alone. */
-static tn_status read_scene(tn_mesh_surface *surface, const struct aiScene *scene, bool is_obj, tn_arena *arena,
-                            tn_error *err) {
+static tn_status read_scene(tn_mesh_surface *surface, const struct aiScene *scene, bool is_obj,
+                            tn_arena *arena, tn_error *err) {
     size_t vertices = 0, triangles = 0;
     for (unsigned m = 0; m < scene->mNumMeshes; m++) {
         vertices += scene->mMeshes[m]->mNumVertices;
@@ -131,6 +132,23 @@ static tn_status read_scene(tn_mesh_surface *surface, const struct aiScene *scen
     return TN_OK;
 }
 
+/* Assimp drops an OBJ file's vertices that nothing uses, so add an object that uses each as a point. */
+static bool use_every_vertex(char **text, size_t *size) {
+    size_t count = 0;
+    for (const char *line = *text; *line; line += strcspn(line, "\r\n")) {
+        line += strspn(line, " \t\r\n");
+        count += line[0] == 'v' && (line[1] == ' ' || line[1] == '\t');
+    }
+    static const char HEADING[] = "\n\no all vertices\np";
+    char *longer = realloc(*text, *size + sizeof HEADING + count * strlen(" 18446744073709551615") + 1);
+    if (!longer) return false;
+    char *end = stpcpy(longer + *size, HEADING);
+    for (size_t v = 1; v <= count; v++) end += sprintf(end, " %zu", v);
+    *size = (size_t)(stpcpy(end, "\n") - longer);
+    *text = longer;
+    return true;
+}
+
 /* From memory, so that Assimp opens no file of materials. */
 static tn_status read_file(tn_mesh_surface *surface, const char *path, tn_arena *arena, tn_error *err) {
     const char *dot = strrchr(path, '.');
@@ -140,6 +158,10 @@ static tn_status read_file(tn_mesh_surface *surface, const char *path, tn_arena 
     char *bytes;
     size_t size;
     TN_TRY(tn_file_read(path, &bytes, &size, err));
+    if (!stl && !use_every_vertex(&bytes, &size)) {
+        free(bytes);
+        return tn_out_of_memory(err);
+    }
     const unsigned steps = aiProcess_ValidateDataStructure;
     const struct aiScene *scene =
         size <= UINT_MAX ? aiImportFileFromMemory(bytes, (unsigned)size, steps, stl ? "stl" : "obj") : NULL;

@@ -115,13 +115,14 @@ Test(io_mesh, stl_and_obj_files) {
 }
 
 /* A pyramid on a folded quadrilateral. Across the short diagonal it is two tetrahedra of volume 2 and 1. */
-#define FOLDED "v -2 0 0\nv 0 1 0\nv 1 0 -1\nv 0 -1 0\nv 0 0 3\nf 1 2 3 4\nf 2 1 5\nf 3 2 5\nf 4 3 5\nf 1 4 5\n"
+#define FOLDED                                                                                               \
+    "v -2 0 0\nv 0 1 0\nv 1 0 -1\nv 0 -1 0\nv 0 0 3\nf 1 2 3 4\nf 2 1 5\nf 3 2 5\nf 4 3 5\nf 1 4 5\n"
 
 Test(io_mesh, an_obj_weighs_its_first_object_with_quadrilaterals_cut_the_short_way) {
     tn_mesh_source source = tn_mesh_source_default();
     source.path = "parts.obj";
     source.inertia = TN_MESH_EXACT;
-    write_file(source.path, "o first\n" FOLDED "o second\nv 0 0 50\nf 1 2 6\n");
+    write_file(source.path, "o first\n" FOLDED "o second\nv 0 0 9\nf 1 2 6\nv 0 0 50\n");
     const tn_mesh mesh = loaded(&source);
     assert_near(mesh.volume, 3, 1e-13);
     cr_assert_gt(tn_norm(mesh.half), 49);

@@ -49,11 +49,24 @@ static tn_status refuse_contents(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_
     return tn_mjcf_read_leaf(reader, node, &(tn_schema){.passed_over = ""}, node, NULL);
 }
 
+/* Only the plugins of sensors change no physics. */
+static tn_status read_plugin(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const char SENSORS[] = "mujoco.sensor.";
+    const char *name = tn_mjcf_get(node, "plugin");
+    return name && strncmp(name, SENSORS, strlen(SENSORS)) == 0 ? TN_OK : tn_mjcf_refuse(reader, node, scope);
+}
+
+static tn_status read_extension(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_mjcf_child CHILDREN[] = {{"plugin", read_plugin}, {0}};
+    return tn_mjcf_read_children(reader, node, CHILDREN, scope);
+}
+
 /* In the order of reading, which is not the document's. Each may occur several times. */
 static const tn_mjcf_child SECTIONS[] = {
     {"compiler", tn_mjcf_read_compiler},
     {"option", tn_mjcf_read_option},
     {"deformable", refuse_contents},
+    {"extension", read_extension},
     {"default", read_default},
     {"asset", tn_mjcf_read_assets},
     {"worldbody", tn_mjcf_read_world},
@@ -64,7 +77,7 @@ static const tn_mjcf_child SECTIONS[] = {
     {"sensor", tn_mjcf_read_sensors},
     {"keyframe", tn_mjcf_read_keyframes},
     {"custom", tn_mjcf_read_custom},
-    {"size statistic visual extension", NULL}, /* A plugin is refused where it is used. */
+    {"size statistic visual", NULL},
     {0},
 };
 

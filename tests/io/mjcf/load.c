@@ -103,8 +103,9 @@ Test(io_mjcf_load, what_only_affects_looks_is_passed_over) {
 }
 
 Test(io_mjcf_load, fusestatic_and_a_sensor_plugin_load_with_notices) {
-    tn_model *model = model_from_mjcf(MJCF("<compiler fusestatic='true'/><extension><plugin plugin='grid'/></extension>"
-        "<worldbody><body><geom size='1'/></body></worldbody><sensor><plugin plugin='grid'/></sensor>"));
+    tn_model *model = model_from_mjcf(
+        MJCF("<compiler fusestatic='true'/><extension><plugin plugin='mujoco.sensor.touch_grid'/></extension>"
+             "<worldbody><body><geom size='1'/></body></worldbody><sensor><plugin/></sensor>"));
     cr_assert(model->body_count == 2 && model->notice_count == 2);
     tn_model_free(model);
 }

@@ -62,7 +62,7 @@ tn_status tn_directions_set(tn_directions *directions, const tn_model *model, co
 
 /* Whether q+ is q moved by h v+. */
 static bool moves_with_next_velocity(const tn_sim *sim) {
-    return tn_stage_count(sim->model) == 1;
+    return tn_stage_count(sim->model) == 1 && !sim->step.next;
 }
 
 /* row += weight * d(h v+) for one dof, given the rows of v+. */

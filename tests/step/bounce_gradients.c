@@ -1,5 +1,6 @@
 /* Gradients through bounces, against closed forms and differences. */
 #include "grad/trial.h"
+#include "jacobian.h"
 #include "support/bounce_rig.h"
 
 enum { Z = 2, QVEL = 7 };
@@ -94,6 +95,22 @@ Test(step_bounce_gradients, separate_balls_that_land_together_keep_their_own_tim
     assert_near(run.gradient.start[Z], 0, 1e-9);
     assert_near(run.gradient.start[6 + Z], -1, 1e-5);
     trial_close(&run);
+}
+
+/* z+ = r - e (z - r + h v) and v+ = -e v: the position does not just move with the new velocity. */
+Test(step_bounce_gradients, the_jacobian_of_a_step_with_a_bounce) {
+    enum { VZ = 6 + Z };
+    test_scene scene = bounce_scene(0.002, 0, 0.5, BOUNCE_BALL);
+    scene.qpos[Z] = 0.101;
+    scene.qvel[Z] = -2;
+    scene_run(&scene, 1);
+    double rows[12][12];
+    assert_ok(tn_step_jacobian(scene.sim, &(tn_directions){0}, rows[0], &err));
+    assert_near(rows[Z][Z], -0.5, 1e-5);
+    assert_near(rows[Z][VZ], -0.001, 1e-8);
+    assert_near(rows[VZ][Z], 0, 1e-5);
+    assert_near(rows[VZ][VZ], -0.5, 1e-5);
+    scene_close(&scene);
 }
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "adjoint/dynamics/damping.h"
 #include "adjoint/dynamics/gyration.h"
 #include "adjoint/dynamics/inverse.h"
+#include "adjoint/math/dense.h"
 #include "math/dense.h"
 
 /* Each block was factored before, so its transpose is not singular. */
@@ -48,12 +49,7 @@ static void solve_transposed(const tn_implicit_adjoint *adjoint, const tn_model 
         const tn_spinner *spinner = tn_spinner_of(&adjoint->transposed, t);
         tn_bar *own = x + model->trees[t].first_dof;
         if (!spinner) tn_mass_solve_bar(model, &model->trees[t], factor, x);
-        for (int lane = 0; spinner && lane < TN_LANES; lane++) {
-            double column[6];
-            for (int i = 0; i < 6; i++) column[i] = own[i][lane];
-            tn_lu_solve(spinner->factor, spinner->pivots, 6, column);
-            for (int i = 0; i < 6; i++) own[i][lane] = column[i];
-        }
+        if (spinner) tn_lu_solve_bar(spinner->factor, spinner->pivots, 6, own);
     }
 }
 

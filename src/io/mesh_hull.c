@@ -1,14 +1,14 @@
-/* The convex hull of a mesh, through Qhull. The options are MuJoCo's, since its points on a plane depend on
- * the order of each vertex's neighbours. */
+/* The convex hull of a mesh, through Qhull. The options are MuJoCo's, so maxhullvert keeps the same vertices.
+ */
 #include <libqhull_r/qhull_ra.h>
 
 #include "base/error.h"
 #include "io/mesh_surface.h"
 
-static tn_triangle corners_of(const facetT *facet, const int *vertex_index, bool flipped) {
+static tn_triangle corners_of(const facetT *facet, const int *vertex_index) {
     tn_triangle triangle;
     for (int i = 0; i < 3; i++)
-        triangle.vertex[flipped && i < 2 ? 1 - i : i] =
+        triangle.vertex[facet->toporient && i < 2 ? 1 - i : i] =
             vertex_index[SETelemt_(facet->vertices, i, vertexT)->id];
     return triangle;
 }
@@ -17,7 +17,7 @@ static void copy_triangles(tn_triangulation *hull, qhT *qh, const int *vertex_in
     tn_mesh_surface *surface = &hull->surface;
     for (facetT *facet = qh->facet_list; facet->next; facet = facet->next) {
         facet_index[facet->id] = surface->triangle_count;
-        surface->triangles[surface->triangle_count++] = corners_of(facet, vertex_index, facet->toporient);
+        surface->triangles[surface->triangle_count++] = corners_of(facet, vertex_index);
     }
 }
 
@@ -26,11 +26,8 @@ static void copy_fans(tn_triangulation *hull, qhT *qh, const int *vertex_index, 
     for (vertexT *vertex = qh->vertex_list; vertex->next; vertex = vertex->next) {
         const int count = qh_setsize(qh, vertex->neighbors);
         hull->fans[vertex_index[vertex->id]] = (tn_hull_run){used, count};
-        for (int i = 0; i < count; i++, used++) {
-            const facetT *facet = SETelemt_(vertex->neighbors, i, facetT);
-            hull->fan_triangles[used] = facet_index[facet->id];
-            hull->fan_corners[used] = corners_of(facet, vertex_index, false);
-        }
+        for (int i = 0; i < count; i++)
+            hull->fan_triangles[used++] = facet_index[SETelemt_(vertex->neighbors, i, facetT)->id];
     }
 }
 
@@ -41,8 +38,7 @@ static bool copy_hull(tn_triangulation *hull, qhT *qh, tn_arena *arena) {
     *hull = (tn_triangulation){.surface = {.vertices = tn_arena_array(arena, tn_vec3, qh->num_vertices),
                                            .triangles = tn_arena_array(arena, tn_triangle, qh->num_facets)},
                                .fans = tn_arena_array(arena, tn_hull_run, qh->num_vertices),
-                               .fan_triangles = tn_arena_array(arena, int, fan_total),
-                               .fan_corners = tn_arena_array(arena, tn_triangle, fan_total)};
+                               .fan_triangles = tn_arena_array(arena, int, fan_total)};
     int *vertex_index = tn_arena_array(arena, int, qh->vertex_id);
     int *facet_index = tn_arena_array(arena, int, qh->facet_id);
     if (arena->failed) return false;

@@ -40,7 +40,8 @@ static bool lies_in_plane(const packer *pack, int triangle, tn_vec3 normal, tn_v
         const tn_vec3 vertex = surface->vertices[surface->triangles[triangle].vertex[i]];
         if (fabs(tn_dot(normal, tn_sub(vertex, origin))) > pack->tolerance) return false;
     }
-    return true;
+    /* A plane through the centre belongs to a sheet, whose back lies in it too but is a face of its own. */
+    return tn_dot(normal, origin) > pack->tolerance || tn_dot(normal, tn_area_vector(surface, triangle)) > 0;
 }
 
 /* Give the newest face every free triangle in its plane that it can reach. Returns its number of vertices. */
@@ -147,7 +148,7 @@ static void add_vertex(packer *pack, int index) {
     tn_hull_vertex *vertex = &pack->vertices[index];
     *vertex = (tn_hull_vertex){.pos = source->surface.vertices[index], .neighbours = {pack->link_count, 0}};
     for (int i = 0; i < 3 * count; i++) {
-        const int other = source->fan_corners[source->fans[index].first + i / 3].vertex[i % 3];
+        const int other = source->surface.triangles[fan[i / 3]].vertex[i % 3];
         if (other != index) link_once(pack, &vertex->neighbours, other);
     }
     vertex->faces.first = pack->link_count;

@@ -15,12 +15,11 @@ typedef struct {
     int vertex_count, triangle_count;
 } tn_mesh_surface;
 
-/* Qhull's triangles, and those around each vertex in Qhull's order. */
+/* Qhull's triangles, and those around each vertex. */
 typedef struct {
     tn_mesh_surface surface;
     tn_hull_run *fans; /* [vertex_count] In fan_triangles. */
     int *fan_triangles;
-    tn_triangle *fan_corners; /* For each of those, its vertices in Qhull's order. */
 } tn_triangulation;
 
 /* Twice the area, times the outward normal. */

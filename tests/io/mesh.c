@@ -128,6 +128,21 @@ Test(io_mesh, an_obj_weighs_its_first_object_with_quadrilaterals_cut_the_short_w
     cr_assert_gt(tn_norm(mesh.half), 49);
 }
 
+Test(io_mesh, a_sheet_has_a_front_and_a_back) {
+    tn_mesh_source source = cube_source(TN_MESH_SHELL);
+    source.scale.z = 1e-9;
+    source.collides = true;
+    const tn_mesh mesh = loaded(&source);
+    int fronts = 0, backs = 0;
+    for (int f = 0; f < mesh.hull->face_count; f++) {
+        const tn_hull_face *face = &tn_hull_faces(mesh.hull)[f];
+        fronts += face->corners.count == 4 && face->normal.x > 0.99;
+        backs += face->corners.count == 4 && face->normal.x < -0.99;
+    }
+    cr_assert(fronts == 1 && backs == 1);
+    free(mesh.hull);
+}
+
 Test(io_mesh, a_hull_keeps_to_its_limit) {
     double vertices[300];
     gsl_rng *rng = seeded_rng(0);

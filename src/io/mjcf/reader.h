@@ -11,11 +11,6 @@
 #define TN_CUSTOM_PREFIX "tenon:"
 #define TN_CUSTOM_LAW TN_CUSTOM_PREFIX "law"
 
-static inline bool tn_mjcf_is_our_entry(const xmlNode *node) {
-    const char *name = tn_mjcf_get(node, "name");
-    return name && strncmp(name, TN_CUSTOM_PREFIX, strlen(TN_CUSTOM_PREFIX)) == 0;
-}
-
 typedef enum { TN_NO, TN_YES, TN_AUTO } tn_choice;
 #define TN_CHOICES "false true auto"
 

@@ -96,7 +96,8 @@ tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_s
                           sequence);
     if (tn_mjcf_has_value(node, "fusestatic", "true"))
         TN_TRY(tn_draft_notice(&reader->draft, tn_mjcf_origin(node), reader->err,
-                               "fusestatic is not applied; bodies that are fixed to each other keep their own inverse weights, gravcomp and fluid forces"));
+                               "fusestatic is not applied; bodies that are fixed to each other keep their "
+                               "own inverse weights, gravcomp and fluid forces"));
     return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }
 
@@ -122,8 +123,8 @@ tn_status tn_mjcf_read_option(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sco
 }
 
 static tn_status read_custom_entry(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
-    if (!tn_mjcf_is_our_entry(node)) return TN_OK;
     const char *name = tn_mjcf_get(node, "name");
+    if (!name || strncmp(name, TN_CUSTOM_PREFIX, strlen(TN_CUSTOM_PREFIX)) != 0) return TN_OK;
     const bool is_law = strcmp(name, TN_CUSTOM_LAW) == 0;
     if (!tn_mjcf_is(node, is_law ? "text" : "numeric") || !tn_mjcf_get(node, "data"))
         return tn_fail_at(reader->err, tn_mjcf_origin(node),

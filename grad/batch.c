@@ -93,15 +93,15 @@ static tn_status reverse_item(const batch_call *call, thread_data *thread, tn_ta
         TN_TRY(take_on_parameters(all, thread->model, item, err));
         tape->revision = thread->model->revision;
     }
+    double *chosen = row_of(results->parameters_bar, item, (size_t)all->parameter_count);
     tn_gradient gradient = {.size = sizeof gradient,
                             .start =
                                 row_of(results->starts_bar, item, (size_t)tn_tangent_size(thread->model)),
                             .controls = row_of(results->controls_bar, item, all->item_controls),
-                            .parameters = thread->parameters_bar};
+                            .parameters = chosen && all->parameter_count ? thread->parameters_bar : NULL};
     TN_TRY(tn_tape_reverse(tape, call->values_bar + (size_t)item * all->item_values, &gradient, err));
-    double *chosen = row_of(results->parameters_bar, item, (size_t)all->parameter_count);
     for (int p = 0; chosen && p < all->parameter_count; p++)
-        chosen[p] = gradient.parameters[all->parameters[p]];
+        chosen[p] = thread->parameters_bar[all->parameters[p]];
     if (results->regime_margins) results->regime_margins[item] = gradient.regime_margin;
     if (results->growths) results->growths[item] = gradient.growth;
     return TN_OK;

@@ -42,17 +42,18 @@ static tn_status aim(jvp_pass *pass, const double *parameters_dot, tn_error *err
 static tn_status follow_reference(const jvp_pass *pass, tn_error *err) {
     const tn_model *model = pass->tape->worker->sim->model;
     tn_arena *arena = &pass->tape->worker->scratch;
-    const tn_model_bar model_bar = {model, tn_arena_array(arena, tn_bar, model->slot_count)};
+    const tn_model_bar model_bar = {.model = model,
+                                    .slots = tn_arena_array(arena, tn_bar, model->slot_count)};
     tn_bar *qpos_bar = tn_arena_zeros(arena, tn_bar, model->nv);
     if (arena->failed) return tn_out_of_memory(err);
     const tn_slot_slope *slopes = pass->directions.slopes.items;
     for (int i = 0; i < model->nv; i++) {
         memset(model_bar.slots, 0, (size_t)model->slot_count * sizeof(tn_bar));
-        qpos_bar[i][0] = 1;
+        TN_LANE(qpos_bar[i], 0) = 1;
         tn_reference_qpos_vjp(&model_bar, qpos_bar);
-        qpos_bar[i][0] = 0;
+        TN_LANE(qpos_bar[i], 0) = 0;
         for (int s = 0; s < pass->directions.slopes.count; s++)
-            pass->rates[i] += slopes[s].slope * model_bar.slots[slopes[s].slot][0];
+            pass->rates[i] += slopes[s].slope * TN_LANE(model_bar.slots[slopes[s].slot], 0);
     }
     return TN_OK;
 }

@@ -25,8 +25,8 @@ typedef struct {
 static double largest_entry(const tn_bar *bars, int count) {
     double largest = 0;
     for (int i = 0; i < count; i++) {
-        if (!isfinite(bars[i][0])) return INFINITY;
-        largest = tn_max(largest, fabs(bars[i][0]));
+        if (!isfinite(TN_LANE(bars[i], 0))) return INFINITY;
+        largest = tn_max(largest, fabs(TN_LANE(bars[i], 0)));
     }
     return largest;
 }
@@ -72,7 +72,8 @@ static tn_status take_controls(const reverse_pass *pass, int k, tn_error *err) {
     const int nu = pass->model.model->nu;
     if (largest_entry(pass->ctrl, nu) == INFINITY)
         return tn_fail(err, TN_NOT_FINITE, "step %d: a derivative with respect to a control overflowed", k);
-    for (int a = 0; pass->controls && a < nu; a++) pass->controls[(size_t)k * nu + a] = pass->ctrl[a][0];
+    for (int a = 0; pass->controls && a < nu; a++)
+        pass->controls[(size_t)k * nu + a] = TN_LANE(pass->ctrl[a], 0);
     memset(pass->ctrl, 0, (size_t)nu * sizeof(tn_bar));
     return TN_OK;
 }
@@ -91,23 +92,27 @@ static tn_status reverse(reverse_pass *pass, tn_error *err) {
         TN_TRY(signals_vjp(pass, k, kept.state, err));
         TN_TRY(take_controls(pass, k, err));
     }
-    if (tape->from_reference) tn_reference_qpos_vjp(&pass->model, pass->state);
-    TN_TRY(tn_model_derive_vjp(&pass->model, &sim->arena, err));
-    if (largest_entry(pass->model.slots, sim->model->slot_count) < INFINITY &&
-        largest_entry(pass->state, tn_tangent_size(sim->model)) < INFINITY)
-        return TN_OK;
-    return tn_fail(err, TN_NOT_FINITE, "a derivative with respect to the start or a parameter overflowed");
+    if (largest_entry(pass->state, tn_tangent_size(sim->model)) < INFINITY) return TN_OK;
+    return tn_fail(err, TN_NOT_FINITE, "a derivative with respect to the start overflowed");
+}
+
+/* Take the adjoints of the reference pose and of the derived constants to the parameters. */
+static tn_status parameters_vjp(const reverse_pass *pass, tn_error *err) {
+    if (pass->tape->from_reference) tn_reference_qpos_vjp(&pass->model, pass->state);
+    TN_TRY(tn_model_derive_vjp(&pass->model, &pass->tape->worker->sim->arena, err));
+    if (largest_entry(pass->model.slots, pass->model.model->slot_count) < INFINITY) return TN_OK;
+    return tn_fail(err, TN_NOT_FINITE, "a derivative with respect to a parameter overflowed");
 }
 
 static void deliver(const reverse_pass *pass, tn_gradient *gradient) {
     const tn_model *model = pass->model.model;
     const tn_tape *tape = pass->tape;
     for (int i = 0; gradient->start && i < tn_tangent_size(model); i++)
-        gradient->start[i] = pass->state[i][0];
+        gradient->start[i] = TN_LANE(pass->state[i], 0);
     if (pass->controls)
         memcpy(gradient->controls, pass->controls, (size_t)tape->steps * model->nu * sizeof(double));
     for (int i = 0; gradient->parameters && i < model->parameter_count; i++)
-        gradient->parameters[i] = pass->model.slots[model->parameters[i].slot][0];
+        gradient->parameters[i] = TN_LANE(pass->model.slots[model->parameters[i].slot], 0);
     gradient->regime_margin = tape->regime_margin;
     gradient->growth = pass->growth;
     gradient->kink_steps = tape->kinks.count;
@@ -130,9 +135,11 @@ tn_status tn_tape_reverse(tn_tape *tape, const double *values_bar, tn_gradient *
     pass.seed = tn_arena_array(arena, tn_bar, tn_tangent_size(model));
     pass.ctrl = tn_arena_zeros(arena, tn_bar, model->nu);
     pass.values = tn_arena_array(arena, tn_bar, tape->signals.count);
+    if (!whole.parameters) pass.model.wanted = tn_arena_zeros(arena, bool, model->slot_count);
     if (whole.controls) pass.controls = tn_arena_array(arena, double, (size_t)model->nu * tape->steps);
     if (arena->failed) return tn_out_of_memory(err);
     TN_TRY(reverse(&pass, err));
+    if (whole.parameters) TN_TRY(parameters_vjp(&pass, err));
     deliver(&pass, &whole);
     tn_sized_copy(gradient, &whole);
     return TN_OK;

@@ -1,5 +1,6 @@
 # The suites that need MuJoCo or outside data: make test-external MUJOCO=prefix DATA=folder
-EXTERNAL_SOURCES := $(call sources,tests/external tests/support) tests/cli/shell.c experiments/cube_toss/score.c
+EXTERNAL_SOURCES := $(call sources,tests/external tests/support) tests/cli/shell.c tests/grad/trial.c \
+                    experiments/cube_toss/score.c
 
 # The system's folder is searched first: a conda prefix holds its own copies of our other libraries.
 MUJOCO_FOLDERS = $(shell pkg-config --variable=libdir criterion) $(abspath $(MUJOCO))/lib

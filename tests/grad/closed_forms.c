@@ -177,6 +177,10 @@ Test(grad_closed_forms, glancing_spheres_feel_the_normal_turn) {
         cr_assert_gt(fabs(run.gradient.start[1]), 0.1, "the deflection does not depend on the aim");
         assert_tape_repeats_plain_steps(&run, &options);
         assert_matches_differences(&run);
+        /* With every dof in motion, the derivative by a dry friction of zero is compared too. */
+        tn_state_move(run.model, run.start, (double[]){0, 0, 0, 0, 0, 0, 0, 0.02, 0.01, 1, -2, -3});
+        trial_differentiate(&run);
+        assert_matches_differences(&run);
         trial_close(&run);
     }
 }

@@ -112,6 +112,18 @@ Test(grad_tape, reverse_passes_repeat_until_the_model_changes) {
     trial_close(&run);
 }
 
+Test(grad_tape, leaving_out_the_parameters_changes_nothing_else) {
+    for (int seed = 0; seed < 12; seed++) {
+        trial run = random_tree_trial(seed, (tn_law)(seed / 6), 3, NULL);
+        trial_differentiate(&run);
+        tn_gradient alone = {.size = sizeof alone, .start = run.values}; /* Spent, and long enough. */
+        assert_ok(tn_tape_reverse(run.tape, run.weights, &alone, &err));
+        for (int i = 0; i < 2 * tn_model_count(run.model, TN_QVEL); i++)
+            assert_near(alone.start[i], run.gradient.start[i], 0);
+        trial_close(&run);
+    }
+}
+
 Test(grad_tape, a_bad_rollout_leaves_no_gradient) {
     trial run = sliding_cube(TN_LAW_COULOMB, 1, TN_SOLVER_AUTO, 1000);
     run.start[0] = INFINITY;

@@ -10,6 +10,8 @@
 /* A loss of order 10 carries rounding errors near 1e-13, so differences cannot resolve a relative 1e-5 of
  * any smaller change of loss per typical change of input. */
 static const double LEAST_SENSITIVITY = 1e-3;
+/* The dry friction that a difference adds can stop a dof as slow as this. */
+static const double RESTING_SPEED = 1e-7;
 
 tn_options tight_options(void) {
     tn_options options;
@@ -40,6 +42,7 @@ trial trial_open(tn_model *model, int steps, const tn_options *options) {
     run.rollout =
         (tn_rollout){sizeof(tn_rollout), steps, run.start, run.controls, model->signal_count, run.signals, 0};
     run.values = zeros(value_count(&run));
+    run.base = zeros(value_count(&run));
     run.weights = zeros(value_count(&run));
     run.gradient = (tn_gradient){.size = sizeof(tn_gradient),
                                  .start = zeros(tn_tangent_size(model)),
@@ -57,6 +60,7 @@ void trial_close(trial *run) {
     free(run->start);
     free(run->controls);
     free(run->values);
+    free(run->base);
     free(run->weights);
     free(run->gradient.start);
     free(run->gradient.controls);
@@ -95,6 +99,7 @@ double trial_loss(trial *run) {
 double trial_differentiate(trial *run) {
     const double loss = trial_loss(run);
     assert_ok(tn_tape_reverse(run->tape, run->weights, &run->gradient, &err));
+    memcpy(run->base, run->values, (size_t)value_count(run) * sizeof(double));
     return loss;
 }
 
@@ -102,6 +107,14 @@ double trial_derivative(const trial *run, const char *parameter) {
     int index = 0;
     assert_ok(tn_model_find(run->model, TN_PARAMETER, parameter, &index, &err));
     return run->gradient.parameters[index];
+}
+
+/* From the base, value by value: the rounding of two whole losses would hide a small change. */
+static double loss_change(trial *run) {
+    if (tn_tape_record(run->tape, &run->rollout, run->values, NULL) != TN_OK) return NAN;
+    double change = 0;
+    for (int i = 0; i < value_count(run); i++) change += run->weights[i] * (run->values[i] - run->base[i]);
+    return change;
 }
 
 /* One number that the loss depends on. */
@@ -119,7 +132,7 @@ static double loss_after_start(trial *run, int index, double change) {
     tangent[index] = change;
     tn_state_move(run->model, moved, tangent);
     run->rollout.start = moved;
-    const double loss = trial_loss(run);
+    const double loss = loss_change(run);
     run->rollout.start = run->start;
     free(moved);
     return loss;
@@ -128,7 +141,7 @@ static double loss_after_start(trial *run, int index, double change) {
 static double loss_after_control(trial *run, int index, double change) {
     const double value = run->controls[index];
     run->controls[index] += change;
-    const double loss = trial_loss(run);
+    const double loss = loss_change(run);
     run->controls[index] = value;
     return loss;
 }
@@ -137,7 +150,7 @@ static double loss_after_parameter(trial *run, int index, double change) {
     const char *name = tn_model_name(run->model, TN_PARAMETER, index);
     const double value = parameter_of(run->model, name);
     if (tn_model_set(run->model, name, value + change, NULL) != TN_OK) return NAN;
-    const double loss = trial_loss(run);
+    const double loss = loss_change(run);
     assert_ok(tn_model_set(run->model, name, value, &err));
     return loss;
 }
@@ -146,7 +159,7 @@ static double loss_after_parameter(trial *run, int index, double change) {
 static double difference(trial *run, const input *in, double step) {
     const double above = in->loss_after(run, in->index, step), below = in->loss_after(run, in->index, -step);
     if (!isnan(below)) return (above - below) / (2 * step);
-    return (4 * above - 3 * trial_loss(run) - in->loss_after(run, in->index, 2 * step)) / (2 * step);
+    return (4 * above - in->loss_after(run, in->index, 2 * step)) / (2 * step);
 }
 
 /* Truncation spoils long steps and rounding short ones, by amounts that differ from input to input. A wrong
@@ -172,15 +185,30 @@ static input parameter_input(const trial *run, int parameter) {
     return (input){name, parameter, fmax(fabs(parameter_of(run->model, name)), 0.01), loss_after_parameter};
 }
 
+/* The least dry friction would make a dof at rest stick, so the loss has a kink there that no report flags.
+ */
+static bool is_absent_friction_at_rest(const trial *run, int parameter) {
+    const tn_model *model = run->model;
+    const double *value = (const double *)model + model->parameters[parameter].slot;
+    for (int i = 0; *value == 0 && i < model->nv; i++) {
+        if (value != &model->joints[model->dofs[i].joint].friction.loss) continue;
+        for (int k = 1; k <= run->rollout.steps; k++)
+            if (fabs(run->base[k * run->rollout.signal_count + model->nq + i]) < RESTING_SPEED) return true;
+    }
+    return false;
+}
+
 bool trial_feels_parameter(const trial *run, int parameter) {
-    return fabs(run->gradient.parameters[parameter]) * parameter_input(run, parameter).typical >=
-           LEAST_SENSITIVITY;
+    return !is_absent_friction_at_rest(run, parameter) &&
+           fabs(run->gradient.parameters[parameter]) * parameter_input(run, parameter).typical >=
+               LEAST_SENSITIVITY;
 }
 
 disagreement trial_compare_parameter(trial *run, int parameter) {
     const input in = parameter_input(run, parameter);
     disagreement worst = {0};
-    compare_input(run, &in, run->gradient.parameters[parameter], &worst);
+    if (!is_absent_friction_at_rest(run, parameter))
+        compare_input(run, &in, run->gradient.parameters[parameter], &worst);
     return worst;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const char **signals;
     double *start, *controls;
     double *values, *weights; /* [steps + 1][signal_count]; the loss is their dot product. */
+    double *base;             /* The values of the rollout that was differentiated. */
     tn_gradient gradient;
 } trial;
 

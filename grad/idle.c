@@ -17,6 +17,7 @@ static void note_side(tn_geom_history *history, const tn_model *model, const tn_
 }
 
 void tn_history_add(tn_geom_history *history, const tn_step_data *step) {
+    if (step->next) tn_history_add(history, step->next);
     for (int i = 0; i < step->contacts.touch_count; i++) {
         const tn_touch *touch = &step->contacts.touches[i];
         if (tn_touch_regime(touch, &step->problem, &step->solution) == TN_OPEN) continue;

@@ -135,3 +135,10 @@ Test(grad_allocation, none_in_further_steps_of_any_solver) {
         trial_close(&run);
     }
 }
+
+Test(grad_allocation, none_in_repeated_bounces) {
+    trial run = trial_open(row_of_solids(TN_LAW_COULOMB), 3, NULL);
+    assert_ok(tn_model_set(run.model, "geom.0.restitution", 0.5, &err));
+    for (int body = 0; body < 3; body++) run.start[30 * 7 + 6 * body + 2] = -1;
+    assert_second_gradient_allocates_nothing(run);
+}

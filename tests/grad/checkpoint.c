@@ -19,6 +19,7 @@ static void assert_same_gradient(const trial *got, const trial *want) {
 }
 
 static trial scene(int seed, tn_law law, int steps) {
+    if (seed == 2 * TREE_CYCLE) return bouncing_trial(steps, NULL);
     return seed < TREE_CYCLE ? random_tree_trial(seed, law, steps, NULL)
                              : random_trial(seed, law, "elliptic", steps, NULL);
 }
@@ -26,7 +27,7 @@ static trial scene(int seed, tn_law law, int steps) {
 /* From a window of one step, with checkpoints thinned many times over, to a few long windows. */
 Test(grad_checkpoint, changes_no_bit) {
     static const size_t BUDGETS[] = {8000, 1, 3000};
-    for (int k = 0; k < 4 * TREE_CYCLE; k++) {
+    for (int k = 0; k <= 4 * TREE_CYCLE; k++) {
         trial whole = scene(k / 2, (tn_law)(k % 2), 100), parts = scene(k / 2, (tn_law)(k % 2), 100);
         const double loss = trial_differentiate(&whole);
         cr_assert_eq(whole.tape->trail.head.step - whole.tape->trail.first_step, 100);

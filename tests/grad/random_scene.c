@@ -195,3 +195,18 @@ trial random_tree_trial(int seed, tn_law law, int steps, const tn_options *optio
     gsl_rng_free(rng);
     return run;
 }
+
+trial bouncing_trial(int steps, const tn_options *options) {
+    trial run = trial_open(
+        trial_model("<mujoco><option gravity='0 0 -100'/><worldbody><geom type='plane' size='1 1 1'/>"
+                    "<body pos='0 0 0.056'><freejoint/><geom name='box' type='box' size='0.05 0.05 0.05'/>"
+                    "</body></worldbody></mujoco>",
+                    TN_LAW_COULOMB),
+        steps, options);
+    assert_ok(tn_model_set(run.model, "geom.box.restitution", 0.6, &err));
+    tn_state_move(run.model, run.start, (double[]){0, 0, 0, 0.03, 0.02, 0, 0.3, 0.1, -1, 1, 2, 3});
+    gsl_rng *rng = seeded_rng(0);
+    trial_weigh_randomly(&run, rng);
+    gsl_rng_free(rng);
+    return run;
+}

@@ -11,5 +11,7 @@ enum { SCENE_CYCLE = 24 };
 trial random_trial(int seed, tn_law law, const char *cone, int steps, const tn_options *options);
 /* The same, of a mechanism from support/random_tree.h with its constraints. */
 trial random_tree_trial(int seed, tn_law law, int steps, const tn_options *options);
+/* A spinning box that strikes the floor in its second step, and bounces on. */
+trial bouncing_trial(int steps, const tn_options *options);
 
 #endif

@@ -61,6 +61,7 @@ Test(grad_registry, every_field_has_its_derivative) {
     gsl_rng *rng = seeded_rng(0);
     survey_document(shown, WORKSHOP(""), rng, 0.3);
     survey_document(shown, STICKING, rng, 0.01);
+    survey(shown, bouncing_trial(STEPS, &options));
     for (int rig = 0; rig < RIG_COUNT; rig++)
         survey_document(shown, RESTRAINT_RIGS[rig], rng, rig == RIG_PAIRS ? 1e-4 : 0.05);
     for (int seed = 0; seed < SCENE_CYCLE; seed++) {
@@ -70,7 +71,6 @@ Test(grad_registry, every_field_has_its_derivative) {
     for (int row = 0; row < tn_field_count; row++) {
         const tn_field *field = &tn_fields[row];
         cr_assert_leq(field->length, MOST_COMPONENTS);
-        if (strcmp(field->name, "restitution") == 0) continue; /* No step reads it yet. */
         bool present = false;
         for (int k = 0; k < MOST_COMPONENTS; k++) {
             present |= shown[row][k] != ABSENT;

@@ -30,6 +30,14 @@ static void split_rows(const double *rows, int count, double *const parts[3], co
                 memcpy(parts[part] + row * widths[part], rows, (size_t)widths[part] * sizeof *rows);
 }
 
+/* 0 x is NaN unless x is finite. The order of this sum cannot matter. */
+static bool all_finite(const double *values, size_t count) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(8)
+    for (size_t i = 0; i < count; i++) sum += 0 * values[i];
+    return sum == 0;
+}
+
 static tn_status linearize(tn_sim *sim, const double *state, const double *ctrl,
                            const tn_linearization *wanted, tn_directions *directions, tn_error *err) {
     const tn_model *model = sim->model;
@@ -46,9 +54,7 @@ static tn_status linearize(tn_sim *sim, const double *state, const double *ctrl,
     if (wanted->signal_count)
         TN_TRY(tn_signals_jacobian(sim, &(tn_signal_set){model, indices, wanted->signal_count}, state, ctrl,
                                    directions, rows + size * width, err));
-    bool finite = true;
-    for (size_t i = 0; i < entries; i++) finite &= isfinite(rows[i]);
-    if (!finite) return tn_fail(err, TN_NOT_FINITE, "a derivative of the step overflowed");
+    if (!all_finite(rows, entries)) return tn_fail(err, TN_NOT_FINITE, "a derivative of the step overflowed");
     split_rows(rows, size, (double *[]){wanted->A, wanted->B, wanted->P}, widths);
     split_rows(rows + size * width, wanted->signal_count, (double *[]){wanted->C, wanted->D, wanted->Q},
                widths);

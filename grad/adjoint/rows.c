@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "adjoint/response.h"
 #include "adjoint/step/signal.h"
 #include "adjoint/step/step.h"
 #include "base/error.h"
@@ -50,11 +51,20 @@ static void take_rows(const row_pass *pass, int first) {
     memset(pass->inputs, 0, (size_t)pass->width * sizeof(tn_bar));
 }
 
+/* Finding them costs as much as eight rows. The choice changes the rounding, so it must not depend on
+ * TN_LANES. A bounce reads its rows' adjoints, so it cannot do without them. */
+static bool responses_pay(const tn_sim *sim, const tn_row_choice *choice) {
+    return choice->directions->count == 0 && choice->count > 12 && !sim->step.next;
+}
+
 static tn_status step_rows(tn_sim *sim, const tn_row_choice *choice, tn_error *err) {
     tn_step_adjoint adjoint;
     TN_TRY(tn_step_adjoint_prepare(&adjoint, sim, err));
     row_pass pass;
     if (!open_pass(&pass, sim, choice)) return tn_out_of_memory(err);
+    for (int stage = 0; responses_pay(sim, choice) && stage < tn_stage_count(sim->model); stage++)
+        if (!tn_find_responses(&adjoint.stages[stage], &pass.model, &sim->arena))
+            return tn_out_of_memory(err);
     for (int first = 0; first < choice->count; first += TN_LANES) {
         for (int lane = 0; lane < lanes_from(choice, first); lane++)
             TN_LANE(pass.inputs[choice->chosen[first + lane]], lane) = 1;

@@ -1,6 +1,7 @@
 /* Jacobians take short cuts: several rows in a pass, parameters that nobody wants, rows without a pass. None
  * may change a number. The narrow passes are those of the tape, which the other suites check. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "adjoint/rows.h"
 #include "grad/random_scene.h"
@@ -93,6 +94,25 @@ Test(grad_lanes, rows_without_a_pass_match_those_with_one) {
                             table_of(&run, &tn_narrow_passes, seed % STRIDE, STRIDE), 1e-9);
         trial_close(&run);
     }
+}
+
+/* Without any parameter, larger scenes pass through their contacts by adjoint/response.h. */
+Test(grad_lanes, responses_match_passes_through_every_point) {
+    int short_cuts = 0;
+    for (int seed = 0; seed < TRIALS; seed++) {
+        trial run = trial_of(seed);
+        const int none = run.model->parameter_count;
+        const table got = table_of(&run, tn_fastest_passes(), none, STRIDE),
+                    want = table_of(&run, tn_fastest_passes(), none - 1, STRIDE);
+        for (int r = 0; r < want.count; r++)
+            memmove(want.rows + r * got.width, want.rows + r * want.width, sizeof(double) * got.width);
+        short_cuts += memcmp(got.rows, want.rows, sizeof(double) * got.count * got.width) != 0;
+        assert_tables_agree(got, (table){got.width, got.count, want.rows}, 1e-9);
+        assert_tables_agree(table_of(&run, tn_fastest_passes(), none, STRIDE),
+                            table_of(&run, &tn_narrow_passes, none, STRIDE), 0);
+        trial_close(&run);
+    }
+    cr_assert(short_cuts >= TRIALS / 4, "only %d scenes were rounded differently", short_cuts);
 }
 
 /* The tape wants every parameter. It replays the step, and goes through derived constants last, not first. */

@@ -87,18 +87,39 @@ static void describe_patch_vjp(const tn_patch_bar *patch_bar, const tn_patch *pa
     }
 }
 
+tn_spatial_bar tn_patch_rows_vjp(const tn_kinematics_bar *bar, const tn_problem_bar *problem_bar,
+                                 const tn_contact_rows *contacts, const tn_patch *patch) {
+    tn_patch_bar patch_bar = {.model_bar = bar->model_bar};
+    for (int t = patch->first_touch; t < patch->first_touch + patch->touch_count; t++)
+        if (!is_open(problem_bar, &contacts->touches[t]))
+            touch_vjp(bar, &patch_bar, problem_bar, &contacts->touches[t]);
+    describe_patch_vjp(&patch_bar, patch);
+    return patch_bar.twist;
+}
+
+/* The same by the short cut. */
+static tn_spatial_bar respond(const tn_kinematics_bar *bar, const tn_response *response,
+                              const tn_spatial_bar *wrench_bar, const tn_patch *patch) {
+    for (int side = 0; side < 2; side++) {
+        const tn_spatial_bar pose_bar = tn_spatial_bar_combine(response->poses[side], wrench_bar);
+        tn_bar_gain(&bar->geoms[patch->manifold->geom[side]].pos, pose_bar.linear);
+        tn_bar_gain(&bar->geoms[patch->manifold->geom[side]].turn, pose_bar.angular);
+    }
+    return tn_spatial_bar_combine(response->twist_before, wrench_bar);
+}
+
 void tn_add_contacts_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, const tn_problem_bar *problem_bar,
                          const tn_contact_rows *contacts, const double *qvel) {
     for (const tn_patch *patch = contacts->patches; patch < contacts->patches + contacts->patch_count;
          patch++) {
-        tn_spatial_bar *basis_bar = problem_bar->bases[patch->group - problem_bar->problem->groups];
+        const ptrdiff_t group = patch->group - problem_bar->problem->groups;
+        tn_spatial_bar *basis_bar = problem_bar->bases[group];
         if (!basis_bar) continue;
-        tn_patch_bar patch_bar = {.model_bar = bar->model_bar};
-        for (int t = patch->first_touch; t < patch->first_touch + patch->touch_count; t++)
-            if (!is_open(problem_bar, &contacts->touches[t]))
-                touch_vjp(bar, &patch_bar, problem_bar, &contacts->touches[t]);
-        tn_group_twist_vjp(basis_bar, qvel_bar, &patch_bar.twist, patch->group, qvel);
+        const tn_spatial_bar twist_bar =
+            problem_bar->responses
+                ? respond(bar, problem_bar->responses[group], &problem_bar->wrenches[group], patch)
+                : tn_patch_rows_vjp(bar, problem_bar, contacts, patch);
+        tn_group_twist_vjp(basis_bar, qvel_bar, &twist_bar, patch->group, qvel);
         basis_vjp(bar, basis_bar, patch);
-        describe_patch_vjp(&patch_bar, patch);
     }
 }

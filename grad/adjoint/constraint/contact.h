@@ -9,5 +9,9 @@
 /* Pull the rows' adjoints back to the geoms' poses, the dofs' twists, qvel and the model. Uses them up. */
 void tn_add_contacts_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, const tn_problem_bar *problem_bar,
                          const tn_contact_rows *contacts, const double *qvel);
+/* Its part for one patch's rows, back to bar->geoms and the model. Returns the adjoint of the patch's twist.
+ */
+tn_spatial_bar tn_patch_rows_vjp(const tn_kinematics_bar *bar, const tn_problem_bar *problem_bar,
+                                 const tn_contact_rows *contacts, const tn_patch *patch);
 
 #endif

@@ -50,15 +50,18 @@ static void limit_vjp(const reverse_pass *pass, tn_bar position_bar, const tn_re
 }
 
 /* A slipping row's impulse is h loss, with the sign of `direction`. */
-static void loss_vjp(const reverse_pass *pass, const tn_dry_friction *friction,
-                     const tn_coordinate *coordinate, double direction) {
+__attribute__((always_inline)) static inline void loss_vjp(const reverse_pass *pass,
+                                                           const tn_dry_friction *friction,
+                                                           const tn_coordinate *coordinate,
+                                                           double direction) {
     tn_bar impulse_bar = {0};
     for (int k = 0; k < coordinate->dof_count; k++)
         impulse_bar += tn_coordinate_moment(coordinate, k) *
                        pass->problem_bar->momentum[tn_coordinate_dof(coordinate, k)];
     const tn_bar bound_bar = (double)((direction > 0) - (direction < 0)) * impulse_bar;
     *tn_field_bar(pass->bar->model_bar, &friction->loss) += pass->model->timestep * bound_bar;
-    *tn_field_bar(pass->bar->model_bar, &pass->model->timestep) += friction->loss * bound_bar;
+    if (friction->loss != 0)
+        *tn_field_bar(pass->bar->model_bar, &pass->model->timestep) += friction->loss * bound_bar;
 }
 
 static void restraint_vjp(const reverse_pass *pass, const tn_restraint *restraint) {
@@ -91,8 +94,9 @@ static void restraint_vjp(const reverse_pass *pass, const tn_restraint *restrain
 
 /* Without any loss there is no row, but the least loss would slip; so a fit can start from zero. A coordinate
  * whose slip is below `rest` is taken to feel nothing. */
-static void absent_friction_vjp(const reverse_pass *pass, const tn_dry_friction *friction,
-                                tn_coordinate coordinate, double rest) {
+__attribute__((always_inline)) static inline void absent_friction_vjp(const reverse_pass *pass,
+                                                                      const tn_dry_friction *friction,
+                                                                      tn_coordinate coordinate, double rest) {
     double target = 0;
     if (pass->model->law == TN_LAW_MUJOCO) {
         const tn_spring spring = tn_spring_of(&friction->softness, pass->model);

@@ -18,6 +18,8 @@ static tn_bar finish_softness(const tn_model_bar *model_bar, tn_soft_bar *soft_b
     tn_softness_bar softness_bar = {0};
     soft_bar->position = (tn_bar){0};
     tn_impedance_vjp(&softness_bar, soft_bar, softness, impedance, position);
+    if (!tn_wants(model_bar, softness) && !tn_wants(model_bar, &model_bar->model->timestep))
+        return soft_bar->position;
     tn_spring_vjp(&softness_bar, soft_bar, softness, spring, model_bar->model);
     tn_softness_gain(model_bar, softness, &softness_bar);
     *tn_field_bar(model_bar, &model_bar->model->timestep) += soft_bar->timestep;
@@ -41,8 +43,12 @@ static tn_restraint_bar soft_rows_vjp(const tn_model_bar *model_bar, tn_row_bar 
         const tn_bar velocity_bar = tn_soft_target_vjp(
             &soft_bar, rows_bar[i].target, &spring, impedance.value, tn_restraint_position(restraint, i),
             true, tn_spatial_dot(&rows[i].wrench, &twist), model->timestep);
-        tn_spatial_bar_gain_along(&rows_bar[i].wrench, velocity_bar, &twist);
-        tn_spatial_bar_gain_along(&bar.twist, velocity_bar, &rows[i].wrench);
+        if (restraint->group->scalar) {
+            bar.twist.at[0] = velocity_bar;
+        } else {
+            tn_spatial_bar_gain_along(&rows_bar[i].wrench, velocity_bar, &twist);
+            tn_spatial_bar_gain_along(&bar.twist, velocity_bar, &rows[i].wrench);
+        }
         bar.positions.at[i] = soft_bar.position;
         bar.biases.at[i] = -model->timestep * rows_bar[i].target;
         if (restraint->linkage) soft_bar.timestep -= restraint->linkage->bias.at[i] * rows_bar[i].target;

@@ -56,12 +56,14 @@ static void body_vjp(const drag_pass *pass, int body) {
     const tn_spatial speeds = pass->twists ? tn_twist_in(axes, arm, &pass->twists[body]) : drag->speeds;
     const tn_spatial_bar local_bar = tn_bar_twist_in(axes, arm, &pass->wrenches_bar[body]);
     tn_spatial_bar resistances_bar;
+    tn_bar viscosity_bar = {0}, density_bar = {0};
     for (int k = 0; k < 6; k++) {
         resistances_bar.at[k] = pass->sign * speeds.at[k] * local_bar.at[k];
-        *tn_field_bar(bar->model_bar, &model->viscosity) += drag->viscous.at[k] * resistances_bar.at[k];
-        *tn_field_bar(bar->model_bar, &model->density) +=
-            pass->power * drag->quadratic.at[k] * fabs(drag->speeds.at[k]) * resistances_bar.at[k];
+        viscosity_bar += drag->viscous.at[k] * resistances_bar.at[k];
+        density_bar += drag->quadratic.at[k] * fabs(drag->speeds.at[k]) * resistances_bar.at[k];
     }
+    *tn_field_bar(bar->model_bar, &model->viscosity) += viscosity_bar;
+    *tn_field_bar(bar->model_bar, &model->density) += pass->power * density_bar;
     if (!tn_has_fluid(model)) return;
 
     tn_spatial local;

@@ -14,7 +14,8 @@ typedef struct {
     tn_spatial_bar twist, acceleration, wrench;
 } tn_body_motion_bar;
 
-/* The same, for a loss that also reads those. It uses bodies[body_count] up, and forces_bar may be NULL. */
+/* Its part for a motion with velocities, less armatures, and for a loss that also reads those. It uses
+ * bodies[body_count] up, and forces_bar may be NULL. */
 void tn_body_motions_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_bar *qacc_bar,
                          tn_body_motion_bar *bodies, const tn_bar *forces_bar, const tn_motion *motion);
 

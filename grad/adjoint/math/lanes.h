@@ -18,9 +18,10 @@ typedef double tn_bar __attribute__((vector_size(TN_LANES * sizeof(double)), ali
 
 /* For skipping work that would add nothing. No other branch may depend on an adjoint. */
 static inline bool tn_bars_are_zero(const tn_bar *bars, int count) {
-    for (int i = 0; i < count; i++)
-        for (int lane = 0; lane < TN_LANES; lane++)
-            if (TN_LANE(bars[i], lane) != 0) return false;
+    __auto_type any = bars[0] != 0;
+    for (int i = 1; i < count; i++) any |= bars[i] != 0;
+    for (int lane = 0; lane < TN_LANES; lane++)
+        if (TN_LANE(any, lane)) return false;
     return true;
 }
 

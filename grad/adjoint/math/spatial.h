@@ -26,6 +26,15 @@ static inline tn_bar tn_spatial_bar_dot(const tn_spatial *a, const tn_spatial_ba
     return tn_bar_dot(a->linear, b->linear) + tn_bar_dot(a->angular, b->angular);
 }
 
+/* tn_spatial_combine, where the weights are the adjoint. */
+static inline tn_spatial_bar tn_spatial_bar_combine(const tn_spatial columns[6],
+                                                    const tn_spatial_bar *weights) {
+    tn_spatial_bar sum;
+    for (int i = 0; i < 6; i++) sum.at[i] = columns[0].at[i] * weights->at[0];
+    for (int k = 1; k < 6; k++) tn_spatial_bar_gain_along(&sum, weights->at[k], &columns[k]);
+    return sum;
+}
+
 /* velocity = linear + angular x arm. Returns arm_bar. */
 static inline tn_vec3_bar tn_velocity_at_vjp(tn_spatial_bar *twist_bar, tn_vec3_bar velocity_bar,
                                              const tn_spatial *twist, tn_vec3 arm) {

@@ -34,6 +34,10 @@ static inline tn_vec3_bar tn_bar_scale(double s, tn_vec3_bar a) {
 static inline tn_vec3_bar tn_bar_along(tn_bar s, tn_vec3 a) {
     return (tn_vec3_bar){s * a.x, s * a.y, s * a.z};
 }
+/* Entry by entry. */
+static inline tn_vec3_bar tn_bar_times(tn_vec3 a, tn_vec3_bar b) {
+    return (tn_vec3_bar){a.x * b.x, a.y * b.y, a.z * b.z};
+}
 static inline tn_bar tn_bar_dot(tn_vec3 a, tn_vec3_bar b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }

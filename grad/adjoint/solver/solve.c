@@ -50,49 +50,76 @@ static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, tn_bar 
         if (problem->place_in_island[tree->first_dof] < 0) tn_mass_solve_bar(model, tree, problem->factor, x);
 }
 
-/* The rules see only the slack g = J w + R f - target, so df = G (d target - dJ w - dR f). Sets the adjoints
- * of a group's rows from those of its wrench and, unless NULL, its impulses. Returns that of its twist B w.
- */
-static tn_spatial_bar rows_vjp(const tn_problem_bar *problem_bar, const tn_group *group,
-                               const tn_spatial_bar *wrench_bar, const tn_bar *impulses_bar,
-                               const tn_solve_adjoint *adjoint) {
+/* The rules see only the slack g = J w + R f - target, so df = G (d target - dJ w - dR f). */
+tn_spatial_bar tn_group_rows_vjp(const tn_problem_bar *problem_bar, const tn_group *group,
+                                 const tn_spatial_bar *wrench_bar, const tn_bar *impulses_bar,
+                                 const tn_solve_adjoint *adjoint) {
     const tn_problem *problem = adjoint->problem;
     const double *impulses = adjoint->solution->impulses;
     const tn_spatial twist = tn_group_twist(group, adjoint->solution->velocity);
     tn_spatial_bar twist_bar = {0};
     for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
         const int first = problem->blocks[b].first_row, count = problem->blocks[b].row_count;
-        for (int r = first; r < first + count; r++) problem_bar->rows[r] = (tn_row_bar){0};
-        if (adjoint->linear.regimes[b] == TN_OPEN) continue;
-        for (int r = first; r < first + count; r++) {
-            tn_bar impulse_bar = tn_spatial_bar_dot(&problem->rows[r].wrench, wrench_bar);
-            if (impulses_bar) impulse_bar += impulses_bar[r];
-            for (int j = 0; j < count; j++)
-                problem_bar->rows[first + j].target += adjoint->linear.gains[r].at[j] * impulse_bar;
+        tn_row_bar *rows_bar = problem_bar->rows + first;
+        if (adjoint->linear.regimes[b] == TN_OPEN) {
+            for (int i = 0; i < count; i++) rows_bar[i] = (tn_row_bar){0};
+            continue;
         }
-        for (int r = first; r < first + count; r++) {
-            tn_row_bar *row_bar = &problem_bar->rows[r];
-            row_bar->compliance = -impulses[r] * row_bar->target;
-            tn_spatial_bar_gain(&row_bar->wrench, impulses[r], wrench_bar);
-            tn_spatial_bar_gain_along(&row_bar->wrench, -row_bar->target, &twist);
-            tn_spatial_bar_gain_along(&twist_bar, -row_bar->target, &problem->rows[r].wrench);
+        tn_bar own_bar[TN_MAX_BLOCK_ROWS];
+        for (int i = 0; i < count; i++) {
+            own_bar[i] = tn_spatial_bar_dot(&problem->rows[first + i].wrench, wrench_bar);
+            if (impulses_bar) own_bar[i] += impulses_bar[first + i];
+        }
+        for (int i = 0; i < count; i++) {
+            const double impulse = impulses[first + i];
+            tn_bar target_bar = {0};
+            for (int j = 0; j < count; j++) target_bar += adjoint->linear.gains[first + j].at[i] * own_bar[j];
+            rows_bar[i].target = target_bar;
+            rows_bar[i].compliance = -impulse * target_bar;
+            for (int k = 0; k < 6; k++)
+                rows_bar[i].wrench.at[k] = impulse * wrench_bar->at[k] - twist.at[k] * target_bar;
+            tn_spatial_bar_gain_along(&twist_bar, -target_bar, &problem->rows[first + i].wrench);
         }
     }
     return twist_bar;
 }
 
+/* The basis enters z' B' wrench and the twist B w. */
 static void group_vjp(const tn_problem_bar *problem_bar, int index, const tn_bar *z,
                       const tn_load_bar *load_bar, const tn_solve_adjoint *adjoint) {
     const tn_group *group = &adjoint->problem->groups[index];
-    const tn_spatial wrench = tn_group_wrench(adjoint->problem, group, adjoint->solution->impulses);
+    const tn_response *response = adjoint->responses ? adjoint->responses[index] : NULL;
     tn_spatial_bar wrench_bar = load_bar ? load_bar->wrenches[index] : (tn_spatial_bar){0};
-    for (int k = 0; k < group->dof_count; k++) {
+    for (int k = 0; k < group->dof_count; k++)
         tn_spatial_bar_gain_along(&wrench_bar, z[group->dofs[k]], &group->basis[k]);
-        tn_spatial_bar_gain_along(&problem_bar->bases[index][k], z[group->dofs[k]], &wrench);
+    if (response) problem_bar->wrenches[index] = wrench_bar;
+    const tn_spatial_bar twist_bar = response
+                                         ? tn_spatial_bar_combine(response->twist_after, &wrench_bar)
+                                         : tn_group_rows_vjp(problem_bar, group, &wrench_bar,
+                                                             load_bar ? load_bar->impulses : NULL, adjoint);
+    const tn_spatial wrench = tn_group_wrench(adjoint->problem, group, adjoint->solution->impulses);
+    for (int k = 0; k < group->dof_count; k++) {
+        const tn_bar own_z = z[group->dofs[k]];
+        const double velocity = adjoint->solution->velocity[group->dofs[k]];
+        for (int i = 0; i < 6; i++)
+            problem_bar->bases[index][k].at[i] = wrench.at[i] * own_z + velocity * twist_bar.at[i];
     }
-    const tn_spatial_bar twist_bar =
-        rows_vjp(problem_bar, group, &wrench_bar, load_bar ? load_bar->impulses : NULL, adjoint);
-    tn_group_twist_vjp(problem_bar->bases[index], NULL, &twist_bar, group, adjoint->solution->velocity);
+}
+
+/* The same with one number for each twist and wrench. Only the first entry of each basis_bar is set, and the
+ * row's wrench is a constant. */
+static void scalar_group_vjp(const tn_problem_bar *problem_bar, int index, const tn_bar *z,
+                             const tn_solve_adjoint *adjoint) {
+    const tn_group *group = &adjoint->problem->groups[index];
+    const double impulse = adjoint->solution->impulses[group->first_row];
+    tn_bar impulse_bar = {0};
+    for (int k = 0; k < group->dof_count; k++) impulse_bar += group->basis[k].at[0] * z[group->dofs[k]];
+    const tn_bar target_bar = adjoint->linear.gains[group->first_row].at[0] * impulse_bar;
+    problem_bar->rows[group->first_row].target = target_bar;
+    problem_bar->rows[group->first_row].compliance = -impulse * target_bar;
+    for (int k = 0; k < group->dof_count; k++)
+        problem_bar->bases[index][k].at[0] =
+            impulse * z[group->dofs[k]] - adjoint->solution->velocity[group->dofs[k]] * target_bar;
 }
 
 /* Impulses follow w, so their adjoints add to w_bar before z is found. */
@@ -102,7 +129,7 @@ static void load_vjp(const tn_problem_bar *problem_bar, tn_bar *velocity_bar, co
         if (!adjoint->loaded[g]) continue;
         const tn_group *group = &adjoint->problem->groups[g];
         const tn_spatial_bar twist_bar =
-            rows_vjp(problem_bar, group, &load_bar->wrenches[g], load_bar->impulses, adjoint);
+            tn_group_rows_vjp(problem_bar, group, &load_bar->wrenches[g], load_bar->impulses, adjoint);
         for (int k = 0; k < group->dof_count; k++)
             velocity_bar[group->dofs[k]] += tn_spatial_bar_dot(&group->basis[k], &twist_bar);
     }
@@ -114,18 +141,24 @@ bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_so
     *problem_bar = (tn_problem_bar){.problem = problem,
                                     .solution = adjoint->solution,
                                     .momentum = velocity_bar,
-                                    .regimes = adjoint->linear.regimes};
+                                    .regimes = adjoint->linear.regimes,
+                                    .responses = adjoint->responses};
     problem_bar->bases = tn_arena_zeros(arena, tn_spatial_bar *, problem->group_count);
     problem_bar->rows = tn_arena_array(arena, tn_row_bar, problem->row_count);
+    if (adjoint->responses)
+        problem_bar->wrenches = tn_arena_array(arena, tn_spatial_bar, problem->group_count);
     tn_bar *scratch = tn_arena_array(arena, tn_bar, problem->model->nv);
     if (arena->failed) return false;
     if (adjoint->load_bar) load_vjp(problem_bar, velocity_bar, adjoint->load_bar, adjoint);
     solve_transposed(adjoint, velocity_bar, scratch);
     for (int g = 0; g < problem->group_count; g++) {
         if (!adjoint->loaded[g]) continue;
-        problem_bar->bases[g] = tn_arena_zeros(arena, tn_spatial_bar, problem->groups[g].dof_count);
+        problem_bar->bases[g] = tn_arena_array(arena, tn_spatial_bar, problem->groups[g].dof_count);
         if (arena->failed) return false;
-        group_vjp(problem_bar, g, velocity_bar, adjoint->load_bar, adjoint);
+        if (problem->groups[g].scalar && !adjoint->load_bar)
+            scalar_group_vjp(problem_bar, g, velocity_bar, adjoint);
+        else
+            group_vjp(problem_bar, g, velocity_bar, adjoint->load_bar, adjoint);
     }
     return true;
 }

@@ -20,9 +20,10 @@ typedef struct {
     const tn_problem *problem;
     const tn_solution *solution;
     tn_linear linear;
-    bool *loaded;                /* For each group: whether any block is not open. */
-    tn_hessian *hessians;        /* H' of each island; without a matrix where nothing is loaded. */
-    const tn_load_bar *load_bar; /* NULL once prepared; a sensor sets it before its reverse pass. */
+    bool *loaded;                        /* For each group: whether any block is not open. */
+    tn_hessian *hessians;                /* H' of each island; without a matrix where nothing is loaded. */
+    const tn_load_bar *load_bar;         /* NULL once prepared; a sensor sets it before its reverse pass. */
+    const tn_response *const *responses; /* NULL once prepared; see adjoint/response.h. */
 } tn_solve_adjoint;
 
 tn_status tn_solve_adjoint_prepare(tn_solve_adjoint *adjoint, const tn_problem *problem,
@@ -31,5 +32,10 @@ tn_status tn_solve_adjoint_prepare(tn_solve_adjoint *adjoint, const tn_problem *
  * caller's. False if memory runs out. */
 bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_solve_adjoint *adjoint,
                   tn_arena *arena);
+/* Its part for one group. Sets the adjoints of the rows from those of the group's wrench and, unless NULL,
+ * the impulses. Returns that of its twist B w. */
+tn_spatial_bar tn_group_rows_vjp(const tn_problem_bar *problem_bar, const tn_group *group,
+                                 const tn_spatial_bar *wrench_bar, const tn_bar *impulses_bar,
+                                 const tn_solve_adjoint *adjoint);
 
 #endif

@@ -1,0 +1,57 @@
+#include "adjoint/response.h"
+
+#include "adjoint/constraint/contact.h"
+
+static tn_spatial lane_of(const tn_spatial_bar *bar, int lane) {
+    tn_spatial value;
+    for (int k = 0; k < 6; k++) value.at[k] = TN_LANE(bar->at[k], lane);
+    return value;
+}
+
+/* The columns from `first` on, one per lane. */
+static void find_columns(tn_response *response, int first, const tn_patch *patch,
+                         const tn_kinematics_bar *bar, const tn_problem_bar *problem_bar,
+                         const tn_stage_adjoint *adjoint) {
+    const int count = 6 - first < TN_LANES ? 6 - first : TN_LANES, *geoms = patch->manifold->geom;
+    tn_spatial_bar wrench_bar = {0};
+    for (int lane = 0; lane < count; lane++) TN_LANE(wrench_bar.at[first + lane], lane) = 1;
+    bar->geoms[geoms[0]] = bar->geoms[geoms[1]] = (tn_pose_bar){0};
+    const tn_spatial_bar after_bar =
+        tn_group_rows_vjp(problem_bar, patch->group, &wrench_bar, NULL, &adjoint->solve);
+    const tn_spatial_bar before_bar = tn_patch_rows_vjp(bar, problem_bar, &adjoint->step->contacts, patch);
+    for (int lane = 0; lane < count; lane++) {
+        response->twist_after[first + lane] = lane_of(&after_bar, lane);
+        response->twist_before[first + lane] = lane_of(&before_bar, lane);
+        for (int side = 0; side < 2; side++) {
+            const tn_spatial_bar pose_bar =
+                tn_spatial_bar_of(bar->geoms[geoms[side]].pos, bar->geoms[geoms[side]].turn);
+            response->poses[side][first + lane] = lane_of(&pose_bar, lane);
+        }
+    }
+}
+
+bool tn_find_responses(tn_stage_adjoint *adjoint, const tn_model_bar *model_bar, tn_arena *arena) {
+    const tn_step_data *step = adjoint->step;
+    const tn_response **responses = tn_arena_zeros(arena, const tn_response *, step->problem.group_count);
+    tn_response *room = tn_arena_array(arena, tn_response, step->contacts.patch_count);
+    const tn_arena_mark mark = arena->top;
+    const tn_kinematics_bar bar = {.kinematics = &step->kinematics,
+                                   .model_bar = model_bar,
+                                   .geoms = tn_arena_array(arena, tn_pose_bar, step->model->geom_count)};
+    const tn_problem_bar problem_bar = {.problem = &step->problem,
+                                        .solution = &step->solution,
+                                        .regimes = adjoint->solve.linear.regimes,
+                                        .rows = tn_arena_array(arena, tn_row_bar, step->problem.row_count)};
+    if (arena->failed) return false;
+    for (int p = 0; p < step->contacts.patch_count; p++) {
+        const tn_patch *patch = &step->contacts.patches[p];
+        const ptrdiff_t group = patch->group - step->problem.groups;
+        if (!adjoint->solve.loaded[group]) continue;
+        for (int first = 0; first < 6; first += TN_LANES)
+            find_columns(&room[p], first, patch, &bar, &problem_bar, adjoint);
+        responses[group] = &room[p];
+    }
+    adjoint->solve.responses = responses;
+    tn_arena_release(arena, mark);
+    return true;
+}

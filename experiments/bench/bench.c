@@ -17,7 +17,7 @@ static const recipe SCENES[] = {
     {"harsh_heap", 500, .write = write_harsh_heap, .bodies = 20},
     {"pile_10", 100, .write = write_pile, .bodies = 10},
     {"pile_100", 100, .write = write_pile, .bodies = 100},
-    {"pile_300", 20, .write = write_pile, .bodies = 300},
+    {"pile_300", 10, .write = write_pile, .bodies = 300},
     {"chain_10", 500, .write = write_chain, .bodies = 10},
     {"chain_100", 200, .write = write_chain, .bodies = 100},
     {"apart_10", 100, .write = write_separate_boxes, .bodies = 10},

@@ -5,11 +5,13 @@
 
 #include <stdbool.h>
 
-/* A = L' D L from the lower triangle, eliminating from the last row, so that a tree's pattern does not fill.
- * The diagonal receives 1 / D, and first[i] the column where row i of L starts. False unless A is positive
+/* A = U' D L, with L and U unit lower triangular. `lower` holds the lower triangle of A and `upper` that of
+ * A'; their other entries serve as scratch. Elimination starts from the last row and never pivots, so that a
+ * tree's pattern does not fill. The diagonals receive 1 / D, and first[i] the column where row i of L or U
+ * starts. False if a pivot is zero. For a symmetric A pass one array twice; it must then be positive
  * definite. */
-bool tn_ldl_factor(double *matrix, int *first, int n);
-void tn_ldl_solve(const double *factor, const int *first, int n, double *x);
+bool tn_ldu_factor(double *lower, double *upper, int *first, int n);
+void tn_ldu_solve(const double *lower, const double *upper, const int *first, int n, double *x);
 
 /* Gaussian elimination that swaps row k with row pivots[k], from column k on. The diagonal receives the
  * pivots' reciprocals. False if A is singular. */

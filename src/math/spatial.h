@@ -2,6 +2,7 @@
 #ifndef TN_MATH_SPATIAL_H
 #define TN_MATH_SPATIAL_H
 
+#include "math/duo.h"
 #include "math/vec3.h"
 
 /* A twist (velocity at the origin, spin) or a wrench (force, torque about the origin). */
@@ -21,18 +22,25 @@ typedef struct {
 static inline tn_spatial tn_spatial_of(tn_vec3 linear, tn_vec3 angular) {
     return (tn_spatial){.linear = linear, .angular = angular};
 }
+static inline tn_spatial tn_spatial_scale(double s, const tn_spatial *a) {
+    tn_spatial scaled;
+    for (int k = 0; k < 6; k += 2) tn_duo_store(scaled.at + k, s * tn_duo_load(a->at + k));
+    return scaled;
+}
 /* sum += s a */
 static inline void tn_spatial_gain(tn_spatial *sum, double s, const tn_spatial *a) {
-    for (int k = 0; k < 6; k++) sum->at[k] += s * a->at[k];
+    for (int k = 0; k < 6; k += 2)
+        tn_duo_store(sum->at + k, tn_duo_load(sum->at + k) + s * tn_duo_load(a->at + k));
 }
 static inline double tn_spatial_dot(const tn_spatial *a, const tn_spatial *b) {
-    const double *x = a->at, *y = b->at;
-    return (x[0] * y[0] + x[2] * y[2] + x[4] * y[4]) + (x[1] * y[1] + x[3] * y[3] + x[5] * y[5]);
+    tn_duo sum = tn_duo_load(a->at) * tn_duo_load(b->at);
+    for (int k = 2; k < 6; k += 2) sum += tn_duo_load(a->at + k) * tn_duo_load(b->at + k);
+    return sum[0] + sum[1];
 }
 /* The sum of weights[k] * columns[k]: a 6 x 6 matrix times a vector. */
 static inline tn_spatial tn_spatial_combine(const tn_spatial columns[6], const tn_spatial *weights) {
-    tn_spatial sum = {0};
-    for (int k = 0; k < 6; k++) tn_spatial_gain(&sum, weights->at[k], &columns[k]);
+    tn_spatial sum = tn_spatial_scale(weights->at[0], columns);
+    for (int k = 1; k < 6; k++) tn_spatial_gain(&sum, weights->at[k], &columns[k]);
     return sum;
 }
 /* columns += a b' */

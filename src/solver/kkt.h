@@ -14,6 +14,7 @@ typedef struct {
     double *scratch, *imbalance; /* [nv] */
     double violation;            /* The error of applying no impulse at all. */
     double reference;            /* That, or a small part of the free motion's energy if larger. */
+    bool assumes_balance; /* Spares tn_kkt_residual the momentum balance. The report always checks it. */
 } tn_kkt;
 
 /* The greater of two figures, or NaN if either is. */

@@ -9,17 +9,32 @@ bool tn_newton_open(tn_newton *newton, tn_attempt *attempt) {
     newton->step = tn_arena_array(arena, double, nv);
     newton->scratch = tn_arena_array(arena, double, nv);
     for (int k = 0; k < 3; k++) newton->row_scratch[k] = tn_arena_array(arena, double, row_count);
-    return tn_hessian_open(&newton->hessian, attempt->island, arena);
+    return tn_hessian_open(&newton->hessian, attempt->problem, attempt->island, arena);
 }
 
-bool tn_newton_step(tn_newton *newton, const tn_problem *problem) {
+/* The momentum that the predicted impulses leave to apply. A balanced iterate needs no product with M. */
+static void find_imbalance(const tn_newton *newton, const tn_problem *problem, bool balanced) {
+    const tn_island *island = newton->attempt->island;
+    const tn_solution predicted = {newton->iterate.velocity, newton->attempt->linear.predicted};
+    if (!balanced) {
+        tn_island_imbalance(problem, island, &predicted, newton->scratch, newton->step);
+        return;
+    }
+    double *gained = newton->attempt->trial.impulses;
+    for (int k = 0; k < island->row_count; k++)
+        gained[island->rows[k]] =
+            predicted.impulses[island->rows[k]] - newton->iterate.impulses[island->rows[k]];
+    for (int k = 0; k < island->dof_count; k++) newton->step[island->dofs[k]] = 0;
+    tn_island_push(problem, island, gained, newton->step);
+}
+
+bool tn_newton_step(tn_newton *newton, const tn_problem *problem, bool balanced) {
     tn_attempt *attempt = newton->attempt;
     const tn_island *island = attempt->island;
     attempt->report->newton_iterations++;
     attempt->iterations_left--;
-    if (!tn_hessian_factor(&newton->hessian, &attempt->linear, problem, false)) return false;
-    const tn_solution predicted = {newton->iterate.velocity, attempt->linear.predicted};
-    tn_island_imbalance(problem, island, &predicted, newton->scratch, newton->step);
+    if (!tn_hessian_factor(&newton->hessian, &attempt->linear, problem)) return false;
+    find_imbalance(newton, problem, balanced);
     tn_hessian_solve(&newton->hessian, newton->step);
     for (int k = 0; k < island->dof_count; k++) {
         const int dof = island->dofs[k];
@@ -36,7 +51,7 @@ bool tn_newton_step(tn_newton *newton, const tn_problem *problem) {
 
 static bool full_step(tn_newton *newton, const tn_problem *problem) {
     tn_linearise_island(&newton->attempt->linear, problem, newton->attempt->island, &newton->iterate);
-    return tn_newton_step(newton, problem);
+    return tn_newton_step(newton, problem, newton->attempt->kkt.assumes_balance);
 }
 
 void tn_newton_full_steps(tn_newton *newton) {

@@ -15,8 +15,9 @@ typedef struct {
 /* False if memory runs out. */
 bool tn_newton_open(tn_newton *newton, tn_attempt *attempt);
 /* Solve attempt->linear, taken about the iterate's velocity, for newton->step, and write where that leads to
- * attempt->trial. Counts as an iteration. False if H is singular. */
-bool tn_newton_step(tn_newton *newton, const tn_problem *problem);
+ * attempt->trial. `balanced` says that the iterate's velocity follows from its impulses. Counts as an
+ * iteration. False if H is singular. */
+bool tn_newton_step(tn_newton *newton, const tn_problem *problem, bool balanced);
 
 /* Full steps in impulses and velocities, for as long as they help. From a good start one or two suffice. */
 void tn_newton_full_steps(tn_newton *newton);

@@ -4,6 +4,7 @@
  * As in Chan, Golub and Mulet's method, each cone keeps a `lean`: an estimate of f_t / f_n in the unit disc,
  * which stands in for the slip direction in G and tends to it. The residual stays exact. */
 #include "dynamics/mass.h"
+#include "solver/blocks.h"
 #include "solver/newton.h"
 
 typedef struct {
@@ -20,8 +21,8 @@ typedef struct {
 } line_point;
 
 /* The rule at `distance` along the step. */
-static tn_projection rule_along(const primal *state, const tn_block *block, double distance, double *x,
-                                double *impulses) {
+TN_KERNEL tn_projection rule_along(const primal *state, const tn_block *block, double distance, double *x,
+                                   double *impulses) {
     const tn_row *rows = state->problem->rows + block->first_row;
     for (int i = 0, r = block->first_row; i < block->row_count; i++, r++)
         x[i] = (state->shortfalls[r] - distance * state->rates[r]) / rows[i].compliance;
@@ -34,9 +35,9 @@ static void set_lean(double *lean, const tn_block *block, const double *friction
 }
 
 /* Without `coupled`, Coulomb friction ignores changes of the normal impulse, and H is positive definite. */
-static void linearise_block(const primal *state, int index, const tn_spatial *twist, bool coupled) {
+TN_KERNEL tn_regime linearise_block(const tn_block *block, const primal *state, const tn_spatial *twist,
+                                    bool coupled) {
     const tn_linear *linear = &state->newton->attempt->linear;
-    const tn_block *block = &state->problem->blocks[index];
     const tn_row *rows = state->problem->rows + block->first_row;
     tn_gain *gains = linear->gains + block->first_row;
     double x[TN_MAX_BLOCK_ROWS] = {0};
@@ -45,21 +46,22 @@ static void linearise_block(const primal *state, int index, const tn_spatial *tw
         state->rates[block->first_row + i] = 0;
     }
     const tn_projection projection = rule_along(state, block, 0, x, linear->predicted + block->first_row);
-    linear->regimes[index] = projection.regime;
     tn_block_gains(gains, block, rows, x, projection, rows[block->row_count - 1].compliance,
                    state->leans + block->first_row);
     if (!coupled && block->rule == TN_COULOMB_CONE)
         for (int i = 1; i < block->row_count; i++) gains[i].at[0] = 0;
+    return projection.regime;
 }
 
 static bool find_step(const primal *state, bool coupled) {
     for (int g = 0; g < state->island->group_count; g++) {
         const tn_group *group = &state->problem->groups[state->island->groups[g]];
         const tn_spatial twist = tn_group_twist(group, state->newton->iterate.velocity);
-        for (int b = 0; b < group->block_count; b++)
-            linearise_block(state, group->first_block + b, &twist, coupled);
+        for (int b = group->first_block; b < group->first_block + group->block_count; b++)
+            state->newton->attempt->linear.regimes[b] =
+                TN_ON_BLOCK(linearise_block, &state->problem->blocks[b], state, &twist, coupled);
     }
-    if (!tn_newton_step(state->newton, state->problem)) return false;
+    if (!tn_newton_step(state->newton, state->problem, false)) return false;
     for (int g = 0; g < state->island->group_count; g++) {
         const tn_group *group = &state->problem->groups[state->island->groups[g]];
         const tn_spatial change = tn_group_twist(group, state->newton->step);
@@ -85,25 +87,29 @@ static line_point inertial_line(const primal *state) {
     return line;
 }
 
+TN_KERNEL void add_to_line(const tn_block *block, line_point *sum, const primal *state, double distance) {
+    const tn_row *rows = state->problem->rows + block->first_row;
+    const double *rates = state->rates + block->first_row;
+    double x[TN_MAX_BLOCK_ROWS] = {0}, impulses[TN_MAX_BLOCK_ROWS] = {0};
+    const tn_projection projection = rule_along(state, block, distance, x, impulses);
+    if (projection.regime == TN_OPEN) return;
+    tn_gain gains[TN_MAX_BLOCK_ROWS];
+    tn_block_gains(gains, block, rows, x, projection, rows[block->row_count - 1].compliance, NULL);
+    for (int i = 0; i < block->row_count; i++) {
+        double response = 0;
+        for (int j = 0; j < block->row_count; j++) response += gains[i].at[j] * rates[j];
+        sum->value -= rates[i] * impulses[i];
+        sum->slope += rates[i] * response;
+    }
+}
+
 /* step . r(w + distance step), and its slope. */
 static line_point along_line(const primal *state, line_point inertial, double distance) {
     line_point sum = {inertial.value + distance * inertial.slope, inertial.slope};
     for (int g = 0; g < state->island->group_count; g++) {
         const tn_group *group = &state->problem->groups[state->island->groups[g]];
-        for (int b = group->first_block; b < group->first_block + group->block_count; b++) {
-            const tn_block *block = &state->problem->blocks[b];
-            const tn_row *rows = state->problem->rows + block->first_row;
-            const double *rates = state->rates + block->first_row;
-            double x[TN_MAX_BLOCK_ROWS] = {0}, impulses[TN_MAX_BLOCK_ROWS];
-            const tn_projection projection = rule_along(state, block, distance, x, impulses);
-            if (projection.regime == TN_OPEN) continue;
-            tn_gain gains[TN_MAX_BLOCK_ROWS];
-            tn_block_gains(gains, block, rows, x, projection, rows[block->row_count - 1].compliance, NULL);
-            for (int i = 0; i < block->row_count; i++) {
-                sum.value -= rates[i] * impulses[i];
-                for (int j = 0; j < block->row_count; j++) sum.slope += rates[i] * gains[i].at[j] * rates[j];
-            }
-        }
+        for (int b = group->first_block; b < group->first_block + group->block_count; b++)
+            TN_ON_BLOCK(add_to_line, &state->problem->blocks[b], &sum, state, distance);
     }
     return sum;
 }
@@ -117,7 +123,7 @@ static double search_line(const primal *state) {
     double low = 0, high = INFINITY, distance = 1;
     for (int k = 0; k < MAX_EVALUATIONS; k++) {
         const line_point here = along_line(state, inertial, distance);
-        if (fabs(here.value) <= -1e-6 * at_start) break;
+        if (fabs(here.value) <= -1e-3 * at_start) break;
         *(here.value < 0 ? &low : &high) = distance;
         const double guess = distance - here.value / here.slope;
         distance = guess > low && guess < high ? guess : isfinite(high) ? (low + high) / 2 : 2 * low;

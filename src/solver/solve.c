@@ -12,37 +12,34 @@ static bool sweep_at_most(tn_sweeper *sweeper, tn_attempt *attempt, int sweeps) 
 }
 
 /* Coulomb's law is not convex, and no one method always solves it. Each round leaves the next a new start. */
-static bool solve_by_newton(tn_sweeper *sweeper, tn_attempt *attempt) {
+static bool persist(tn_newton *newton, tn_sweeper *sweeper) {
     enum { ROUNDS = 6, LINE_SEARCHES = 30, PROXIMAL_STEPS = 100, SWEEPS = 100 };
-    if (tn_attempt_is_over(attempt)) return true;
-    tn_newton newton;
-    if (!tn_newton_open(&newton, attempt)) return false;
+    tn_attempt *attempt = newton->attempt;
     for (int round = 0; round < ROUNDS && !tn_attempt_is_over(attempt) && !isnan(attempt->residual);
          round++) {
-        tn_newton_full_steps(&newton);
-        tn_newton_line_searched(&newton, LINE_SEARCHES * (round + 1));
-        tn_newton_proximal(&newton, round % 2 ? 1 : 1e-2, PROXIMAL_STEPS);
+        tn_newton_line_searched(newton, LINE_SEARCHES * (round + 1));
+        tn_newton_proximal(newton, round % 2 ? 1 : 1e-2, PROXIMAL_STEPS);
         if (attempt->arena->failed || !sweep_at_most(sweeper, attempt, SWEEPS)) return false;
+        tn_newton_full_steps(newton);
     }
     return true;
 }
 
-/* What Newton's method is likely to cost, in sweeps: a few factorisations, each banded at worst. */
+/* What Newton's method is likely to cost beyond its work on rows, in sweeps: a factorisation, banded at
+ * worst. */
 static double newton_cost(const tn_island *island) {
     const double dofs = island->dof_count;
-    return 4 + dofs * dofs / (60.0 * island->group_count);
+    return dofs * dofs / (400.0 * island->group_count);
 }
 
-/* Before its first sweep, PGS solves with a tree's mass matrix six times for each group. Where one mechanism
- * is most of the island, that alone costs more than Newton's method. */
-static bool is_mostly_one_mechanism(const tn_problem *problem, const tn_island *island) {
-    const tn_model *model = problem->model;
-    for (int t = 0; t < island->tree_count; t++) {
-        const tn_tree *tree = &model->trees[island->trees[t]];
-        const bool jointed = model->dofs[tree->first_dof + tree->dof_count - 1].body != tree->first_body;
-        if (jointed && 2 * tree->dof_count >= island->dof_count) return true;
-    }
-    return false;
+/* A sweep's work on rows is that of several Newton steps, so it can pay only on a large island. It never does
+ * on a mechanism, since PGS starts by solving with a tree's mass matrix six times for each group. */
+static bool sweeps_may_pay(const tn_problem *problem, const tn_island *island) {
+    enum { LEAST_COST = 4 };
+    if (newton_cost(island) < LEAST_COST) return false;
+    for (int t = 0; t < island->tree_count; t++)
+        if (2 * problem->model->trees[island->trees[t]].dof_count >= island->dof_count) return false;
+    return true;
 }
 
 /* Sweep for as long as the residual's rate of decline promises to finish before Newton's method would. */
@@ -58,20 +55,54 @@ static bool sweep_while_cheaper(tn_sweeper *sweeper, tn_attempt *attempt) {
     return true;
 }
 
+/* Add the island's figures to the report, unless they show that there is work left to do. */
+static bool report_if_solved(tn_attempt *attempt) {
+    if (!(attempt->residual <= attempt->tolerance)) return false;
+    tn_report report = *attempt->report;
+    tn_kkt_report(&attempt->kkt, &attempt->solution, &report);
+    if (report.residual <= attempt->tolerance) *attempt->report = report;
+    return report.residual <= attempt->tolerance;
+}
+
+static void measure(tn_attempt *attempt, bool assume_balance) {
+    attempt->kkt.assumes_balance = assume_balance;
+    attempt->residual = tn_kkt_residual(&attempt->kkt, &attempt->solution);
+}
+
+static bool report_as_it_stands(const tn_attempt *attempt) {
+    tn_kkt_report(&attempt->kkt, &attempt->solution, attempt->report);
+    return true;
+}
+
+/* From a warm start, a full step or two usually finish. They keep the momentum balance to rounding, so it is
+ * left for the report to check. */
+static bool solve_by_newton(tn_attempt *attempt, bool sweep_first) {
+    tn_sweeper sweeper = {0};
+    tn_newton newton;
+    measure(attempt, true);
+    if (report_if_solved(attempt)) return true;
+    if ((sweep_first && !sweep_while_cheaper(&sweeper, attempt)) || !tn_newton_open(&newton, attempt))
+        return false;
+    tn_newton_full_steps(&newton);
+    if (report_if_solved(attempt)) return true;
+    measure(attempt, false);
+    return persist(&newton, &sweeper) && report_as_it_stands(attempt);
+}
+
+/* Solve the island and add it to the report. False if memory runs out. */
 static bool solve_island(tn_attempt *attempt, tn_solver solver) {
     const tn_island *island = attempt->island;
     /* Nothing needs pushing, whatever pushed a step ago. */
     if (attempt->kkt.violation == 0) {
         for (int k = 0; k < island->row_count; k++) attempt->solution.impulses[island->rows[k]] = 0;
-        return true;
+        return report_as_it_stands(attempt);
     }
     tn_island_respond(attempt->problem, island, &attempt->solution);
-    attempt->residual = tn_kkt_residual(&attempt->kkt, &attempt->solution);
+    if (solver == TN_SOLVER_AUTO || solver == TN_SOLVER_NEWTON)
+        return solve_by_newton(attempt, solver == TN_SOLVER_AUTO && sweeps_may_pay(attempt->problem, island));
     tn_sweeper sweeper = {.jacobi = solver == TN_SOLVER_JACOBI};
-    if (solver == TN_SOLVER_PGS || solver == TN_SOLVER_JACOBI)
-        return sweep_at_most(&sweeper, attempt, attempt->iterations_left);
-    const bool newton_first = solver == TN_SOLVER_NEWTON || is_mostly_one_mechanism(attempt->problem, island);
-    return (newton_first || sweep_while_cheaper(&sweeper, attempt)) && solve_by_newton(&sweeper, attempt);
+    measure(attempt, false);
+    return sweep_at_most(&sweeper, attempt, attempt->iterations_left) && report_as_it_stands(attempt);
 }
 
 bool tn_solve(const tn_problem *problem, const tn_options *options, const tn_solution *solution,
@@ -101,7 +132,6 @@ bool tn_solve(const tn_problem *problem, const tn_options *options, const tn_sol
         attempt.iterations_left = options->max_iterations;
         tn_kkt_choose(&attempt.kkt, attempt.island);
         if (!solve_island(&attempt, options->solver)) return false;
-        tn_kkt_report(&attempt.kkt, solution, report);
         tn_arena_release(arena, mark);
     }
     tn_arena_release(arena, start);

@@ -1,22 +1,30 @@
 #include "math/dense.h"
 
-#include <string.h>
-
 #include "support/check.h"
 #include "support/random.h"
 
 enum { LARGEST = 14 };
 
+typedef enum { SYMMETRIC, UNSYMMETRIC, PIVOTED } method;
+
 /* Factor, solve for a known x, and compare. */
-static void check_solve(const double *matrix, int n, bool symmetric, gsl_rng *rng) {
-    double factor[LARGEST * LARGEST], want[LARGEST], x[LARGEST] = {0};
+static void check_solve(const double *matrix, int n, method how, gsl_rng *rng) {
+    double factor[LARGEST * LARGEST], transposed[LARGEST * LARGEST], want[LARGEST], x[LARGEST] = {0};
     int indices[LARGEST];
     for (int i = 0; i < n; i++) want[i] = gsl_ran_flat(rng, -1, 1);
     for (int i = 0; i < n; i++)
-        for (int j = 0; j < n; j++) x[i] += matrix[i * n + j] * want[j];
-    memcpy(factor, matrix, (size_t)n * (size_t)n * sizeof *factor);
-    cr_assert((symmetric ? tn_ldl_factor : tn_lu_factor)(factor, indices, n));
-    (symmetric ? tn_ldl_solve : tn_lu_solve)(factor, indices, n, x);
+        for (int j = 0; j < n; j++) {
+            factor[i * n + j] = transposed[j * n + i] = matrix[i * n + j];
+            x[i] += matrix[i * n + j] * want[j];
+        }
+    if (how == PIVOTED) {
+        cr_assert(tn_lu_factor(factor, indices, n));
+        tn_lu_solve(factor, indices, n, x);
+    } else {
+        double *upper = how == SYMMETRIC ? factor : transposed;
+        cr_assert(tn_ldu_factor(factor, upper, indices, n));
+        tn_ldu_solve(factor, upper, indices, n, x);
+    }
     for (int i = 0; i < n; i++) assert_near(x[i], want[i], 1e-12);
 }
 
@@ -29,13 +37,15 @@ static void fill(double *matrix, int n, double filled, bool symmetric, gsl_rng *
         }
 }
 
-Test(math_dense, ldl_solves_any_pattern_of_zeros) {
+Test(math_dense, ldu_solves_any_pattern_of_zeros) {
     gsl_rng *rng = seeded_rng(1);
     for (int trial = 0; trial < 20 * LARGEST; trial++) {
         double matrix[LARGEST * LARGEST];
         const int n = 1 + trial % LARGEST;
-        fill(matrix, n, gsl_rng_uniform(rng), true, rng);
-        check_solve(matrix, n, true, rng);
+        for (method how = SYMMETRIC; how <= UNSYMMETRIC; how++) {
+            fill(matrix, n, gsl_rng_uniform(rng), how == SYMMETRIC, rng);
+            check_solve(matrix, n, how, rng);
+        }
     }
     gsl_rng_free(rng);
 }
@@ -47,15 +57,17 @@ Test(math_dense, lu_solves_with_the_rows_in_any_order) {
         const int n = 1 + trial % LARGEST;
         fill(matrix, n, gsl_rng_uniform(rng), false, rng);
         gsl_ran_shuffle(rng, matrix, (size_t)n, (size_t)n * sizeof *matrix);
-        check_solve(matrix, n, false, rng);
+        check_solve(matrix, n, PIVOTED, rng);
     }
     gsl_rng_free(rng);
 }
 
 Test(math_dense, refuses_what_it_cannot_factor) {
     int indices[2];
-    cr_assert_not(tn_ldl_factor((double[]){1, 2, 2, 1}, indices, 2));
-    cr_assert_not(tn_ldl_factor((double[]){1, NAN, NAN, 1}, indices, 2));
+    double indefinite[] = {1, 2, 2, 1}, poisoned[] = {1, NAN, NAN, 1};
+    cr_assert_not(tn_ldu_factor(indefinite, indefinite, indices, 2));
+    cr_assert_not(tn_ldu_factor(poisoned, poisoned, indices, 2));
+    cr_assert_not(tn_ldu_factor((double[]){1, 0, 4, 4}, (double[]){1, 0, 1, 4}, indices, 2));
     cr_assert_not(tn_lu_factor((double[]){1, 2, 2, 4}, indices, 2));
     cr_assert_not(tn_lu_factor((double[]){NAN, 0, 0, 1}, indices, 2));
 }

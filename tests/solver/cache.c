@@ -59,7 +59,7 @@ Test(solver_cache, corners_within_one_cell_keep_their_own_impulses) {
     scene_set(&scene, "option.gravity.0", 2);
     scene_set(&scene, "option.gravity.1", 1);
     const tn_vec3 pos = {0, 0, 0.0004 - DEPTH};
-    cr_assert_gt(step_from(&scene, pos, tn_quat_identity()).sweeps, 0);
+    cr_assert_gt(step_from(&scene, pos, tn_quat_identity()).newton_iterations, 0);
     const tn_report again = step_from(&scene, pos, tn_quat_identity());
     assert_lookups(again, 4, 0);
     cr_assert_eq(again.sweeps + again.newton_iterations, 0);

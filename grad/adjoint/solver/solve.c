@@ -24,8 +24,8 @@ tn_status tn_solve_adjoint_prepare(tn_solve_adjoint *adjoint, const tn_problem *
         const tn_island *island = &problem->islands[i];
         tn_linearise_island(&adjoint->linear, problem, island, solution);
         if (!mark_loaded(adjoint, island)) continue;
-        if (!tn_hessian_open(&adjoint->hessians[i], island, arena)) return tn_out_of_memory(err);
-        if (!tn_hessian_factor(&adjoint->hessians[i], &adjoint->linear, problem, true))
+        if (!tn_hessian_open(&adjoint->hessians[i], problem, island, arena)) return tn_out_of_memory(err);
+        if (!tn_hessian_factor_transposed(&adjoint->hessians[i], &adjoint->linear, problem))
             return tn_fail(err, TN_NOT_FINITE,
                            "the contact problem is singular at its solution, so the step has no derivative");
     }

@@ -5,8 +5,16 @@
 
 #include "base/error.h"
 
+/* "qpos" for "qpos.3". */
+static bool is_bare_form(const char *part, const char *name) {
+    const size_t head = strcspn(name, ".");
+    return strcspn(part, ",") == head && strncmp(part, name, head) == 0 &&
+           !name[head + strspn(name + head, ".0123456789")];
+}
+
 /* Only * is special, unlike in fnmatch: names in models hold brackets. */
 static bool part_matches(const char *part, const char *name) {
+    if (is_bare_form(part, name)) return true;
     const char *after_star = NULL, *retry = NULL;
     while (*name) {
         if (*part == '*') {
@@ -30,10 +38,18 @@ static const char *next_part(const char *part) {
     return comma ? comma + 1 : NULL;
 }
 
-bool tn_pattern_matches(const char *pattern, const char *name) {
-    for (const char *part = pattern; part; part = next_part(part))
-        if (part_matches(part, name)) return true;
-    return strcmp(pattern, name) == 0;
+int tn_pattern_part(const char *pattern, const char *name) {
+    if (strcmp(pattern, name) == 0) return 0;
+    int place = 0;
+    for (const char *part = pattern; part; part = next_part(part), place++)
+        if (part_matches(part, name)) return place;
+    return -1;
+}
+
+int tn_pattern_part_count(const char *pattern) {
+    int count = 0;
+    for (const char *part = pattern; part; part = next_part(part)) count++;
+    return count;
 }
 
 tn_status tn_pattern_check(const tn_model *model, tn_kind kind, const char *pattern, tn_error *err) {

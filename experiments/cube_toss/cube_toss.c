@@ -54,8 +54,9 @@ int main(int argc, char **argv) {
     require(tn_model_load(argv[1], &model, &err));
     /* Those to be fitted fill it from the front, and the others from the back. */
     tn_trajectory **tosses = calloc((size_t)count, sizeof(tn_trajectory *));
+    if (!tosses) return EXIT_FAILURE;
     int seen = 0, unseen = 0;
-    for (int i = 0; tosses && i < count; i++)
+    for (int i = 0; i < count; i++)
         require(tn_trajectory_load(model, argv[FIRST_TOSS + i],
                                    &tosses[(i + 1) % HELD_OUT_EVERY ? seen++ : count - ++unseen], &err));
     printf("Fitting %d tosses, which takes minutes...\n", seen);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "identify/linear.h"
 #include "identify/loss.h"
+#include "identify/noise.h"
 #include "identify/restart.h"
 
 static const double LEAST_DAMPING = 1e-10, MOST_DAMPING = 1e6;
@@ -16,6 +17,7 @@ static const double LONGEST_STEP = 1, SHORT_STEP = 0.03; /* Of a coordinate. */
 /* Each coordinate has a prior of this deviation about its first guess, lest it follow a ridge without end. */
 static const double TIE_DEVIATION = 2;
 
+static const double LEAST_REAL_CURVATURE = 1e-12; /* Less may be rounding error. */
 enum { MOST_TRIALS = 8 };
 
 /* An iteration is calm if the loss hardly falls, and the parameters hardly move or are near their best. */
@@ -187,9 +189,35 @@ static tn_status try_step(descent *d, tn_error *err) {
     return TN_OK;
 }
 
+/* Widen the units of coordinates that the data pulls at by two standard errors or more, and then linearise
+ * afresh. */
+static tn_status fit_units(const descent *d, tn_error *err) {
+    tn_estimation *e = d->e;
+    const tn_arena_mark mark = e->arena.top;
+    tn_quadratic reduced;
+    TN_TRY(tn_eliminate_starts(e, &reduced, err));
+    const int count = e->unknowns.count;
+    double *inverse = reduced.curvature;
+    for (int u = 0; u < count; u++)
+        inverse[u * count + u] += LEAST_DAMPING * inverse[u * count + u] + LEAST_REAL_CURVATURE;
+    const bool inverted = LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', count, inverse, count) == 0 &&
+                          LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', count, inverse, count) == 0;
+    if (inverted)
+        cblas_dsymv(CblasColMajor, CblasLower, count, -1, inverse, count, reduced.gradient, 1, 0, d->step, 1);
+    bool widened = false;
+    for (int u = 0; inverted && u < count; u++)
+        if (pow(d->step[u], 2) > 4 * d->redundancy * inverse[u * count + u])
+            widened |= tn_unknowns_widen(&e->unknowns, u, d->step[u]);
+    tn_arena_release(&e->arena, mark);
+    if (!widened) return TN_OK;
+    TN_TRY(tn_unknowns_apply(&e->unknowns, e->unknowns.coordinates, e->model, err));
+    return tn_linearise_windows(e, err);
+}
+
 static tn_status iterate(descent *d, tn_error *err) {
     TN_TRY(tn_linearise_windows(d->e, err));
     d->redundancy = tn_noise_redundancy(d->e);
+    if (d->aim != TN_STARTS_ONLY) TN_TRY(fit_units(d, err));
     d->fall = 0;
     for (int trial = 0; trial < MOST_TRIALS && d->fall == 0; trial++) {
         TN_TRY(propose(d, trial == 0, err));

@@ -45,7 +45,8 @@ typedef struct {
     tn_arena window_arena;
     int jumps; /* In the last descent: short steps that raised the loss sharply, with no one window to blame.
                 */
-    bool was_rough; /* The loss jumped too much for its derivatives to help. */
+    bool lost_track; /* Longer windows were given up. */
+    bool was_rough;  /* The loss jumped too much for its derivatives to help. */
     tn_fit *report;
 } tn_estimation;
 

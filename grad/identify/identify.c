@@ -4,7 +4,8 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "identify/layout.h"
-#include "identify/loss.h"
+#include "identify/misfit.h"
+#include "identify/noise.h"
 #include "identify/schedule.h"
 #include "identify/uncertainty.h"
 #include "pattern.h"
@@ -77,6 +78,12 @@ static tn_status prepare(tn_estimation *e, const tn_options *options, tn_fit_res
         TN_TRY(
             tn_recording_bind(&e->recordings[r], e->model, request->recordings[r], ignored, &e->arena, err));
     tn_hold_out(e);
+    if (tn_layout_window_count(e, (tn_layout){.length = 1, .stride = 1}) == 0 ||
+        (request->held_out > 0 &&
+         tn_layout_window_count(e, (tn_layout){.length = 1, .stride = 1, .held_out = true}) == 0))
+        return tn_fail(err, TN_BAD_INPUT,
+                       "holding out %g of the data leaves fewer than two rows to fit or to score",
+                       request->held_out);
     result->fit = (tn_fit){.size = sizeof(tn_fit),
                            .parameter_count = e->unknowns.parameter_count,
                            .parameters = e->unknowns.names,
@@ -103,21 +110,9 @@ static tn_status run(tn_estimation *e, const tn_options *options, tn_fit_result 
     TN_TRY(tn_schedule_fit(e, &end, err));
     TN_TRY(tn_result_start(result, e, err));
     TN_TRY(tn_result_add_uncertainty(result, e, err));
-    if (e->set_aside) {
-        const tn_span *span = &e->windows[e->window_count].span;
-        tn_fit_warn(result,
-                    "%d of %d windows were set aside, because their motion is chaotic or jumps; one is in %s "
-                    "from time %g",
-                    e->set_aside, e->window_count + e->set_aside, span->recording->name,
-                    span->recording->trajectory->times[span->first_row]);
-    }
+    tn_warn_of_misfit(result, e);
     e->window_count += e->set_aside;
     TN_TRY(tn_result_add_windows(result, e, &fit->errors, &reached, err));
-    if (e->was_rough)
-        tn_fit_warn(result,
-                    "the motion is chaotic or jumps, so the fit may have stopped short and its standard "
-                    "errors may be too small%s",
-                    e->model->law == TN_LAW_MUJOCO ? "; the coulomb law is smoother" : "");
     fit->converged = end != TN_STILL_FALLING && end != TN_INTERRUPTED && reached >= LEAST_REACHED;
     fit->stop_reason = reached >= LEAST_REACHED ? STOP_REASONS[end] : "too many of its steps failed";
     fit->window = longest_window(e);

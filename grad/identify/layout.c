@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "identify/loss.h"
 
 /* The shortest window has at least these, so that its start cannot explain all that it shows. */
 enum { LEAST_ROWS = 4, LEAST_STEPS = 20, LEAST_VALUES_PER_UNKNOWN = 4 };
+
+static const double GAP = 8; /* In mean intervals between rows. */
 
 static double steps_per_row(const tn_recording *recording) {
     return tn_max(recording->instants[recording->rows - 1].step, 1) / (recording->rows - 1);
@@ -85,25 +86,45 @@ tn_status tn_complete_states(tn_estimation *e, tn_error *err) {
     return tn_in_parallel(e, e->request.recording_count, complete_recording, NULL, err);
 }
 
-/* Count a recording's windows, which are of about equal length, and write their spans unless windows is NULL.
- */
-static int cut(const tn_estimation *e, tn_recording *recording, tn_layout layout, tn_window *windows) {
-    const int first = layout.held_out ? recording->fitted_rows : 0,
-              rows = layout.held_out ? recording->rows - first : recording->fitted_rows,
-              shortest = shortest_rows(e, recording);
-    if (rows < 2) return 0;
-    double count = round(rows / (layout.length * shortest));
-    if (e->request.longest_window > 0 && !layout.held_out)
-        count = tn_max(
-            count, ceil(rows * steps_per_row(recording) * e->model->timestep / e->request.longest_window));
-    count = tn_clamp(count, 1, floor(rows / 2.0));
+/* Count the windows of some rows, which are of about equal length, and write their spans unless windows is
+ * NULL. */
+static int cut_stretch(const tn_estimation *e, tn_span all, tn_layout layout, tn_window *windows) {
+    if (all.rows < 2) return 0;
+    const double duration = all.rows * steps_per_row(all.recording) * e->model->timestep,
+                 longest = e->request.longest_window;
+    double count = round(all.rows / (layout.length * all.head_rows));
+    if (longest > 0 && !layout.held_out)
+        count = tn_max(count, tn_min(ceil(duration / longest), round((double)all.rows / all.head_rows)));
+    count = tn_clamp(count, 1, floor(all.rows / 2.0));
     for (int w = 0; windows && w < count; w++) {
-        const int from = (int)((double)rows * w / count),
-                  length = (int)((double)rows * (w + 1) / count) - from;
-        windows[w].span = (tn_span){recording, first + from,
-                                    layout.heads_only && length > shortest ? shortest : length, shortest};
+        const int from = (int)((double)all.rows * w / count),
+                  length = (int)((double)all.rows * (w + 1) / count) - from;
+        windows[w].span =
+            (tn_span){all.recording, all.first_row + from,
+                      layout.heads_only && length > all.head_rows ? all.head_rows : length, all.head_rows};
     }
     return (int)count;
+}
+
+/* Where rows were lost, so were their controls. */
+static bool follows_gap(const tn_estimation *e, const tn_recording *recording, int row) {
+    return e->model->nu > 0 && recording->instants[row].step - recording->instants[row - 1].step >
+                                   GAP * tn_max(steps_per_row(recording), 1);
+}
+
+static int cut(const tn_estimation *e, tn_recording *recording, tn_layout layout, tn_window *windows) {
+    const int end = layout.held_out ? recording->rows : recording->fitted_rows;
+    tn_span stretch = {recording, layout.held_out ? recording->fitted_rows : 0, 0,
+                       shortest_rows(e, recording)};
+    int count = 0;
+    for (; stretch.first_row < end; stretch.first_row += stretch.rows) {
+        stretch.rows = 1;
+        while (stretch.first_row + stretch.rows < end &&
+               !follows_gap(e, recording, stretch.first_row + stretch.rows))
+            stretch.rows++;
+        count += cut_stretch(e, stretch, layout, windows ? windows + count : NULL);
+    }
+    return count;
 }
 
 static int cut_all(const tn_estimation *e, tn_layout layout, tn_window *windows) {

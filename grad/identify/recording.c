@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "identify/guess.h"
 #include "io/trajectory.h"
+#include "model/state.h"
 
 /* A row this share of a step off the model's clock counts as on it, since times in files are rounded. */
 static const double CLOCK_SLACK = 0.01;
@@ -61,6 +62,27 @@ static bool copy_measurements(tn_recording *recording) {
     return any;
 }
 
+static bool is_endless_hinge(const tn_model *model, const tn_signal *signal) {
+    if (signal->type != TN_SIGNAL_STATE || signal->index >= model->nq) return false;
+    const tn_joint *joint = tn_joint_of_qpos(model, signal->index);
+    return joint->type == TN_JOINT_HINGE && !joint->limit.limited;
+}
+
+/* Encoders wrap. An angle that stays within one turn, and leaps by most of one, has gone on round. */
+static void unwrap(const tn_recording *recording, int channel) {
+    const size_t stride = (size_t)recording->channel_count;
+    double *angles = recording->measured + channel, low = INFINITY, high = -INFINITY, before = NAN, turns = 0;
+    for (int row = 0; row < recording->rows; row++)
+        low = fmin(low, angles[row * stride]), high = fmax(high, angles[row * stride]);
+    for (int row = 0; row < recording->rows && high - low < 2.05 * M_PI; row++) {
+        const double angle = angles[row * stride];
+        if (isnan(angle)) continue;
+        if (fabs(angle - before) > 1.5 * M_PI) turns -= copysign(1, angle - before);
+        angles[row * stride] += 2 * M_PI * turns;
+        before = angle;
+    }
+}
+
 static tn_status read_clock(tn_recording *recording, const tn_model *model, tn_arena *arena, tn_error *err) {
     const double *times = recording->trajectory->times, duration = times[recording->rows - 1] - times[0];
     if (duration / model->timestep > MOST_STEPS)
@@ -99,6 +121,8 @@ tn_status tn_recording_bind(tn_recording *recording, const tn_model *model, cons
         return tn_fail(err, TN_BAD_INPUT,
                        "%s: there is nothing to fit; give two or more rows of a signal other than ctrl",
                        recording->name);
+    for (int c = 0; c < recording->channel_count; c++)
+        if (is_endless_hinge(model, &model->signals[recording->signals[c]])) unwrap(recording, c);
     TN_TRY(read_clock(recording, model, arena, err));
     return tn_guess_states(recording, model, arena) ? TN_OK : tn_out_of_memory(err);
 }

@@ -61,7 +61,7 @@ tn_status tn_result_start(tn_fit_result *result, const tn_estimation *e, tn_erro
     return result->arena.failed ? tn_out_of_memory(err) : TN_OK;
 }
 
-/* Quaternions take the sign of the measured ones. */
+/* Quaternions take the sign of the measured ones, and angles wrap as those do. */
 static bool write_window(const tn_estimation *e, tn_worker *worker, int item, void *context) {
     tn_window *window = &e->windows[item];
     const tn_recording *recording = window->span.recording;
@@ -81,8 +81,12 @@ static bool write_window(const tn_estimation *e, tn_worker *worker, int item, vo
                                  0;
             for (int k = 0; opposed && k < 4; k++) values[c + k] = -values[c + k];
         }
-        for (int c = 0; c < recording->channel_count; c++)
-            ((double *)fitted->values)[row * fitted->columns + recording->columns[c]] = values[c];
+        for (int c = 0; c < recording->channel_count; c++) {
+            const size_t cell = row * fitted->columns + recording->columns[c];
+            const double wrap =
+                c < 4 * recording->quaternion_count ? 0 : recording->trajectory->values[cell] - measured[c];
+            ((double *)fitted->values)[cell] = values[c] + (isnan(wrap) ? 0 : wrap);
+        }
     }
     return true;
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "identify/layout.h"
-#include "identify/loss.h"
+#include "identify/noise.h"
 
 static const double GROWTH = 3;
 /* Until the last stage, only enough recordings to fill this many steps are used. */
@@ -72,7 +72,8 @@ static tn_status lengthen(tn_estimation *e, tn_layout *layout, tn_descent_end *e
         TN_TRY(tn_lay_windows(e, *layout, err));
         TN_TRY(tn_descend(e, TN_ROUGHLY, share * stage / stages, end, err));
         if (*end == TN_INTERRUPTED) return TN_OK;
-        if (stage > 1 && (is_rough(e) || lost_track(tn_noise_level(e), level))) break;
+        e->lost_track = stage > 1 && (lost_track(tn_noise_level(e), level) || tn_noise_straggler(e) >= 0);
+        if (e->lost_track || (stage > 1 && is_rough(e))) break;
         level = tn_noise_level(e);
         for (int s = 0; stage == 1 && s < e->model->signal_count; s++)
             e->noise[s].short_scale = e->noise[s].scale;

@@ -49,21 +49,41 @@ static tn_geom_history *contact_history(tn_estimation *e) {
     return extras.history;
 }
 
+/* Whether there are more measurements than starts and parameters to explain them. */
+static bool has_spare_values(const tn_estimation *e) {
+    double spare = -e->unknowns.count;
+    for (const tn_window *window = e->windows; window < e->windows + e->window_count; window++) {
+        int values = 0;
+        for (int i = 0; i < tn_residual_count(window); i++) values += isfinite(window->shot.residuals[i]);
+        spare += tn_max(values - tn_tangent_size(e->model), 0);
+    }
+    return spare > 0;
+}
+
 static tn_status find_idle(const analysis *a, tn_estimation *e, const double *curvature, tn_error *err) {
     const tn_geom_history *history = NULL;
+    const bool enough = has_spare_values(e);
     for (int u = 0; u < a->count; u++) {
+        const tn_unknown *unknown = &e->unknowns.items[u];
         const double raw = raw_curvature(e, u);
-        a->unfixed[u] = curvature[u * a->count + u] < NO_CURVATURE + LOST_SHARE * LOST_SHARE * raw;
-        if (!a->unfixed[u]) continue;
+        a->unfixed[u] = !enough || curvature[u * a->count + u] < NO_CURVATURE + LOST_SHARE * LOST_SHARE * raw;
+        if (!a->unfixed[u] && raw >= NO_CURVATURE) continue;
         if (!history) history = contact_history(e);
         if (!history) return tn_out_of_memory(err);
         tn_error cause = {"it has no effect on the recorded signals"};
-        if (raw >= NO_CURVATURE)
+        if (!enough)
+            tn_error_write(&cause, "they hold too few values");
+        else if (raw >= NO_CURVATURE)
             tn_error_write(&cause, "a change of the starting states makes up for it");
-        else if (tn_explain_idle(e->model, history, e->unknowns.indices[e->unknowns.items[u].parameter],
-                                 &cause))
+        else if (unknown->map == TN_BY_SECOND_MOMENT)
+            tn_error_write(&cause, "raising the body's other two inertias alike has no effect");
+        else if (tn_explain_idle(e->model, history, e->unknowns.indices[unknown->parameter], &cause))
             tn_error_prefix(&cause, "it has no effect, because ");
-        tn_fit_warn(a->result, "%s cannot be fixed by these recordings: %s", name_of(a, u), cause.message);
+        tn_fit_warn(a->result, "%s%s %s: %s",
+                    unknown->map == TN_BY_SECOND_MOMENT ? "the second moment along the axis of " : "",
+                    name_of(a, u),
+                    a->unfixed[u] ? "cannot be fixed by these recordings" : "is fixed only by its prior",
+                    cause.message);
     }
     return TN_OK;
 }

@@ -11,14 +11,17 @@
 /* The unit of a parameter that starts at 0, and so says nothing of its size. */
 static const double UNIT_AT_ZERO = 0.01;
 
-static tn_status list_parameters(tn_unknowns *unknowns, const tn_model *model, const char *pattern,
+static bool is_fitted(const tn_unknowns *unknowns, int index) {
+    for (int p = 0; p < unknowns->parameter_count; p++)
+        if (unknowns->indices[p] == index) return true;
+    return false;
+}
+
+static tn_status list_parameters(tn_unknowns *unknowns, const tn_model *model, const char *pattern, int part,
                                  tn_arena *arena, tn_error *err) {
-    TN_TRY(tn_pattern_check(model, TN_PARAMETER, pattern, err));
     for (int index = 0; index < model->parameter_count; index++) {
         const char *name = tn_model_name(model, TN_PARAMETER, index);
-        bool wanted = tn_pattern_matches(pattern, name);
-        for (int p = 0; p < unknowns->parameter_count; p++) wanted = wanted && unknowns->indices[p] != index;
-        if (!wanted) continue;
+        if (tn_pattern_part(pattern, name) != part || is_fitted(unknowns, index)) continue;
         if (model->parameters[index].slot == tn_slot_of(model, &model->timestep))
             return tn_fail(err, TN_BAD_INPUT, "%s can be set but not fitted: the recordings fix the clock",
                            name);
@@ -45,7 +48,7 @@ static tn_status check_rule(const tn_model *model, const tn_fit_rule *rule, tn_e
     if (rule->kind == TN_FIT_BOUNDS && !(first < second))
         return tn_fail(err, TN_BAD_INPUT, "the bounds of %s are %g and %g; give the lower one first",
                        rule->pattern, first, second);
-    if (rule->kind == TN_FIT_PRIOR && !(isfinite(first) && second > 0))
+    if (rule->kind == TN_FIT_PRIOR && !(isfinite(first) && second > 0 && isfinite(pow(second, -2))))
         return tn_fail(err, TN_BAD_INPUT, "the prior of %s is %g +- %g; give a mean and a deviation above 0",
                        rule->pattern, first, second);
     return TN_OK;
@@ -78,7 +81,13 @@ static tn_status apply_rule(tn_unknowns *unknowns, const tn_model *model, const 
             parameter->prior_deviation = rule->numbers[1];
         }
     }
-    return first >= 0 ? TN_OK : tn_fail(err, TN_BAD_INPUT, "%s has a rule but is not fitted", rule->pattern);
+    if (first < 0) return tn_fail(err, TN_BAD_INPUT, "%s has a rule but is not fitted", rule->pattern);
+    for (int index = 0; index < model->parameter_count && !strchr(rule->pattern, '*'); index++) {
+        const char *name = tn_model_name(model, TN_PARAMETER, index);
+        if (tn_pattern_matches(rule->pattern, name) && !is_fitted(unknowns, index))
+            return tn_fail(err, TN_BAD_INPUT, "%s has a rule but is not fitted", name);
+    }
+    return TN_OK;
 }
 
 static double coordinate_of(const tn_unknown *unknown, double value) {
@@ -89,13 +98,15 @@ static double coordinate_of(const tn_unknown *unknown, double value) {
 static tn_status add_unknown(tn_unknowns *unknowns, const tn_model *model, int first, tn_error *err) {
     double low = -INFINITY, high = INFINITY, sum = 0;
     int members = 0;
-    bool positive = false;
+    bool positive = false, has_prior = false;
     for (int p = first; p < unknowns->parameter_count; p++) {
-        const tn_fitted_parameter *parameter = &unknowns->parameters[p];
+        tn_fitted_parameter *parameter = &unknowns->parameters[p];
         if (parameter->unknown != first) continue;
         low = tn_max(low, parameter->low);
         high = tn_min(high, parameter->high);
         positive |= tn_parameter_domain(model, unknowns->indices[p]) == TN_POSITIVE;
+        if (has_prior) parameter->prior_deviation = INFINITY; /* One value has one prior. */
+        has_prior |= isfinite(parameter->prior_deviation);
         sum += unknowns->values[p];
         members++;
     }
@@ -154,8 +165,11 @@ tn_status tn_unknowns_choose(tn_unknowns *unknowns, const tn_model *model, const
                               .names = tn_arena_array(arena, const char *, most),
                               .values = tn_arena_array(arena, double, most)};
     if (arena->failed) return tn_out_of_memory(err);
-    for (int i = 0; i < request->parameter_count; i++)
-        TN_TRY(list_parameters(unknowns, model, request->parameters[i], arena, err));
+    for (int i = 0; i < request->parameter_count; i++) {
+        TN_TRY(tn_pattern_check(model, TN_PARAMETER, request->parameters[i], err));
+        for (int part = 0; part < tn_pattern_part_count(request->parameters[i]); part++)
+            TN_TRY(list_parameters(unknowns, model, request->parameters[i], part, arena, err));
+    }
     for (int i = 0; i < request->rule_count; i++)
         if (request->rules[i].kind != TN_FIT_WEIGHT)
             TN_TRY(apply_rule(unknowns, model, &request->rules[i], err));
@@ -169,6 +183,19 @@ tn_status tn_unknowns_choose(tn_unknowns *unknowns, const tn_model *model, const
     for (int body = 1; body < model->body_count; body++) use_second_moments(unknowns, model, body);
     unknowns->slopes = tn_arena_zeros(arena, double, (size_t)unknowns->parameter_count * unknowns->count);
     return arena->failed ? tn_out_of_memory(err) : TN_OK;
+}
+
+bool tn_unknowns_widen(tn_unknowns *unknowns, int u, double wanted_step) {
+    tn_unknown *unknown = &unknowns->items[u];
+    double *at = &unknowns->coordinates[u];
+    if (unknown->map != TN_BY_SINH || fabs(*at) > 3 || fabs(wanted_step) < 4 ||
+        (wanted_step < 0 && isfinite(unknown->low)))
+        return false;
+    const double factor = cosh(*at) * fabs(wanted_step) / 2;
+    double *const coordinates[] = {at, &unknown->first, &unknown->low, &unknown->high};
+    for (int i = 0; i < 4; i++) *coordinates[i] = asinh(sinh(*coordinates[i]) / factor);
+    unknown->unit *= factor;
+    return true;
 }
 
 static int element_of(const tn_unknowns *unknowns, const tn_model *model, int p) {

@@ -41,6 +41,9 @@ typedef struct {
 /* Spell out the request's patterns and apply its rules, starting from the model's values. */
 tn_status tn_unknowns_choose(tn_unknowns *unknowns, const tn_model *model, const tn_fit_request *request,
                              tn_arena *arena, tn_error *err);
+/* A guess of 0, or near it, says nothing of a parameter's size. If the data wants a step far beyond the unit,
+ * enlarge that, keeping the value, and return true. */
+bool tn_unknowns_widen(tn_unknowns *unknowns, int u, double wanted_step);
 /* Put the values at these coordinates into the model, which is unusable after a failure until a success. */
 tn_status tn_unknowns_apply(tn_unknowns *unknowns, const double *coordinates, tn_model *model, tn_error *err);
 

@@ -16,6 +16,7 @@ typedef struct {
     double *start;
     double *low, *high; /* Of each control; infinite without a limit. */
     double *unit;       /* A large value of each control. */
+    double small_cost;  /* Beside that of the guess. */
 } tn_goal;
 
 typedef struct {

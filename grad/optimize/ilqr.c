@@ -22,14 +22,8 @@ bool tn_ilqr_open(tn_ilqr *ilqr, const tn_goal *goal, tn_arena *arena) {
     const size_t entries = (size_t)goal->steps * goal->nu;
     *ilqr = (tn_ilqr){.feedback = {.nudges = tn_arena_zeros(arena, double, entries),
                                    .gains = tn_arena_zeros(arena, double, entries * goal->tangent_size)}};
-    tn_ilqr_rewind(ilqr);
-    return tn_course_open(&ilqr->course, goal, arena);
-}
-
-void tn_ilqr_rewind(tn_ilqr *ilqr) {
     ilqr->damping = FIRST_DAMPING;
-    ilqr->slow_iterations = 0;
-    ilqr->end = TN_ILQR_GOING;
+    return tn_course_open(&ilqr->course, goal, arena);
 }
 
 static bool run_trial(tn_worker *worker, int item, void *context) {
@@ -62,14 +56,14 @@ static void accept(iteration *it, int trial) {
     tn_course_copy(&ilqr->course, &it->trials[trial], it->goal);
 }
 
-static double cost_scale(const tn_ilqr *ilqr) {
-    return tn_max(fabs(ilqr->course.cost), 1e-30);
+static double cost_scale(const iteration *it) {
+    return tn_max(fabs(it->ilqr->course.cost), it->goal->small_cost);
 }
 
 static tn_status pass_backwards(iteration *it, double damping) {
     tn_ilqr *ilqr = it->ilqr;
     return tn_riccati(&ilqr->feedback, it->goal, &ilqr->course, &it->expansion,
-                      damping * cost_scale(ilqr) / it->goal->steps, &it->team->workers->scratch);
+                      damping * cost_scale(it) / it->goal->steps, &it->team->workers->scratch);
 }
 
 static bool is_refused(const iteration *it) {
@@ -86,7 +80,7 @@ static bool descend(iteration *it) {
         const tn_status status = pass_backwards(it, ilqr->damping);
         if (status == TN_NO_SPACE) return false;
         if (status != TN_OK) continue;
-        if (-ilqr->feedback.slope <= FLAT_SHARE * cost_scale(ilqr)) {
+        if (-ilqr->feedback.slope <= FLAT_SHARE * cost_scale(it)) {
             ilqr->end = ilqr->damping <= FIRST_DAMPING ? TN_ILQR_FLAT : TN_ILQR_KINK;
             return true;
         }

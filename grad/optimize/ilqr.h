@@ -17,8 +17,6 @@ typedef struct {
 
 /* False if memory runs out, here and below. */
 bool tn_ilqr_open(tn_ilqr *ilqr, const tn_goal *goal, tn_arena *arena);
-/* Forget the damping and why it ended, after a change of the course or the model. */
-void tn_ilqr_rewind(tn_ilqr *ilqr);
 /* Iterate until it ends, or so many times. The course's cost must be finite, and never rises. */
 bool tn_ilqr_improve(tn_ilqr *ilqr, const tn_goal *goal, int iterations, const tn_team *team);
 

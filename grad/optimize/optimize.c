@@ -8,6 +8,7 @@
 #include "model/state.h"
 #include "optimize/search.h"
 
+static const double SMALL_SHARE = 1e-6;
 enum { FINAL_ITERATIONS = 1000, MOST_STARTS = 100000 };
 
 static const char *const STOP_REASONS[] = {
@@ -29,10 +30,12 @@ static tn_status check_request(const tn_model *model, const tn_plan_request *req
     if (request->steps < 1) return tn_fail(err, TN_BAD_INPUT, "steps is %d; give 1 or more", request->steps);
     if (request->signal_count < 1 || !request->signals || !request->cost)
         return tn_fail(err, TN_BAD_INPUT, "give a cost, and at least one signal that it depends on");
-    if (request->starts < 0 || request->starts > MOST_STARTS || request->refine_iterations < 0)
-        return tn_fail(err, TN_BAD_INPUT,
-                       "%d starts and %d iterations are asked for; give 0 to %d, and 0 or more",
-                       request->starts, request->refine_iterations, MOST_STARTS);
+    if (request->starts < 0 || request->starts > MOST_STARTS)
+        return tn_fail(err, TN_BAD_INPUT, "%d starts are asked for; the limit is %d", request->starts,
+                       MOST_STARTS);
+    if (request->refine_iterations < 0)
+        return tn_fail(err, TN_BAD_INPUT, "refine_iterations is %d; give 0 or more",
+                       request->refine_iterations);
     return TN_OK;
 }
 
@@ -106,9 +109,10 @@ static tn_status run(tn_search *search, plan_result *result, tn_error *err) {
         memcpy(best->course.controls, request->guess, (size_t)goal->steps * goal->nu * sizeof(double));
     tn_error failure = {""};
     if (!tn_course_run(&best->course, goal, &(tn_policy){.course = &best->course}, search->team.workers,
-                       &failure) ||
-        (!request->refine_iterations && !tn_search_widely(search)))
+                       &failure))
         return tn_out_of_memory(err);
+    search->goal.small_cost = SMALL_SHARE * (isnormal(best->course.cost) ? fabs(best->course.cost) : 1);
+    if (!request->refine_iterations && !tn_search_widely(search)) return tn_out_of_memory(err);
     if (isinf(best->course.cost))
         return tn_fail(err, TN_NOT_CONVERGED, "no rollout could be completed; in the first, %.900s",
                        failure.message);

@@ -39,10 +39,9 @@ static bool choose_controls(const recursion *r, const double *ctrl, double stiff
 /* V(x) = Q([0; k] + [I; K] x) */
 static void close_loop(const recursion *r, const double *nudge, const double *gain, tn_feedback *feedback) {
     const int nu = r->qp.size, n = r->states;
-    const double slope = cblas_ddot(nu, r->q + n, 1, nudge, 1);
+    feedback->slope += cblas_ddot(nu, r->q + n, 1, nudge, 1);
     cblas_dgemv(CblasRowMajor, CblasNoTrans, r->size, nu, 1, r->qq + n, r->size, nudge, 1, 1, r->q, 1);
-    feedback->slope += slope;
-    feedback->curvature += cblas_ddot(nu, r->q + n, 1, nudge, 1) - slope;
+
     memcpy(r->map + (size_t)n * n, gain, (size_t)nu * n * sizeof *gain);
     memset(r->v, 0, (size_t)n * (n + 1) * sizeof *r->v);
     tn_pull_back(r->v, r->vv, n, r->map, r->q, r->qq, r->size, r->work);
@@ -74,7 +73,7 @@ tn_status tn_riccati(tn_feedback *feedback, const tn_goal *goal, const tn_course
     r.vv = r.v + n;
     r.qp.gradient = r.q + n;
     for (size_t i = 0; i < n; i++) r.map[i * n + i] = 1;
-    feedback->slope = feedback->curvature = 0;
+    feedback->slope = 0;
     int step = goal->steps - 1;
     for (; step >= 0; step--) {
         double *nudge = feedback->nudges + step * nu, *gain = feedback->gains + step * nu * n;
@@ -85,5 +84,5 @@ tn_status tn_riccati(tn_feedback *feedback, const tn_goal *goal, const tn_course
         close_loop(&r, nudge, gain, feedback);
     }
     tn_arena_release(scratch, mark);
-    return step < 0 && isfinite(feedback->slope + feedback->curvature) ? TN_OK : TN_NOT_FINITE;
+    return step < 0 && isfinite(feedback->slope) ? TN_OK : TN_NOT_FINITE;
 }

@@ -6,8 +6,7 @@
 
 typedef struct {
     double *nudges, *gains; /* As in tn_policy. */
-    /* A stride s is expected to change the cost by s slope + s^2 curvature / 2. */
-    double slope, curvature;
+    double slope;           /* Of the cost along the nudges. */
 } tn_feedback;
 
 /* `stiffness` is added to the cost's curvature in each control, in that control's unit. TN_NOT_FINITE if it

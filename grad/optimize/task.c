@@ -7,6 +7,7 @@
 #include "io/file.h"
 #include "model/model.h"
 #include "model/suggestion.h"
+#include "pattern.h"
 
 static const char *const KEYS[] = {"model", "law",       "set",   "steps",   "duration", "start",   "key",
                                    "guess", "reference", "final", "running", "timed",    "comment", NULL};
@@ -90,6 +91,12 @@ static tn_status read_steps(tn_task_file *file, tn_error *err) {
     return TN_OK;
 }
 
+static bool has_controls(const tn_trajectory *trajectory) {
+    for (int column = 0; column < trajectory->columns; column++)
+        if (tn_pattern_matches("ctrl", trajectory->names[column])) return true;
+    return false;
+}
+
 /* A keyframe brings its controls as the guess. */
 static tn_status read_start_and_guess(tn_task_file *file, tn_error *err) {
     const tn_model *model = file->task.model;
@@ -105,6 +112,8 @@ static tn_status read_start_and_guess(tn_task_file *file, tn_error *err) {
     TN_TRY(tn_model_start(model, key, start, guess, err));
     for (size_t i = (size_t)model->nu; i < entries; i++) guess[i] = guess[i - model->nu];
     if (file->start) TN_TRY(tn_trajectory_start(model, file->start, start, err));
+    if (file->guess && !has_controls(file->guess))
+        return tn_fail(err, TN_BAD_INPUT, "the guess %s has no ctrl column", file->guess->source);
     if (file->guess) TN_TRY(tn_trajectory_controls(model, file->guess, file->request.steps, guess, err));
     file->request.start = key || file->start ? start : NULL;
     file->request.guess = guess;

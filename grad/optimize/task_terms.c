@@ -1,5 +1,4 @@
 /* The lists of terms in a task file. */
-#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -49,7 +48,8 @@ static tn_status follow_reference(tn_task_file *file, int signal, tn_term *term,
         if (!is_same_quantity(&model->signals[signals[column]], &model->signals[signal])) continue;
         interpolate(file->reference, column, model->timestep, file->request.steps, targets);
         term->targets = targets;
-        return TN_OK;
+        if (term->first < term->last || !isnan(targets[term->last])) return TN_OK;
+        return tn_fail(err, TN_BAD_INPUT, "%s has no value at that time", file->reference->source);
     }
     return tn_fail(err, TN_BAD_INPUT, "%s has no column %s", file->reference->source,
                    tn_model_name(model, TN_SIGNAL, signal));
@@ -73,14 +73,11 @@ static tn_status add_term(tn_task_file *file, int signal, const json_t *target, 
 static tn_status add_matches(tn_task_file *file, const char *pattern, const json_t *target, tn_term term,
                              tn_error *err) {
     const tn_model *model = file->task.model;
-    char whole[sizeof "qpos.*"];
-    if (tn_pattern_matches("qpos,qvel,act,ctrl", pattern) &&
-        snprintf(whole, sizeof whole, "%s.*", pattern) < (int)sizeof whole)
-        pattern = whole;
     TN_TRY(tn_pattern_check(model, TN_SIGNAL, pattern, err));
     size_t count = 0;
-    for (int s = 0; s < model->signal_count; s++)
-        if (tn_pattern_matches(pattern, tn_model_name(model, TN_SIGNAL, s))) {
+    for (int part = 0; part < tn_pattern_part_count(pattern); part++)
+        for (int s = 0; s < model->signal_count; s++) {
+            if (tn_pattern_part(pattern, tn_model_name(model, TN_SIGNAL, s)) != part) continue;
             TN_TRY(
                 add_term(file, s, json_is_array(target) ? json_array_get(target, count) : target, term, err));
             count++;
@@ -95,7 +92,9 @@ static tn_status read_term(tn_task_file *file, json_t *given, list_kind list, tn
     const double timestep = file->task.model->timestep;
     tn_term term = {.first = steps, .last = steps, .weight = 1};
     double time = NAN;
-    TN_TRY(tn_task_check_keys(given, TERM_KEYS + (list != TIMED), err));
+    TN_TRY(tn_task_check_keys(given, TERM_KEYS, err));
+    if (list != TIMED && json_object_get(given, "time"))
+        return tn_fail(err, TN_BAD_INPUT, "a term with a 'time' belongs in 'timed'");
     TN_TRY(tn_task_number(given, "weight", &term.weight, err));
     TN_TRY(tn_task_number(given, "time", &time, err));
     const char *pattern = json_string_value(json_object_get(given, "of"));

@@ -29,7 +29,7 @@ Test(cli_optimize, meets_timed_targets_from_a_given_start) {
                "{\"model\": \"slider.xml\", \"duration\": 1, \"start\": \"start.csv\", \"set\": "
                "{\"body.cart.mass\": 0.1},"
                "\"timed\": [{\"time\": 0.4, \"of\": \"qpos.0\", \"target\": -0.2, \"weight\": 1e4}],"
-               "\"final\": [{\"of\": \"qpos.0,qvel.0\", \"target\": [0.3, 0], \"weight\": 1e4}], "
+               "\"final\": [{\"of\": \"qvel,qpos.0\", \"target\": [0, 0.3], \"weight\": 1e4}], "
                "\"running\": [{\"of\": \"ctrl\"}]}");
     assert_near(final_position(run_shell("tenon optimize task.json --out plan.csv --json", 0), 0), 0.3, 1e-3);
     const printed midway = run_shell("tenon simulate slider.xml --set body.cart.mass=0.1 --start plan.csv "

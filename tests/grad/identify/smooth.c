@@ -117,6 +117,45 @@ Test(identify_smooth, scores_the_held_out_tail_without_fitting_it) {
     assert_near(fit->held_out_errors[0], 0.5 * sqrt(0.5), 0.02);
 }
 
+Test(identify_smooth, leaves_a_guess_that_is_far_too_small) {
+    swing("qpos,ctrl", 1e-3);
+    guess_dampings(1e-6);
+    fit = fit_to(model, recording, "joint.*.damping", (tn_fit_request){0});
+    assert_dampings(0.01);
+}
+
+Test(identify_smooth, shrugs_off_a_sentinel_value_and_a_wrapping_encoder) {
+    swing("qpos,ctrl", 1e-3);
+    for (int row = 0; row < 200; row++)
+        recording->values[3 * row + 1] += recording->values[3 * row + 1] < 0 ? 2 * M_PI : 0;
+    recording->values[(size_t)3 * 77] = -9999;
+    fit = fit_to(model, recording, "joint.*.damping", (tn_fit_request){0});
+    assert_dampings(0.01);
+}
+
+Test(identify_smooth, starts_afresh_where_rows_and_their_controls_were_lost) {
+    swing("qpos,ctrl", 0);
+    memmove(recording->times + 60, recording->times + 110, 90 * sizeof(double));
+    memmove(recording->values + 180, recording->values + 330, 270 * sizeof(double));
+    recording->table.rows = 150;
+    fit = fit_to(model, recording, "joint.*.damping", (tn_fit_request){0});
+    assert_dampings(1e-4);
+}
+
+Test(identify_smooth, claims_nothing_from_two_rows) {
+    swing("qpos,ctrl", 1e-3);
+    recording->table.rows = 2;
+    fit = fit_to(model, recording, "joint.*.damping", (tn_fit_request){0});
+    cr_assert(isinf(fit->standard_errors[0]));
+    assert_warns("joint.shoulder.damping", "too few");
+}
+
+Test(identify_smooth, warns_of_a_control_without_a_column) {
+    swing("qpos", 1e-3);
+    fit = fit_to(model, recording, "joint.*.damping", (tn_fit_request){0});
+    assert_warns("ctrl.0", "taken as 0");
+}
+
 /* A 95% interval holds the truth fewer than 88 or more than 99 times in 100 with a chance under 1%. */
 static void check_coverage(double correlation) {
     model = model_from_mjcf(ARM);
@@ -212,6 +251,9 @@ Test(identify_smooth, refuses_bad_requests_and_leaves_the_model) {
         {"joint.*.damping", {TN_FIT_BOUNDS, "joint.*.damping", {2, 1}}, "lower one first"},
         {"joint.*.damping", {TN_FIT_BOUNDS, "joint.*.damping", {-2, -1}}, "no room"},
         {"joint.*.damping", {TN_FIT_PRIOR, "joint.*.damping", {1, 0}}, "deviation"},
+        {"joint.*.damping",
+         {TN_FIT_SHARE, "joint.elbow.damping,body.upper.mass", {0}},
+         "body.upper.mass has a rule"},
         {"joint.*.damping", {TN_FIT_PRIOR, "body.upper.mass", {1, 1}}, "is not fitted"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

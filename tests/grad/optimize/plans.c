@@ -82,7 +82,7 @@ Test(optimize_plans, a_warm_start_needs_one_iteration) {
 
 static int stop_at_once(const tn_plan *plan, void *user) {
     *(double *)user = plan->cost;
-    return 1;
+    return plan->iterations > 0;
 }
 
 Test(optimize_plans, a_stopped_search_returns_its_best_plan) {

@@ -1,0 +1,90 @@
+#include "identify/misfit.h"
+
+#include <string.h>
+
+#include "identify/noise.h"
+
+/* Scale / spread of a signal that the model hardly follows. */
+static const double POOR_LEVEL = 0.5;
+static const double WHITE = 0.3, PATTERNED = 0.6; /* Correlations. */
+
+static bool has_column(const tn_trajectory *trajectory, const char *name) {
+    for (int column = 0; column < trajectory->columns; column++)
+        if (strcmp(trajectory->names[column], name) == 0) return true;
+    return false;
+}
+
+static void warn_of_missing_controls(tn_fit_result *result, const tn_estimation *e) {
+    for (const tn_recording *r = e->recordings; r < e->recordings + e->request.recording_count; r++) {
+        int missing = 0, last = 0;
+        for (int i = 0; i < e->model->nu; i++)
+            if (!has_column(r->trajectory, tn_model_name(e->model, TN_CTRL, i))) missing++, last = i;
+        if (!missing) continue;
+        tn_fit_warn(result,
+                    "%s has no column for %d of the %d controls, such as ctrl.%d of actuator '%s'; they were "
+                    "taken as 0",
+                    r->name, missing, e->model->nu, last, tn_model_name(e->model, TN_ACTUATOR, last));
+        return;
+    }
+}
+
+static void warn_of_jumps(tn_fit_result *result, const tn_estimation *e) {
+    if (e->set_aside) {
+        const tn_span *span = &e->windows[e->window_count].span;
+        tn_fit_warn(result,
+                    "%d of %d windows were set aside, because their motion is chaotic or jumps; one is in %s "
+                    "from time %g",
+                    e->set_aside, e->window_count + e->set_aside, span->recording->name,
+                    span->recording->trajectory->times[span->first_row]);
+    }
+    if (e->was_rough)
+        tn_fit_warn(result,
+                    "the motion is chaotic or jumps, so the fit may have stopped short and its standard "
+                    "errors may be too small%s",
+                    e->model->law == TN_LAW_MUJOCO ? "; in contact, the coulomb law is smoother" : "");
+}
+
+/* Of a signal's residuals from one row to the next. */
+static double correlation_of(const tn_estimation *e, int signal) {
+    double products = 0, squares = 0;
+    for (const tn_window *window = e->windows; window < e->windows + e->window_count; window++) {
+        const int channels = window->span.recording->channel_count;
+        for (int i = channels; i < window->shot.rows_reached * channels; i++) {
+            const double *residual = window->shot.residuals + i;
+            if (tn_noise_of(window->span.recording, i % channels) != signal ||
+                isnan(*residual + residual[-channels]))
+                continue;
+            products += *residual * residual[-channels];
+            squares += *residual * *residual;
+        }
+    }
+    return products / squares;
+}
+
+/* Where most signals are fitted down to white noise, one that is not stands out. */
+static void warn_of_patterns(tn_fit_result *result, const tn_estimation *e) {
+    int white = 0;
+    for (int s = 0; s < e->model->signal_count; s++)
+        white += e->noise[s].scale > 0 && correlation_of(e, s) < WHITE;
+    for (int s = 0; s < e->model->signal_count && 2 * white > result->fit.signal_count && !tn_noise_is_nil(e);
+         s++)
+        if (e->noise[s].scale > 0 && correlation_of(e, s) > PATTERNED)
+            tn_fit_warn(result,
+                        "the residuals of %s show a pattern, unlike most: the model lacks something there, "
+                        "or the fit is in a local minimum",
+                        tn_model_name(e->model, TN_SIGNAL, s));
+}
+
+void tn_warn_of_misfit(tn_fit_result *result, const tn_estimation *e) {
+    warn_of_missing_controls(result, e);
+    warn_of_jumps(result, e);
+    warn_of_patterns(result, e);
+    if (tn_noise_level(e) > POOR_LEVEL)
+        tn_fit_warn(result,
+                    "the model does not follow the recordings: residuals are %.0f%% of the signals' spread; "
+                    "check the columns, and that units are seconds, metres and radians",
+                    100 * tn_noise_level(e));
+    else if (e->lost_track && !tn_noise_is_nil(e))
+        tn_fit_warn(result, "only short windows could be fitted: over longer ones the model drifts from the "
+                            "recordings, so it may lack something");
+}

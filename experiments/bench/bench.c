@@ -31,8 +31,8 @@ struct measure {
     const char *name, *first, *last;
     run over, under;
     const char *columns;
-    /* Print the rest of a row, and return its ratio. */
-    double (*finish_row)(const measure *m, const recipe *from, const timings *result);
+    /* Print a row's three columns, and return its ratio. */
+    double (*print_figures)(const measure *m, const recipe *from, const timings *result);
 };
 
 static double compare_times(const measure *m, const recipe *from, const timings *result) {
@@ -55,6 +55,7 @@ static const measure MEASURES[] = {
     {"linearize", "box", "humanoid", MUJOCO_DIFFERENCES, LINEARIZE,
      "`mjd_transitionFD` | `tn_linearize` | Speed-up", compare_times},
     {"coulomb", "box", "pile_10", COULOMB_STEP, STEP, "`coulomb` | `mujoco` | Ratio", compare_times},
+    {"threads", "box", "humanoid", ONE_THREAD, TWO_THREADS, "One thread | Two | Speed-up", compare_times},
     {"large", "heap", "chain_100", MUJOCO_STEP, STEP, "MuJoCo | Tenon | Speed-up", compare_times},
     {"scaling", "apart_10", "apart_1000", MUJOCO_STEP, STEP, "MuJoCo per box | Tenon per box | kB per box",
      share_among_boxes},
@@ -81,6 +82,33 @@ static unsigned chosen(char **words, int (*index_of)(const char *)) {
     return bits ? bits : UINT_MAX;
 }
 
+/* A gradient or a Jacobian needs every step to converge, so only plain steps have anything to count. */
+static bool counts_work(const measure *m) {
+    return m->under == STEP && m->over != GRADIENT;
+}
+
+static void print_header(const measure *m) {
+    printf("\n%s, in microseconds a step\n\n| Scene | %s |%s\n|---|---|---|---|%s\n", m->name, m->columns,
+           counts_work(m) ? " Iterations | Unconverged steps |" : "", counts_work(m) ? "---|---|" : "");
+}
+
+/* Print a row and write it to the table. Returns its ratio. */
+static double run_row(const measure *m, const recipe *from, const folders *where, FILE *table) {
+    scene s = scene_load(from, where);
+    const timings result = race(&s, 1U << m->over | 1U << m->under);
+    scene_free(&s);
+    printf("| `%s` |", from->name);
+    const double ratio = m->print_figures(m, from, &result);
+    if (counts_work(m))
+        printf(" %.1f | %d |", result.iterations,
+               result.unconverged[TN_LAW_MUJOCO] + result.unconverged[TN_LAW_COULOMB]);
+    printf("\n");
+    (void)fflush(stdout);
+    (void)fprintf(table, "%s,%g,%d,%g,%g\n", from->name, ratio, from->bodies, result.microseconds[m->under],
+                  result.bytes);
+    return ratio;
+}
+
 static void tabulate(const measure *m, unsigned scenes, const folders *where) {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/%s.csv", where->output, m->name);
@@ -90,24 +118,11 @@ static void tabulate(const measure *m, unsigned scenes, const folders *where) {
     int rows = 0;
     for (int k = scene_index(m->first); k <= scene_index(m->last); k++) {
         if (!(scenes >> k & 1)) continue;
-        if (rows++ == 0)
-            printf("\n%s, in microseconds a step\n\n| Scene | %s | Sweeps | Newton iterations | Unconverged "
-                   "steps |\n|---|---|---|---|---|---|---|\n",
-                   m->name, m->columns);
-        scene s = scene_load(&SCENES[k], where);
-        const timings result = race(&s, 1U << m->over | 1U << m->under);
-        scene_free(&s);
-        printf("| `%s` |", s.name);
-        const double ratio = m->finish_row(m, &SCENES[k], &result);
-        printf(" %.1f | %.1f | %d |\n", result.sweeps, result.newton_iterations,
-               result.unconverged[TN_LAW_MUJOCO] + result.unconverged[TN_LAW_COULOMB]);
-        (void)fflush(stdout);
-        (void)fprintf(table, "%s,%g,%d,%g,%g\n", s.name, ratio, SCENES[k].bodies,
-                      result.microseconds[m->under], result.bytes);
-        log_sum += log(ratio);
+        if (rows++ == 0) print_header(m);
+        log_sum += log(run_row(m, &SCENES[k], where, table));
     }
-    if (rows > 1 && m->finish_row == compare_times)
-        printf("| geometric mean | | | %.2f | | | |\n", exp(log_sum / rows));
+    if (rows > 1 && m->print_figures == compare_times)
+        printf("| geometric mean | | | %.2f |%s\n", exp(log_sum / rows), counts_work(m) ? " | |" : "");
     require(fclose(table) == 0, path, NULL);
 }
 

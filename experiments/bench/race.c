@@ -1,11 +1,12 @@
 #include "race.h"
 
 #include <gsl/gsl_statistics_double.h>
+#include <omp.h>
 #include <time.h>
 
 #include "require.h"
 
-enum { LEAST_TURNS = 3, MOST_TURNS = 101, DIFFERENCE_PERIOD = 10 };
+enum { LEAST_TURNS = 3, MOST_TURNS = 101, DIFFERENCE_PERIOD = 10, BATCH_SIZE = 8 };
 static const double ENOUGH_MICROSECONDS = 1e6, DIFFERENCE_STEP = 1e-6;
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     tn_tape *tape;
     mjData *rival;
     double *state;
+    double *batch_gradients[2]; /* From one thread and from two. */
     timings result;
     tn_error err;
 } track;
@@ -42,7 +44,7 @@ static double roll_out(track *t, tn_law law, const tn_linearization *jacobians) 
     memcpy(t->state, s->start, (size_t)s->state_size * sizeof *t->state);
     tn_sim_reset(sim);
     t->result.unconverged[law] = 0;
-    int sweeps = 0, newton_iterations = 0;
+    int iterations = 0;
     const double start = now();
     for (int step = 0; step < s->steps; step++) {
         tn_report report = {.size = sizeof report};
@@ -53,11 +55,9 @@ static double roll_out(track *t, tn_law law, const tn_linearization *jacobians) 
             t->result.unconverged[law]++;
         else
             check(t, status);
-        sweeps += report.sweeps;
-        newton_iterations += report.newton_iterations;
+        iterations += report.sweeps + report.newton_iterations;
     }
-    t->result.sweeps = (double)sweeps / s->steps;
-    t->result.newton_iterations = (double)newton_iterations / s->steps;
+    t->result.iterations = (double)iterations / s->steps;
     return (now() - start) / s->steps;
 }
 
@@ -81,15 +81,19 @@ static double time_linearize(track *t) {
     return time;
 }
 
+static tn_rollout rollout_of(const scene *s) {
+    static const char *const signal = "qpos.0";
+    return (tn_rollout){.size = sizeof(tn_rollout),
+                        .steps = s->steps,
+                        .start = s->start,
+                        .controls = s->controls,
+                        .signal_count = 1,
+                        .signals = &signal};
+}
+
 static double time_gradient(track *t) {
     const scene *s = t->scene;
-    const char *signal = "qpos.0";
-    const tn_rollout rollout = {.size = sizeof rollout,
-                                .steps = s->steps,
-                                .start = s->start,
-                                .controls = s->controls,
-                                .signal_count = 1,
-                                .signals = &signal};
+    const tn_rollout rollout = rollout_of(s);
     double *values = new_doubles(s->steps + 1), *values_bar = new_doubles(s->steps + 1);
     values_bar[s->steps] = 1;
     tn_gradient gradient = {.size = sizeof gradient,
@@ -105,6 +109,39 @@ static double time_gradient(track *t) {
     free(gradient.start);
     free(gradient.controls);
     free(gradient.parameters);
+    return time;
+}
+
+static double time_batch(track *t, int threads) {
+    const scene *s = t->scene;
+    const tn_rollout rollout = rollout_of(s);
+    double *starts = new_doubles(BATCH_SIZE * s->state_size),
+           *values_bar = new_doubles(BATCH_SIZE * (s->steps + 1));
+    for (int item = 0; item < BATCH_SIZE; item++) {
+        memcpy(starts + (size_t)item * s->state_size, s->start, (size_t)s->state_size * sizeof *starts);
+        starts[item * s->state_size + s->rival->nq] += 0.01 * item;
+        values_bar[item * (s->steps + 1) + s->steps] = 1;
+    }
+    const tn_batch batch = {
+        .size = sizeof batch, .count = BATCH_SIZE, .threads = threads, .rollout = &rollout, .starts = starts};
+    const tn_batch_results results = {.size = sizeof results, .starts_bar = t->batch_gradients[threads - 1]};
+    const double start = omp_get_wtime();
+    check(t, tn_batch_run(s->models[TN_LAW_MUJOCO], NULL, &batch, values_bar, &results, NULL, &t->err));
+    const double time = 1e6 * (omp_get_wtime() - start) / (BATCH_SIZE * s->steps);
+    free(starts);
+    free(values_bar);
+    return time;
+}
+
+static double time_one_thread(track *t) {
+    return time_batch(t, 1);
+}
+
+static double time_two_threads(track *t) {
+    const double time = time_batch(t, 2);
+    const size_t bytes = (size_t)BATCH_SIZE * tangent_size(t->scene) * sizeof(double);
+    require(memcmp(t->batch_gradients[0], t->batch_gradients[1], bytes) == 0, t->scene->name,
+            "two threads give other bits than one");
     return time;
 }
 
@@ -150,7 +187,9 @@ static double (*const TIMERS[RUN_COUNT])(track *) = {[STEP] = time_step,
                                                      [GRADIENT] = time_gradient,
                                                      [LINEARIZE] = time_linearize,
                                                      [MUJOCO_STEP] = time_mujoco_step,
-                                                     [MUJOCO_DIFFERENCES] = time_mujoco_differences};
+                                                     [MUJOCO_DIFFERENCES] = time_mujoco_differences,
+                                                     [ONE_THREAD] = time_one_thread,
+                                                     [TWO_THREADS] = time_two_threads};
 
 static void take_turns(track *t, unsigned entrants) {
     double times[RUN_COUNT][MOST_TURNS] = {0};
@@ -171,6 +210,8 @@ timings race(const scene *s, unsigned entrants) {
     track t = {.scene = s,
                .rival = mj_makeData(s->rival),
                .state = new_doubles(s->state_size),
+               .batch_gradients = {new_doubles(BATCH_SIZE * tangent_size(s)),
+                                   new_doubles(BATCH_SIZE * tangent_size(s))},
                .result.bytes = s->model_bytes};
     for (int law = 0; law < 2; law++) check(&t, tn_sim_create(s->models[law], NULL, &t.sims[law], &t.err));
     check(&t, tn_tape_create(s->models[TN_LAW_MUJOCO], NULL, &t.tape, &t.err));
@@ -179,5 +220,6 @@ timings race(const scene *s, unsigned entrants) {
     tn_tape_free(t.tape);
     mj_deleteData(t.rival);
     free(t.state);
+    for (int k = 0; k < 2; k++) free(t.batch_gradients[k]);
     return t.result;
 }

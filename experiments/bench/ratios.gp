@@ -1,9 +1,9 @@
 # The benchmark's ratios, as ratios.png and ratios.pdf. Usage: gnuplot -c ratios.gp FOLDER
 folder = ARG1
-measures = "step gradient linearize coulomb large"
-array titles[5] = ["step: speed-up over MuJoCo", "step with gradient, in steps", \
+measures = "step gradient linearize coulomb threads large"
+array titles[6] = ["step: speed-up over MuJoCo", "step with gradient, in steps", \
                    "Jacobians: speed-up over differences", "coulomb over mujoco, in time", \
-                   "large scenes: speed-up over MuJoCo"]
+                   "batch: two threads over one", "large scenes: speed-up over MuJoCo"]
 set datafile separator comma
 set datafile columnheaders
 set border 3
@@ -14,10 +14,10 @@ set grid ytics linetype 1 linecolor rgb "#E5E5E5"
 set yrange [0:*]
 
 do for [kind in "png pdf"] {
-    if (kind eq "png") { set terminal pngcairo noenhanced size 1500,800 font "sans,11" }
+    if (kind eq "png") { set terminal pngcairo noenhanced size 1700,800 font "sans,11" }
     else { set terminal pdfcairo noenhanced size 11in,6in font "sans,11" }
     set output folder . "/ratios." . kind
-    set multiplot layout 2,3
+    set multiplot layout 2,4
     unset key
     unset logscale
     unset xlabel

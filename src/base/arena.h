@@ -37,6 +37,10 @@ typedef struct {
 /* Move to the next chunk with room for so many bytes, adding one at the end if there is none. */
 bool tn_arena_advance(tn_arena *arena, size_t bytes) __attribute__((cold));
 
+#ifdef __clang_analyzer__ /* It loses track of `failed`, and would take every array for NULL. */
+void *tn_arena_take(tn_arena *arena, size_t bytes) __attribute__((malloc));
+void *tn_arena_take_zeroed(tn_arena *arena, size_t bytes) __attribute__((malloc));
+#else
 static inline void *tn_arena_take(tn_arena *arena, size_t bytes) {
     const size_t padded =
         (bytes + TN_ARENA_GAP + TN_ARENA_ALIGNMENT - 1) / TN_ARENA_ALIGNMENT * TN_ARENA_ALIGNMENT;
@@ -54,6 +58,7 @@ static inline void *tn_arena_take_zeroed(tn_arena *arena, size_t bytes) {
     void *taken = tn_arena_take(arena, bytes);
     return taken && bytes ? memset(taken, 0, bytes) : taken;
 }
+#endif
 /* Give back everything taken since `mark = arena->top`. */
 static inline void tn_arena_release(tn_arena *arena, tn_arena_mark mark) {
     arena->top = mark;

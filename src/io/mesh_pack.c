@@ -207,7 +207,7 @@ tn_hull *tn_mesh_pack_hull(const tn_triangulation *triangulation, tn_arena *aren
                    .members = tn_arena_array(arena, keyed, vertices),
                    .ring = tn_arena_array(arena, keyed, 2 * vertices)};
     keyed *by_area = tn_arena_array(arena, keyed, triangles);
-    if (arena->failed) return NULL;
+    if (arena->failed || !pack.face_of_triangle) return NULL;
     measure(&pack.header, surface);
     pack.tolerance = FLATNESS * tn_norm(pack.header.half);
 

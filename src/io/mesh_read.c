@@ -125,7 +125,7 @@ static tn_status read_scene(tn_mesh_surface *surface, const struct aiScene *scen
     }
     TN_TRY(reserve(surface, vertices, triangles, arena, err));
     const vertex_table table = {tn_arena_zeros(arena, int, 2 * vertices + 1), 2 * vertices + 1};
-    if (arena->failed) return tn_out_of_memory(err);
+    if (!table.cells) return tn_out_of_memory(err);
     const unsigned parts_with_faces = is_obj ? first_object_parts(scene) : scene->mNumMeshes;
     for (unsigned m = 0; m < scene->mNumMeshes; m++)
         TN_TRY(read_part(surface, &table, scene->mMeshes[m], m < parts_with_faces, err));

@@ -25,8 +25,7 @@ typedef struct {
     int iterations, calm_iterations;
     double small_fall; /* Per residual. */
     double small_step; /* Of a coordinate. */
-    double small_pull; /* In standard errors. Redundant residuals mean an imperfect model, which merits less
-                          care. */
+    double small_pull; /* In standard errors. */
 } patience;
 
 static const patience PATIENCE[] = {[TN_STARTS_ONLY] = {6, 1, 0.02, INFINITY, INFINITY},
@@ -241,9 +240,11 @@ static bool report_progress(const descent *d, double goal) {
 static tn_descent_end judge(const descent *d, int *calm_iterations) {
     const patience *limits = &PATIENCE[d->aim];
 
-    const bool calm = d->fall < limits->small_fall * tn_total_residuals(d->e) &&
-                      (d->pull < limits->small_pull * d->redundancy || step_length(d) < limits->small_step ||
-                       d->fall < pow(limits->small_pull, 2));
+    /* An imperfect model merits less care than one that explains its recordings down to their noise. */
+    const bool steady = tn_noise_is_steady(d->e);
+    const bool calm = d->fall < limits->small_fall * (steady ? 0.1 : 1) * tn_total_residuals(d->e) &&
+                      (d->pull < limits->small_pull * (steady ? 1 : d->redundancy) ||
+                       step_length(d) < limits->small_step || d->fall < pow(limits->small_pull, 2));
     *calm_iterations = calm ? *calm_iterations + 1 : 0;
     if (tn_noise_is_nil(d->e)) return TN_EXACT;
     if (d->fall == 0) return d->pull < limits->small_pull ? TN_SETTLED : TN_KINK;

@@ -158,15 +158,18 @@ double tn_noise_level(const tn_estimation *e) {
     return levels.sum / levels.count;
 }
 
-int tn_noise_straggler(const tn_estimation *e) {
-    int steady = 0, count = 0, straggler = -1;
-    for (int s = 0; s < e->model->signal_count; s++) {
-        const tn_noise *noise = &e->noise[s];
-        count += noise->scale > 0;
-        steady += noise->scale > 0 && noise->scale < 1.5 * noise->short_scale;
-        if (noise->scale > 0 && noise->scale * SHARE_FROM_NOISE > noise->short_scale) straggler = s;
-    }
-    return 2 * steady > count ? straggler : -1;
+bool tn_noise_is_steady(const tn_estimation *e) {
+    int balance = 0;
+    for (const tn_noise *noise = e->noise; noise < e->noise + e->model->signal_count; noise++)
+        if (noise->scale > 0)
+            balance += isfinite(noise->short_scale) && noise->scale < 1.5 * noise->short_scale ? 1 : -1;
+    return balance > 0;
+}
+
+bool tn_noise_has_straggler(const tn_estimation *e) {
+    for (const tn_noise *noise = e->noise; noise < e->noise + e->model->signal_count; noise++)
+        if (noise->scale * SHARE_FROM_NOISE > noise->short_scale) return tn_noise_is_steady(e);
+    return false;
 }
 
 bool tn_noise_is_nil(const tn_estimation *e) {

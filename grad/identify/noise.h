@@ -14,9 +14,10 @@ tn_status tn_noise_estimate(tn_estimation *e, bool evenly, tn_error *err);
 double tn_noise_redundancy(const tn_estimation *e);
 /* The mean of scale / spread. */
 double tn_noise_level(const tn_estimation *e);
-/* A signal whose residuals have grown far beyond those of the shortest windows, while most others' have not;
- * or -1. */
-int tn_noise_straggler(const tn_estimation *e);
+/* Most signals fit about as well as in the shortest windows, so the model itself seems right. */
+bool tn_noise_is_steady(const tn_estimation *e);
+/* Although it is steady, one signal fits far worse. */
+bool tn_noise_has_straggler(const tn_estimation *e);
 /* Whether the residuals are as small as the solver's tolerance lets them be. */
 bool tn_noise_is_nil(const tn_estimation *e);
 

@@ -7,6 +7,7 @@
 #include "identify/noise.h"
 
 static const double GROWTH = 3;
+enum { MOST_RETREATS = 2 };
 /* Until the last stage, only enough recordings to fill this many steps are used. */
 static const double ROUGH_STEPS = 40000;
 
@@ -72,7 +73,7 @@ static tn_status lengthen(tn_estimation *e, tn_layout *layout, tn_descent_end *e
         TN_TRY(tn_lay_windows(e, *layout, err));
         TN_TRY(tn_descend(e, TN_ROUGHLY, share * stage / stages, end, err));
         if (*end == TN_INTERRUPTED) return TN_OK;
-        e->lost_track = stage > 1 && (lost_track(tn_noise_level(e), level) || tn_noise_straggler(e) >= 0);
+        e->lost_track = stage > 1 && (lost_track(tn_noise_level(e), level) || tn_noise_has_straggler(e));
         if (e->lost_track || (stage > 1 && is_rough(e))) break;
         level = tn_noise_level(e);
         for (int s = 0; stage == 1 && s < e->model->signal_count; s++)
@@ -98,6 +99,14 @@ tn_status tn_schedule_fit(tn_estimation *e, tn_descent_end *end, tn_error *err) 
     layout.stride = 1;
     TN_TRY(saw_all ? tn_lay_windows(e, layout, err) : lay_settled_windows(e, layout, err));
     TN_TRY(tn_descend(e, TN_FINALLY, 1, end, err));
+    /* Shorter windows confine a chaotic moment, so that it can be set aside. */
+    for (int retreat = 0; retreat < MOST_RETREATS && *end != TN_INTERRUPTED && is_rough(e) &&
+                          tn_noise_is_steady(e) && layout.length > 1;
+         retreat++) {
+        layout.length /= GROWTH;
+        TN_TRY(tn_lay_windows(e, layout, err));
+        TN_TRY(tn_descend(e, TN_FINALLY, 1, end, err));
+    }
     e->was_rough = is_rough(e);
     return TN_OK;
 }

@@ -72,3 +72,11 @@ Test(cli_optimize, a_bad_task_exits_2_with_its_place_and_cause) {
         assert_contains(result.errors, CASES[i][1]);
     }
 }
+
+/* 1.408 is the best published loss, and 1.396542 the optimum in continuous time. */
+Test(cli_optimize, one_ball_sends_another_to_the_goal) {
+    double cost;
+    const printed result = run_shell("tenon optimize experiments/tasks/billiards.json --starts 4 --json", 0);
+    assert_unpacks(result, "{sf}", "cost", &cost);
+    cr_assert(cost <= 1.408 && cost >= 0.99 * 1.396542, "%g", cost);
+}

@@ -45,7 +45,7 @@ static tn_status follow_reference(const jvp_pass *pass, tn_error *err) {
     const tn_model_bar model_bar = {.model = model,
                                     .slots = tn_arena_array(arena, tn_bar, model->slot_count)};
     tn_bar *qpos_bar = tn_arena_zeros(arena, tn_bar, model->nv);
-    if (arena->failed) return tn_out_of_memory(err);
+    if (!model_bar.slots || !qpos_bar) return tn_out_of_memory(err);
     const tn_slot_slope *slopes = pass->directions.slopes.items;
     for (int i = 0; i < model->nv; i++) {
         memset(model_bar.slots, 0, (size_t)model->slot_count * sizeof(tn_bar));

@@ -6,27 +6,32 @@
 
 bool tn_course_open(tn_course *course, const tn_goal *goal, tn_arena *arena) {
     *course = (tn_course){tn_arena_zeros(arena, double, ((size_t)goal->steps + 1) * goal->state_size),
-                          tn_arena_zeros(arena, double, (size_t)goal->steps * goal->nu), INFINITY};
+                          tn_arena_zeros(arena, double, (size_t)goal->steps * goal->nu), INFINITY, INFINITY,
+                          tn_arena_zeros(arena, int, goal->steps + 1)};
     return !arena->failed;
 }
 
 void tn_course_copy(tn_course *to, const tn_course *from, const tn_goal *goal) {
     memcpy(to->states, from->states, ((size_t)goal->steps + 1) * goal->state_size * sizeof(double));
     memcpy(to->controls, from->controls, (size_t)goal->steps * goal->nu * sizeof(double));
+    memcpy(to->bounces, from->bounces, ((size_t)goal->steps + 1) * sizeof(int));
     to->cost = from->cost;
+    to->last_cost = from->last_cost;
 }
 
 static void steer(const tn_course *course, const tn_goal *goal, const tn_policy *policy, int step,
                   double *offset) {
     const int size = goal->tangent_size;
-    if (policy->gains)
+    /* Where one course has bounced and the other is about to, their difference is no small error. */
+    const bool feeds_back = policy->gains && course->bounces[step] == policy->course->bounces[step];
+    if (feeds_back)
         tn_state_difference(goal->model, tn_course_state(policy->course, goal, step),
                             tn_course_state(course, goal, step), offset);
     for (int i = 0; i < goal->nu; i++) {
         const size_t entry = (size_t)step * goal->nu + i;
         double ctrl = policy->course->controls[entry];
         if (policy->nudges) ctrl += policy->stride * policy->nudges[entry];
-        for (int j = 0; policy->gains && j < size; j++) ctrl += policy->gains[entry * size + j] * offset[j];
+        for (int j = 0; feeds_back && j < size; j++) ctrl += policy->gains[entry * size + j] * offset[j];
         course->controls[entry] = tn_clamp(ctrl, goal->low[i], goal->high[i]);
     }
 }
@@ -51,8 +56,11 @@ static tn_status run(tn_course *course, const tn_goal *goal, const tn_policy *po
             tn_error_prefix(err, "step %d: ", k);
             return status;
         }
-        course->cost += goal->request->cost(k, values, NULL, NULL, goal->request->cost_user);
-        if (k < goal->steps) memcpy(tn_course_state(course, goal, k + 1), sim->step.next_state, bytes);
+        course->last_cost = goal->request->cost(k, values, NULL, NULL, goal->request->cost_user);
+        course->cost += course->last_cost;
+        if (k == goal->steps) break;
+        memcpy(tn_course_state(course, goal, k + 1), sim->step.next_state, bytes);
+        course->bounces[k + 1] = course->bounces[k] + (sim->step.next != NULL);
     }
     return isfinite(course->cost) ? TN_OK : tn_fail(err, TN_NOT_FINITE, "the cost is %g", course->cost);
 }

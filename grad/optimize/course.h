@@ -23,6 +23,8 @@ typedef struct {
     double *states;   /* [steps + 1][state_size] */
     double *controls; /* [steps][nu] */
     double cost;      /* Infinite if a step failed or did not converge. */
+    double last_cost; /* The last state's part of it. */
+    int *bounces;     /* [steps + 1]: how many steps before each state had a bounce. */
 } tn_course;
 
 /* u = controls + stride nudges + gains (x - states), within the limits. */

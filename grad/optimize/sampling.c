@@ -20,6 +20,19 @@ static void perturb(double *controls, const tn_goal *goal, double amplitude, gsl
     }
 }
 
+/* Where the best draw leaves the last state's cost alone, as when a body has yet to be hit, it is only
+ * the idlest. Then take the first large draw that lowers that cost, whatever its controls cost. */
+static bool leave_plateau(tn_course *found, tn_course *trial, const tn_goal *goal, const tn_course *guess,
+                          gsl_rng *rng, tn_worker *worker) {
+    for (int draw = 0; draw < 2 * DRAWS && !(found->last_cost < guess->last_cost); draw++) {
+        tn_course_copy(trial, guess, goal);
+        perturb(trial->controls, goal, gsl_ran_flat(rng, 1, 3), rng);
+        if (!tn_course_run(trial, goal, &(tn_policy){.course = trial}, worker, NULL)) return false;
+        if (isfinite(trial->cost) && trial->last_cost < guess->last_cost) tn_course_copy(found, trial, goal);
+    }
+    return true;
+}
+
 bool tn_sample_course(tn_course *found, const tn_goal *goal, const tn_course *guess, unsigned long seed,
                       tn_worker *worker) {
     tn_course trial;
@@ -35,5 +48,6 @@ bool tn_sample_course(tn_course *found, const tn_goal *goal, const tn_course *gu
         if (!tn_course_run(&trial, goal, &(tn_policy){.course = &trial}, worker, NULL)) return false;
         if (trial.cost < found->cost) tn_course_copy(found, &trial, goal);
     }
-    return true;
+    const bool flat = guess->last_cost > 0 && found->last_cost == guess->last_cost;
+    return !flat || leave_plateau(found, &trial, goal, guess, &rng, worker);
 }

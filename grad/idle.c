@@ -2,12 +2,13 @@
 
 #include "base/error.h"
 
-static void note_side(tn_geom_history *history, const tn_model *model, const tn_manifold *manifold,
-                      int side) {
+static void note_side(tn_geom_history *history, const tn_model *model, const tn_patch *patch, int side) {
+    const tn_manifold *manifold = patch->manifold;
     const int geom = manifold->geom[side], partner = manifold->geom[1 - side];
     const tn_surface *own = &model->geoms[geom].surface, *other = &model->geoms[partner].surface,
                      *leader = tn_leading_surface(own, other);
     history[geom].partner = partner + 1;
+    if (patch->interface.condim > history[geom].condim) history[geom].condim = patch->interface.condim;
     history[geom].had_say |= leader != other;
     history[geom].gave_restitution |= leader ? leader == own : own->restitution >= other->restitution;
     if (manifold->pair >= 0) return;
@@ -21,7 +22,7 @@ void tn_history_add(tn_geom_history *history, const tn_step_data *step) {
     for (int i = 0; i < step->contacts.touch_count; i++) {
         const tn_touch *touch = &step->contacts.touches[i];
         if (tn_touch_regime(touch, &step->problem, &step->solution) == TN_OPEN) continue;
-        for (int side = 0; side < 2; side++) note_side(history, step->model, touch->patch->manifold, side);
+        for (int side = 0; side < 2; side++) note_side(history, step->model, touch->patch, side);
     }
 }
 
@@ -48,6 +49,9 @@ static bool explain_surface(const tn_model *model, const tn_geom_history *histor
         tn_error_write(cause, "an explicit pair governs the contact with geom '%s'", partner);
     else if (!history->had_say && value != &surface->margin)
         tn_error_write(cause, "geom '%s' has the higher priority, so its values govern the contact", partner);
+    else if (is_friction && history->condim <= (int[]){1, 3, 4}[value - surface->friction])
+        tn_error_write(cause, "the contacts of geom '%s' have condim %d, which leaves this friction out",
+                       name, history->condim);
     else if ((is_friction && !history->gave_friction[value - surface->friction]) ||
              (value == &surface->restitution && !history->gave_restitution))
         tn_error_write(cause, "geom '%s' has the larger value, which governs the contact at equal priority",

@@ -6,6 +6,7 @@
 
 /* What one geom's contacts have been like. Starts zeroed. */
 typedef struct {
+    int condim;           /* The largest among its contacts. */
     int partner;          /* A geom that it touched, plus 1. */
     int unpaired_partner; /* One that it touched outside any explicit pair, plus 1. */
     bool had_say, gave_friction[3], gave_restitution;

@@ -45,8 +45,8 @@ static double slope_by_adjoint(geom_pair *pair, const change *by, const tn_conta
         tn_bar_along(one, weights->pos), tn_bar_along(one, weights->normal),
         tn_bar_along(one, weights->tangent), weights->distance * one, weights->share * one};
     tn_arena_reset(&pair->arena);
-    const tn_model_bar model_bar = {pair->model,
-                                    tn_arena_zeros(&pair->arena, tn_bar, pair->model->slot_count)};
+    const tn_model_bar model_bar = {.model = pair->model,
+                                    .slots = tn_arena_zeros(&pair->arena, tn_bar, pair->model->slot_count)};
     tn_pose_bar poses_bar[2] = {0};
     tn_contact_point_vjp(&model_bar, poses_bar, &point_bar, pair->poses, pair->found.manifolds.items, point);
     tn_bar slope = {0};

@@ -3,28 +3,19 @@
 #define TN_COLLISION_BROAD_H
 
 #include "base/arena.h"
+#include "base/list.h"
 #include "model/model.h"
 
-typedef struct tn_bounds tn_bounds;
-typedef struct tn_bounds_node tn_bounds_node;
-
+/* The first geom is the one of the earlier type, or else the earlier in the model. */
 typedef struct {
-    const tn_model *model;
-    const tn_pose *poses;
-    const double *reach;
-    int *solids; /* The geoms, other than planes, that have a contype or a conaffinity. */
-    int solid_count;
-    tn_bounds *bounds;     /* [geom_count] Of the solids. */
-    tn_bounds_node *nodes; /* A tree over the solids; small scenes have none. */
-    int node_count;
-    int *partners; /* [geom_count] The answer to the latest query. */
-} tn_broad_phase;
+    int first, second;
+} tn_candidate;
 
-/* Its arrays come from scratch. False if memory runs out. */
-bool tn_broad_phase_build(tn_broad_phase *broad, const tn_model *model, const tn_pose *geom_poses,
-                          const double *reach, tn_arena *scratch);
-/* List, in rising order, the geoms that may form a pair whose first geom is `first`, leaving out the
- * explicit pairs. Returns how many. */
-int tn_broad_phase_query(const tn_broad_phase *broad, int first);
+typedef TN_LIST(tn_candidate) tn_candidates;
+
+/* List the pairs that may touch, in rising order, leaving out the explicit pairs. False if memory runs out.
+ */
+bool tn_find_candidates(tn_candidates *candidates, const tn_model *model, const tn_pose *geom_poses,
+                        const double *reach, tn_arena *scratch);
 
 #endif

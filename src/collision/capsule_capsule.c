@@ -83,7 +83,24 @@ static void add_every_end(tn_pair *pair) {
     }
 }
 
+/* The gap along any direction bounds the distance from below. This one joins nearly the nearest points. */
+static bool is_out_of_reach(const tn_pair *pair) {
+    const tn_shape *a = &pair->shape[0], *b = &pair->shape[1];
+    const tn_vec3 u = a->pose->rot.axis[2], v = b->pose->rot.axis[2],
+                  offset = tn_sub(b->pose->pos, a->pose->pos);
+    const double cosine = tn_dot(u, v), along_u = tn_dot(u, offset), along_v = tn_dot(v, offset);
+    const double crossing = (along_u - cosine * along_v) / tn_max(LEAST_SINE, 1 - cosine * cosine);
+    const double t =
+        tn_clamp(cosine * tn_clamp(crossing, -a->half[2], a->half[2]) - along_v, -b->half[2], b->half[2]);
+    const double s = tn_clamp(along_u + cosine * t, -a->half[2], a->half[2]);
+    const tn_vec3 way = tn_add_scaled(tn_add_scaled(offset, t, v), -s, u);
+    const double gap =
+        tn_dot(way, offset) - a->half[2] * fabs(tn_dot(way, u)) - b->half[2] * fabs(tn_dot(way, v));
+    return gap > tn_norm(way) * (a->radius + b->radius + pair->reach + TN_KINK_WIDTH);
+}
+
 void tn_search_capsule_capsule(tn_pair *pair) {
+    if (is_out_of_reach(pair)) return;
     const tn_vec3 across = across_axes(pair);
     const double sine = tn_norm(across);
     if (pair->law == TN_LAW_MUJOCO) {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision/broad.h"
 #include "collision/pair.h"
 
 /* By the types of the first geom and the second. The rest, but for two planes, take the general search. */
@@ -22,17 +21,17 @@ static void (*const SEARCHES[TN_SHAPE_COUNT][TN_SHAPE_COUNT])(tn_pair *pair) = {
     [TN_BOX][TN_BOX] = tn_search_box_box,
 };
 
-static bool collide_pair(tn_contact_set *contacts, const tn_broad_phase *broad, int first, int second,
-                         int explicit_pair) {
-    const tn_geom *geoms = broad->model->geoms;
+static bool collide_pair(tn_contact_set *contacts, const tn_model *model, const tn_pose *poses,
+                         const double *reach, int first, int second, int explicit_pair) {
+    const tn_geom *geoms = model->geoms;
     tn_pair pair; /* Filled field by field, to spare clearing its points. */
-    pair.shape[0] = tn_shape_of(broad->model, &geoms[first], &broad->poses[first]);
-    pair.shape[1] = tn_shape_of(broad->model, &geoms[second], &broad->poses[second]);
-    pair.law = broad->model->law;
-    pair.reach = broad->reach[first] + broad->reach[second];
+    pair.shape[0] = tn_shape_of(model, &geoms[first], &poses[first]);
+    pair.shape[1] = tn_shape_of(model, &geoms[second], &poses[second]);
+    pair.law = model->law;
+    pair.reach = reach[first] + reach[second];
     if (explicit_pair >= 0 && pair.law == TN_LAW_MUJOCO)
-        pair.reach += broad->model->pairs[explicit_pair].margin - geoms[first].surface.margin -
-                      geoms[second].surface.margin;
+        pair.reach +=
+            model->pairs[explicit_pair].margin - geoms[first].surface.margin - geoms[second].surface.margin;
     pair.on_kink = pair.has_contest = false;
     pair.view = (tn_view){.type = TN_VIEW_NONE};
     pair.unit_view = (tn_vec3){0, 0, 0};
@@ -74,24 +73,22 @@ bool tn_collide(tn_contact_set *contacts, const tn_model *model, const tn_pose *
                 const double *reach, tn_arena *scratch) {
     contacts->manifolds.count = contacts->points.count = 0;
     if (model->disabled.contact) return true;
-    const tn_arena_mark mark = scratch->top;
-    tn_broad_phase broad;
-    bool ok = tn_broad_phase_build(&broad, model, geom_poses, reach, scratch);
-    for (int first = 0; ok && first < model->geom_count; first++) {
-        const int count = tn_broad_phase_query(&broad, first);
-        for (int i = 0; ok && i < count; i++)
-            ok = collide_pair(contacts, &broad, first, broad.partners[i], -1);
+    bool ok = tn_find_candidates(&contacts->candidates, model, geom_poses, reach, scratch);
+    for (int c = 0; ok && c < contacts->candidates.count; c++) {
+        const tn_candidate pair = contacts->candidates.items[c];
+        ok = collide_pair(contacts, model, geom_poses, reach, pair.first, pair.second, -1);
     }
     for (int p = 0; ok && p < model->pair_count; p++) {
-        ok = collide_pair(contacts, &broad, model->pairs[p].geoms[0], model->pairs[p].geoms[1], p);
+        ok = collide_pair(contacts, model, geom_poses, reach, model->pairs[p].geoms[0],
+                          model->pairs[p].geoms[1], p);
         sort_in_newest(contacts);
     }
-    tn_arena_release(scratch, mark);
     return ok;
 }
 
 void tn_contact_set_free(tn_contact_set *contacts) {
     free(contacts->manifolds.items);
     free(contacts->points.items);
+    free(contacts->candidates.items);
     *contacts = (tn_contact_set){0};
 }

@@ -2,8 +2,7 @@
 #ifndef TN_COLLISION_COLLISION_H
 #define TN_COLLISION_COLLISION_H
 
-#include "base/arena.h"
-#include "base/list.h"
+#include "collision/broad.h"
 #include "collision/feature.h"
 #include "model/model.h"
 
@@ -31,6 +30,7 @@ typedef struct {
 typedef struct {
     TN_LIST(tn_manifold) manifolds;
     TN_LIST(tn_contact_point) points;
+    tn_candidates candidates; /* Kept only for its room. */
 } tn_contact_set;
 
 /* Find every point whose distance is at most reach[a] + reach[b], for each pair of geoms a, b that may

@@ -1,7 +1,11 @@
 #include "dynamics/mass.h"
 
+#include "base/kernel.h"
+
 /* Below this share of its diagonal entry a pivot is rounding error: two joints do the same thing. */
 static const double LEAST_PIVOT = 1e-14;
+/* Pivots are eliminated up to this many at a time, which saves passes over their ancestors' rows. */
+enum { PANEL = 3 };
 
 static void add_inertia(tn_inertia *sum, const tn_inertia *part) {
     sum->mass += part->mass;
@@ -44,19 +48,49 @@ void tn_mass_add_outer(const tn_model *model, double *mass, const tn_tendon_path
     }
 }
 
+/* Eliminate `count` rows from that of their ancestor at `depth`. False if that leaves it no pivot. */
+TN_KERNEL bool reduce_ancestor(double *ancestor, int depth, double *const *rows, const double *inverse_pivots,
+                               int count) {
+    const double before = ancestor[depth];
+    double multipliers[PANEL], pivot = before;
+    for (int p = 0; p < count; p++) {
+        multipliers[p] = rows[p][depth] * inverse_pivots[p];
+        pivot -= multipliers[p] * rows[p][depth];
+    }
+    for (int column = 0; column < depth; column += 2) {
+        tn_duo entries = tn_duo_load(ancestor + column);
+        for (int p = 0; p < count; p++) entries -= multipliers[p] * tn_duo_load(rows[p] + column);
+        tn_duo_store(ancestor + column, entries);
+    }
+    ancestor[depth] = pivot;
+    for (int p = 0; p < count; p++) rows[p][depth] = multipliers[p];
+    return !(pivot < LEAST_PIVOT * before);
+}
+
+/* Eliminate dofs last, last - 1 and so on, each the child of the next. Returns as tn_mass_factor does. */
+TN_KERNEL int eliminate_chain(const tn_dof *dofs, double *mass, int last, int count) {
+    double *rows[PANEL], inverse_pivots[PANEL];
+    for (int p = 0; p < count; p++) {
+        const int depth = dofs[last - p].depth;
+        rows[p] = mass + dofs[last - p].mass_row;
+        if ((p > 0 && !reduce_ancestor(rows[p], depth, rows, inverse_pivots, p)) || !(rows[p][depth] > 0))
+            return last - p;
+        inverse_pivots[p] = rows[p][depth] = 1 / rows[p][depth];
+    }
+    for (int j = dofs[last - count + 1].parent; j >= 0; j = dofs[j].parent)
+        if (!reduce_ancestor(mass + dofs[j].mass_row, dofs[j].depth, rows, inverse_pivots, count)) return j;
+    return -1;
+}
+
 int tn_mass_factor(const tn_model *model, double *mass) {
-    for (int i = model->nv - 1; i >= 0; i--) {
-        const tn_dof *dof = &model->dofs[i];
-        double *restrict row = mass + dof->mass_row;
-        if (!(row[dof->depth] > 0)) return i;
-        const double inverse_pivot = row[dof->depth] = 1 / row[dof->depth];
-        for (int j = dof->parent, k = dof->depth - 1; k >= 0; j = model->dofs[j].parent, k--) {
-            double *restrict ancestor = mass + model->dofs[j].mass_row;
-            const double multiplier = row[k] * inverse_pivot, before = ancestor[k];
-            for (int column = 0; column <= k; column++) ancestor[column] -= multiplier * row[column];
-            if (ancestor[k] < LEAST_PIVOT * before) return j;
-            row[k] = multiplier;
-        }
+    const tn_dof *dofs = model->dofs;
+    for (int last = model->nv - 1, count; last >= 0; last -= count) {
+        count = 1;
+        while (count < PANEL && count <= last && dofs[last - count + 1].parent == last - count) count++;
+        const int singular = count == PANEL ? eliminate_chain(dofs, mass, last, PANEL)
+                             : count == 2   ? eliminate_chain(dofs, mass, last, 2)
+                                            : eliminate_chain(dofs, mass, last, 1);
+        if (singular >= 0) return singular;
     }
     return -1;
 }
@@ -86,8 +120,13 @@ void tn_mass_solve(const tn_model *model, const tn_tree *tree, const double *fac
     for (int i = begin; i < end; i++) {
         const tn_dof *dof = &model->dofs[i];
         double sum = x[i] * factor[tn_mass_diagonal(dof)];
-        for (int j = dof->parent, k = dof->depth - 1; k >= 0; j = model->dofs[j].parent, k--)
-            sum -= factor[dof->mass_row + k] * x[j];
+        if (dof->depth > 0) {
+            /* The parent's entry was only just found, so the sum waits for it last. */
+            for (int j = model->dofs[dof->parent].parent, k = dof->depth - 2; k >= 0;
+                 j = model->dofs[j].parent, k--)
+                sum -= factor[dof->mass_row + k] * x[j];
+            sum -= factor[tn_mass_diagonal(dof) - 1] * x[dof->parent];
+        }
         x[i] = sum;
     }
 }

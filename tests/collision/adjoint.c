@@ -53,7 +53,7 @@ static double slope_by_adjoint(geom_pair *pair, const change *by, const tn_conta
     for (int g = 0; g < 2; g++)
         slope += tn_bar_dot(by->shift[g], poses_bar[g].pos) + tn_bar_dot(by->turn[g], poses_bar[g].turn) +
                  tn_bar_dot(by->growth[g], tn_bar_load(tn_field_bar(&model_bar, pair->model->geoms[g].size)));
-    return slope[0];
+    return TN_LANE(slope, 0);
 }
 
 /* Nearly parallel edges bend sharply and round badly, so the best step differs from pose to pose. */

@@ -7,18 +7,21 @@
 
 enum { MOST_GEOMS = 120, PLANES = 2 };
 
-static tn_model *crowd(gsl_rng *rng, int count) {
+static tn_model *crowd(gsl_rng *rng, int count, int per_body) {
     static const char *const TYPES[] = {"sphere", "capsule", "box"};
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
-    fputs("<mujoco><worldbody><geom type='plane' size='1 1 1'/><geom type='plane' size='1 1 1'/>", out);
+    fputs("<mujoco><worldbody><geom type='plane' size='1 1 1'/><geom type='plane' size='1 1 "
+          "1'/><body><freejoint/>",
+          out);
     for (int g = PLANES; g < count; g++) {
         const tn_vec3 size = tn_add((tn_vec3){0.08, 0.08, 0.08}, random_vec3(rng, 0.07));
-        fprintf(out, "<body><freejoint/><geom type='%s' size='%g %g %g'/></body>",
-                TYPES[gsl_rng_uniform_int(rng, 3)], size.x, size.y, size.z);
+        if (g > PLANES && g % per_body == 0) fputs("</body><body><freejoint/>", out);
+        fprintf(out, "<geom type='%s' size='%g %g %g'/>", TYPES[gsl_rng_uniform_int(rng, 3)], size.x, size.y,
+                size.z);
     }
-    fputs("</worldbody></mujoco>", out);
+    fputs("</body></worldbody></mujoco>", out);
     fclose(out);
     tn_model *model = model_from_mjcf(text);
     assert_ok(tn_model_set_law(model, TN_LAW_COULOMB, &err));
@@ -35,6 +38,7 @@ static int assert_finds_every_near_pair(const tn_model *model, const tn_pose *po
     for (int a = 0; a < model->geom_count; a++) {
         for (int b = PLANES; b < model->geom_count; b++) {
             const tn_geom *first = &model->geoms[a], *second = &model->geoms[b];
+            if (first->body == second->body) continue;
             if (first->type > second->type || (first->type == second->type && a >= b)) continue;
             oracle.model->geoms[0] = *first;
             oracle.model->geoms[1] = *second;
@@ -55,11 +59,11 @@ static int assert_finds_every_near_pair(const tn_model *model, const tn_pose *po
 }
 
 Test(collision_broad, equals_brute_force_with_and_without_a_tree) {
-    static const int COUNTS[] = {10, 24, 25, MOST_GEOMS};
+    static const int COUNTS[] = {10, 34, 35, MOST_GEOMS}, PER_BODY[] = {1, 1, 1, 1, 3, 20};
     gsl_rng *rng = seeded_rng(0);
-    for (int round = 0; round < 16; round++) {
+    for (int round = 0; round < 24; round++) {
         const int count = COUNTS[round % 4], layout = round / 4;
-        tn_model *model = crowd(rng, count);
+        tn_model *model = crowd(rng, count, PER_BODY[round / 4]);
         tn_pose poses[MOST_GEOMS];
         double reach[MOST_GEOMS];
         for (int g = 0; g < count; g++) {

@@ -1,7 +1,7 @@
 #include "math/dense.h"
 
 #include <math.h>
-#include <stddef.h>
+#include <string.h>
 
 #include "base/kernel.h"
 #include "math/duo.h"
@@ -29,7 +29,7 @@ TN_KERNEL bool open_pivot(triangles t, int k, int top) {
     const double pivot = rows[0][k];
     if (!((t.sides == 1 ? pivot : fabs(pivot)) > 0)) return false;
     const double inverse = rows[0][k] = rows[1][k] = 1 / pivot;
-    int begin = 0;
+    int begin = t.first[k];
     while (begin < k && rows[0][begin] == 0 && rows[1][begin] == 0) begin++;
     t.first[k] = begin;
     for (int i = k - 1; i >= top; i--) {
@@ -75,6 +75,19 @@ TN_KERNEL bool eliminate(triangles t) {
         for (int i = top - 1; i >= begin; i--) reduce_row(t, top, begin & ~1, i);
     }
     return true;
+}
+
+/* A panel reads each of its rows from the earliest start among them, in pairs of columns. */
+void tn_ldu_clear(double *matrix, const int *envelope, int n) {
+    enum { MOST_CLEARED_WHOLE = 40 };
+    if (!envelope || n <= MOST_CLEARED_WHOLE) {
+        memset(matrix, 0, (size_t)n * n * sizeof *matrix);
+        return;
+    }
+    for (int k = 0; k < n; k++) {
+        const int begin = k < PANEL ? 0 : envelope[k - PANEL + 1] & ~1, end = k + 2 < n ? k + 2 : n;
+        memset(matrix + (size_t)k * n + begin, 0, (size_t)(end - begin) * sizeof *matrix);
+    }
 }
 
 bool tn_ldu_factor(double *lower, double *upper, int *first, int n) {

@@ -11,20 +11,8 @@ typedef struct {
     tn_regime *regimes;
 } tn_linear;
 
-/* H = M + J'GJ of one island, factored. */
-typedef struct {
-    const tn_island *island;
-    double *matrix,
-        *other; /* Before factoring, the lower triangles of H' and, unless it is symmetric, of H. */
-    int *indices;
-    double *vector;
-    bool symmetric;
-} tn_hessian;
-
-/* These return false if memory runs out. */
+/* False if memory runs out. */
 bool tn_linear_open(tn_linear *linear, const tn_problem *problem, tn_arena *arena);
-bool tn_hessian_open(tn_hessian *hessian, const tn_problem *problem, const tn_island *island,
-                     tn_arena *arena);
 
 /* Linearise a group's rules where the natural map sends its impulses and twist. At a solution this is the
  * exact derivative; elsewhere it gives Alart and Curnier's Newton step. */
@@ -38,13 +26,5 @@ bool tn_group_stiffness(tn_spatial stiffness[6], const tn_linear *linear, const 
 /* Write the group's impulses after its twist changes. */
 void tn_group_predict(double *impulses, const tn_linear *linear, const tn_problem *problem,
                       const tn_group *group, const tn_spatial *change);
-
-/* These return false if H is singular. Newton's steps are checked afterwards, so they do without pivoting. */
-bool tn_hessian_factor(tn_hessian *hessian, const tn_linear *linear, const tn_problem *problem);
-/* Solve in place for the island's entries of x[nv]. */
-void tn_hessian_solve(const tn_hessian *hessian, double *x);
-/* For the adjoint: leave in `matrix` the factor of H', by tn_ldu_factor if symmetric, else by tn_lu_factor.
- */
-bool tn_hessian_factor_transposed(tn_hessian *hessian, const tn_linear *linear, const tn_problem *problem);
 
 #endif

@@ -3,6 +3,7 @@
 #define TN_SOLVER_NEWTON_H
 
 #include "solver/attempt.h"
+#include "solver/hessian.h"
 
 typedef struct {
     tn_attempt *attempt;
@@ -21,7 +22,7 @@ bool tn_newton_step(tn_newton *newton, const tn_problem *problem, bool balanced)
 
 /* Full steps in impulses and velocities, for as long as they help. From a good start one or two suffice. */
 void tn_newton_full_steps(tn_newton *newton);
-/* Steps in the velocities alone with an exact line search, which converge on any convex problem. */
+/* Steps in the velocities alone with a line search, which converge on any convex problem. */
 void tn_newton_line_searched(tn_newton *newton, int max_iterations);
 /* Full steps on a sequence of softened problems, each centred on the last one's answer. */
 void tn_newton_proximal(tn_newton *newton, double softening, int max_iterations);

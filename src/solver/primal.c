@@ -118,12 +118,16 @@ static line_point along_line(const primal *state, line_point inertial, double di
 static double search_line(const primal *state) {
     enum { MAX_EVALUATIONS = 50 };
     const line_point inertial = inertial_line(state);
-    const double at_start = along_line(state, inertial, 0).value;
+    double at_start = inertial.value;
+    for (int k = 0; k < state->island->row_count; k++) {
+        const int r = state->island->rows[k];
+        at_start -= state->rates[r] * state->newton->attempt->linear.predicted[r];
+    }
     if (!(at_start < 0)) return 0;
     double low = 0, high = INFINITY, distance = 1;
     for (int k = 0; k < MAX_EVALUATIONS; k++) {
         const line_point here = along_line(state, inertial, distance);
-        if (fabs(here.value) <= -1e-3 * at_start) break;
+        if (fabs(here.value) <= -1e-2 * at_start) break;
         *(here.value < 0 ? &low : &high) = distance;
         const double guess = distance - here.value / here.slope;
         distance = guess > low && guess < high ? guess : isfinite(high) ? (low + high) / 2 : 2 * low;

@@ -41,10 +41,10 @@ static void solve_transposed(const tn_solve_adjoint *adjoint, tn_bar *x, tn_bar 
         for (int t = 0; !hessian->matrix && t < island->tree_count; t++)
             tn_mass_solve_bar(model, &model->trees[island->trees[t]], problem->factor, x);
         if (!hessian->matrix) continue;
-        for (int k = 0; k < island->dof_count; k++) scratch[k] = x[island->dofs[k]];
+        for (int k = 0; k < island->dof_count; k++) scratch[k] = x[hessian->ordering.dofs[k]];
         (hessian->symmetric ? tn_ldl_solve_bar : tn_lu_solve_bar)(hessian->matrix, hessian->indices,
                                                                   island->dof_count, scratch);
-        for (int k = 0; k < island->dof_count; k++) x[island->dofs[k]] = scratch[k];
+        for (int k = 0; k < island->dof_count; k++) x[hessian->ordering.dofs[k]] = scratch[k];
     }
     for (const tn_tree *tree = model->trees; tree < model->trees + model->tree_count; tree++)
         if (problem->place_in_island[tree->first_dof] < 0) tn_mass_solve_bar(model, tree, problem->factor, x);

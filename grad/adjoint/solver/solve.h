@@ -7,7 +7,7 @@
 #define TN_ADJOINT_SOLVER_SOLVE_H
 
 #include "adjoint/constraint/problem.h"
-#include "solver/linear.h"
+#include "solver/hessian.h"
 
 /* The adjoints of what a sensor reads of a solution, besides its velocity. */
 typedef struct {

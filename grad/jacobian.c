@@ -23,14 +23,14 @@ static tn_status find_slopes(slope_search *search, int first, int count, tn_erro
     const tn_model *model = search->bar.model;
     tn_directions *directions = search->directions;
     memset(search->bar.slots, 0, (size_t)model->slot_count * sizeof(tn_bar));
-    for (int i = 0; i < count; i++) search->bar.slots[first + i] = (tn_bar){cos(i)};
+    for (int i = 0; i < count; i++) search->bar.slots[first + i] = cos(i);
     tn_arena_reset(&search->scratch);
     TN_TRY(tn_model_derive_vjp(&search->bar, &search->scratch, err));
     for (int d = 0; d < directions->count; d++) {
         double slope = 0;
         for (int p = 0; p < search->parameter_count; p++)
             slope += search->weights[p * directions->count + d] *
-                     TN_LANE(search->bar.slots[model->parameters[search->parameters[p]].slot], 0);
+                     search->bar.slots[model->parameters[search->parameters[p]].slot];
         if (slope == 0) continue;
         if (count > 1) {
             TN_TRY(find_slopes(search, first, count / 2, err));
@@ -92,16 +92,12 @@ static void derive_position_rows(const tn_sim *sim, const tn_directions *directi
             add_move(rows + i * width, 1, i, sim, directions, rows);
         }
         for (int axis = 0; tn_joint_has_quaternion(joint->type) && axis < 3; axis++) {
-            double *row = rows + (first_turn + axis) * width;
-            tn_bar turn_bar[3] = {0}, move_bar[3] = {0};
-            turn_bar[axis] = move_bar[axis] = (tn_bar){1};
+            double *row = rows + (first_turn + axis) * width, move_bar[3] = {0};
+            row[first_turn + axis] = move_bar[axis] = 1;
             tn_turn_vjp(
-                turn_bar, move_bar,
+                row + first_turn, move_bar,
                 tn_scale(model->timestep, tn_vec3_load(sim->step.next_state + model->nq + first_turn)));
-            for (int k = 0; k < 3; k++) {
-                row[first_turn + k] += TN_LANE(turn_bar[k], 0);
-                add_move(row, TN_LANE(move_bar[k], 0), first_turn + k, sim, directions, rows);
-            }
+            for (int k = 0; k < 3; k++) add_move(row, move_bar[k], first_turn + k, sim, directions, rows);
         }
     }
 }

@@ -93,10 +93,7 @@ static void body_vjp(const drag_pass *pass, int body) {
 static bool resistances_vjp(const tn_forces_bar *bar, const tn_product_bar *product) {
     const tn_kinematics *kinematics = bar->forces->kinematics;
     const tn_model *model = kinematics->model;
-    if (!tn_passive_enabled(model)) return true;
-    if (!tn_has_fluid(model) && !tn_wants(bar->model_bar, &model->density) &&
-        !tn_wants(bar->model_bar, &model->viscosity))
-        return true;
+    if (!tn_passive_enabled(model) || !bar->drags) return true;
     tn_arena *arena = bar->arena;
     const tn_arena_mark mark = arena->top;
     const int count = tn_has_fluid(model) ? model->body_count : 0;

@@ -14,7 +14,7 @@ typedef struct {
     const tn_forces *forces;
     const tn_model_bar *model_bar;
     tn_arena *arena;
-    const tn_drag *drags; /* Even without a fluid: its density and viscosity still have derivatives. */
+    const tn_drag *drags; /* Without a fluid too, if its density or viscosity is wanted; else NULL. */
     tn_kinematics_bar kinematics;
     tn_bar *qpos, *qvel, *act, *ctrl; /* The caller's arrays. */
     tn_tendon_path_bar *tendons, *transmissions;

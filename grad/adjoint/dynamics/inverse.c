@@ -1,5 +1,26 @@
 #include "adjoint/dynamics/inverse.h"
 
+bool tn_accelerate(tn_motion *motion, const tn_motion *bias, const tn_kinematics *kinematics,
+                   tn_arena *arena) {
+    const tn_model *model = kinematics->model;
+    motion->accelerations = tn_arena_array(arena, tn_spatial, model->body_count);
+    motion->wrenches = tn_arena_array(arena, tn_spatial, model->body_count);
+    if (arena->failed) return false;
+    tn_body_twists(kinematics, motion->qacc, motion->accelerations);
+    for (int b = 0; b < model->body_count; b++)
+        motion->wrenches[b] = model->bodies[b].tree >= 0
+                                  ? tn_momentum(&kinematics->inertias[b], &motion->accelerations[b])
+                                  : (tn_spatial){0};
+    tn_sum_subtrees(model, motion->wrenches);
+    if (!bias) return true;
+    motion->twists = bias->twists;
+    for (int b = 0; b < model->body_count; b++) {
+        tn_spatial_gain(&motion->accelerations[b], 1, &bias->accelerations[b]);
+        tn_spatial_gain(&motion->wrenches[b], 1, &bias->wrenches[b]);
+    }
+    return true;
+}
+
 typedef struct {
     const tn_kinematics_bar *bar;
     const tn_motion *motion;

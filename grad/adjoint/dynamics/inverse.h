@@ -5,6 +5,11 @@
 #include "adjoint/dynamics/kinematics.h"
 #include "dynamics/inverse.h"
 
+/* What the reverse pass reads of tn_inverse_dynamics, which is all but the forces, at less cost. `bias` is
+ * the same motion without qacc, or NULL if there is no qvel. False if memory runs out. */
+bool tn_accelerate(tn_motion *motion, const tn_motion *bias, const tn_kinematics *kinematics,
+                   tn_arena *arena);
+
 /* qvel_bar and qacc_bar may be NULL. False if memory runs out. */
 bool tn_inverse_dynamics_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, tn_bar *qacc_bar,
                              const tn_bar *forces_bar, const tn_motion *motion, tn_arena *scratch);

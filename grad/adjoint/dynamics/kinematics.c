@@ -78,16 +78,15 @@ void tn_apply_wrenches_vjp(const tn_kinematics_bar *bar, const tn_bar *forces_ba
 }
 
 /* The child's pose is the parent's times the placement. */
-static void place_vjp(const tn_kinematics_bar *bar, int parent, const tn_placement *placement,
-                      const tn_pose_bar *child_bar) {
+static inline void place_vjp(const tn_kinematics_bar *bar, int parent, const tn_placement *placement,
+                             const tn_mat3 *child_axes, const tn_pose_bar *child_bar) {
     const tn_mat3 *rot = &bar->kinematics->bodies[parent].rot;
     tn_pose_bar *parent_bar = &bar->bodies[parent];
     if (tn_wants(bar->model_bar, &placement->pos))
         tn_field_gain(bar->model_bar, &placement->pos, tn_bar_apply_transposed(rot, child_bar->pos));
     if (tn_wants(bar->model_bar, &placement->unit_quat))
-        tn_placement_turn_gain(
-            bar->model_bar, placement,
-            tn_bar_apply_transposed(&placement->rot, tn_bar_apply_transposed(rot, child_bar->turn)));
+        tn_placement_turn_gain(bar->model_bar, placement,
+                               tn_bar_apply_transposed(child_axes, child_bar->turn));
     tn_bar_gain(&parent_bar->pos, child_bar->pos);
     tn_bar_gain(&parent_bar->turn,
                 tn_bar_add(child_bar->turn, tn_bar_cross(tn_apply(rot, placement->pos), child_bar->pos)));
@@ -193,19 +192,21 @@ static void body_vjp(const tn_kinematics_bar *bar, int index, tn_bar *qpos_bar) 
         joint_vjp(bar, j, after, pose_bar, qpos_bar);
         after = &kinematics->joints[j].rot;
     }
-    place_vjp(bar, body->parent, &body->frame, pose_bar);
+    place_vjp(bar, body->parent, &body->frame, after, pose_bar);
 }
 
 void tn_kinematics_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar) {
     const tn_model *model = bar->kinematics->model;
     for (int g = 0; g < model->geom_count; g++)
         if (!tn_pose_bar_is_zero(&bar->geoms[g]))
-            place_vjp(bar, model->geoms[g].body, &model->geoms[g].frame, &bar->geoms[g]);
+            place_vjp(bar, model->geoms[g].body, &model->geoms[g].frame, &bar->kinematics->geoms[g].rot,
+                      &bar->geoms[g]);
     for (int s = 0; s < model->site_count; s++)
         if (!tn_pose_bar_is_zero(&bar->sites[s]))
-            place_vjp(bar, model->sites[s].body, &model->sites[s].frame, &bar->sites[s]);
+            place_vjp(bar, model->sites[s].body, &model->sites[s].frame, &bar->kinematics->sites[s].rot,
+                      &bar->sites[s]);
     for (int b = model->body_count - 1; b > 0; b--) {
-        place_vjp(bar, b, &model->bodies[b].inertial, &bar->inertials[b]);
+        place_vjp(bar, b, &model->bodies[b].inertial, &bar->kinematics->inertials[b].rot, &bar->inertials[b]);
         body_vjp(bar, b, qpos_bar);
     }
 }

@@ -1,8 +1,8 @@
 /* The adjoint of one number: x_bar is d(loss)/dx, and adjoints accumulate.
  *
- * A tn_bar holds TN_LANES independent losses, so that the rows of a Jacobian share a reverse pass. The
- * Makefile compiles grad/adjoint twice: an ordinary copy, and a wide one that only adjoint/rows.h exposes.
- * Reverse code is linear in the adjoints, so a lane gets the same bits in either. */
+ * The Makefile compiles grad/adjoint twice. In the ordinary copy a tn_bar is a double. In the wide copy,
+ * which only adjoint/rows.h exposes, it is a vector of independent losses, so that the rows of a Jacobian
+ * share a reverse pass. Reverse code is linear in the adjoints, so a lane gets the ordinary copy's bits. */
 #ifndef TN_ADJOINT_MATH_LANES_H
 #define TN_ADJOINT_MATH_LANES_H
 
@@ -10,11 +10,13 @@
 
 #ifdef TN_WIDE
 enum { TN_LANES = TN_WIDE };
-#else
-enum { TN_LANES = 2 };
-#endif
 typedef double tn_bar __attribute__((vector_size(TN_LANES * sizeof(double)), aligned(16)));
 #define TN_LANE(bar, lane) ((bar)[lane])
+#else
+enum { TN_LANES = 1 };
+typedef double tn_bar;
+#define TN_LANE(bar, lane) ((&(bar))[lane])
+#endif
 
 /* For skipping work that would add nothing. No other branch may depend on an adjoint. */
 static inline bool tn_bars_are_zero(const tn_bar *bars, int count) {

@@ -40,7 +40,7 @@ bool tn_implicit_adjoint_prepare(tn_implicit_adjoint *adjoint, const tn_implicit
     adjoint->undamped = step->problem.factor;
     adjoint->change = change;
     adjoint->lost.qacc = lost;
-    return !implicit->factor || tn_inverse_dynamics(&adjoint->lost, &step->kinematics, arena);
+    return !implicit->factor || tn_accelerate(&adjoint->lost, NULL, &step->kinematics, arena);
 }
 
 static void solve_transposed(const tn_implicit_adjoint *adjoint, const tn_model *model, tn_bar *x) {

@@ -56,9 +56,8 @@ static tn_status solved_vjp(const tn_sensing_bar *bar, tn_error *err) {
         forces->qvel[i] -= velocity_bar[i];
         *tn_field_bar(forces->model_bar, &model->timestep) -= bar->at->motion.qacc[i] * velocity_bar[i];
     }
-    tn_step_data stage = *bar->at->solved; /* A copy: preparing adds arrays that do not outlast this pass. */
     tn_stage_adjoint adjoint;
-    TN_TRY(tn_stage_adjoint_prepare(&adjoint, &stage, forces->arena, err));
+    TN_TRY(tn_stage_adjoint_prepare(&adjoint, bar->at->solved, forces->arena, err));
     adjoint.solve.load_bar = &bar->loads;
     return tn_stage_vjp(forces, velocity_bar, &adjoint) ? TN_OK : tn_out_of_memory(err);
 }

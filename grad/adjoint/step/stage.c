@@ -6,23 +6,22 @@
 #include "adjoint/dynamics/damping.h"
 #include "adjoint/dynamics/inverse.h"
 #include "base/error.h"
-#include "dynamics/fluid.h"
 
-tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, tn_step_data *step, tn_arena *arena,
+tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, const tn_step_data *step, tn_arena *arena,
                                    tn_error *err) {
     const tn_model *model = step->model;
     double *change = tn_arena_array(arena, double, model->nv),
            *qacc = tn_arena_array(arena, double, model->nv);
     *adjoint =
         (tn_stage_adjoint){.step = step, .change = change, .motion = {.qvel = step->qvel, .qacc = qacc}};
-    if (!step->forces.drags) step->forces.drags = tn_drags_compute(&step->forces, arena);
     if (arena->failed) return tn_out_of_memory(err);
     const double *reached = step->role == TN_IMPACT ? step->coasting : step->solution.velocity;
     for (int i = 0; i < model->nv; i++) {
         change[i] = reached[i] - step->qvel[i];
         qacc[i] = change[i] / model->timestep;
     }
-    if (!tn_inverse_dynamics(&adjoint->motion, &step->kinematics, arena)) return tn_out_of_memory(err);
+    if (!tn_accelerate(&adjoint->motion, &step->forces.bias, &step->kinematics, arena))
+        return tn_out_of_memory(err);
     return tn_solve_adjoint_prepare(&adjoint->solve, &step->problem, &step->solution, arena, err);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     tn_motion motion;     /* At the acceleration (w - v) / h. */
 } tn_stage_adjoint;
 
-tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, tn_step_data *step, tn_arena *arena,
+tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, const tn_step_data *step, tn_arena *arena,
                                    tn_error *err);
 /* Take velocity_bar[nv], the adjoint of w, and all that `bar` holds, to the state, the controls and the
  * model. `bar` was opened on the stage's forces. Both are used up. False if memory runs out. */

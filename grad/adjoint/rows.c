@@ -60,6 +60,7 @@ static bool responses_pay(const tn_sim *sim, const tn_row_choice *choice) {
 static tn_status step_rows(tn_sim *sim, const tn_row_choice *choice, tn_error *err) {
     tn_step_adjoint adjoint;
     TN_TRY(tn_step_adjoint_prepare(&adjoint, sim, err));
+    if (choice->directions->count == 0 && !sim->implicit.factor) adjoint.implicit.needed = false; /* v+ = w */
     row_pass pass;
     if (!open_pass(&pass, sim, choice)) return tn_out_of_memory(err);
     for (int stage = 0; responses_pay(sim, choice) && stage < tn_stage_count(sim->model); stage++)

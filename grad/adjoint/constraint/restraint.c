@@ -110,9 +110,10 @@ __attribute__((always_inline)) static inline void absent_friction_vjp(const reve
 
 static void absent_frictions_vjp(const reverse_pass *pass) {
     const tn_model *model = pass->model;
-    double rest = 0;
+    double fastest = 0;
     for (int i = 0; i < model->nv; i++)
-        rest = tn_max(rest, ROUNDING * fabs(pass->problem_bar->solution->velocity[i]));
+        fastest = tn_max(fastest, fabs(pass->problem_bar->solution->velocity[i]));
+    const double rest = ROUNDING * fastest;
     for (int i = 0; i < model->nv; i++) {
         const tn_dry_friction *friction = tn_friction_of(model, TN_RESTRAINT_DOF_FRICTION, i);
         if (friction->loss == 0 && tn_wants(pass->bar->model_bar, &friction->loss))

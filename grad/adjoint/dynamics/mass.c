@@ -11,8 +11,12 @@ void tn_mass_solve_bar(const tn_model *model, const tn_tree *tree, const double 
     for (int i = begin; i < end; i++) {
         const tn_dof *dof = &model->dofs[i];
         tn_bar sum = x[i] * factor[tn_mass_diagonal(dof)];
-        for (int j = dof->parent, k = dof->depth - 1; k >= 0; j = model->dofs[j].parent, k--)
-            sum -= factor[dof->mass_row + k] * x[j];
+        if (dof->depth > 0) { /* The parent was found last, so its term waits longest. */
+            for (int j = model->dofs[dof->parent].parent, k = dof->depth - 2; k >= 0;
+                 j = model->dofs[j].parent, k--)
+                sum -= factor[dof->mass_row + k] * x[j];
+            sum -= factor[dof->mass_row + dof->depth - 1] * x[dof->parent];
+        }
         x[i] = sum;
     }
 }

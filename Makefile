@@ -129,7 +129,7 @@ endif
 
 # The external tests and the benchmark need MuJoCo's headers: make lint MUJOCO=prefix
 TIDY_SOURCES := $(filter-out $(if $(MUJOCO),,tests/external/% experiments/bench/%),$(filter %.c,$(C_FILES)))
-tidy: $(call objects,$(TIDY_SOURCES)) $(TIDY_SOURCES:%.c=$(BUILD)/obj/%.tidy)
+tidy: $(call objects,$(TIDY_SOURCES)) $(BUILD)/obj/wide.o $(TIDY_SOURCES:%.c=$(BUILD)/obj/%.tidy)
 
 # By way of the object, which knows the headers that the file includes.
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy

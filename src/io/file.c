@@ -132,8 +132,7 @@ tn_status tn_file_replace(const char *path, content_writer write, const void *co
 }
 
 const char *tn_path_beside(const char *neighbour, const char *name, tn_arena *arena) {
-    const size_t folder = name[0] == '/' ? 0 : (size_t)folder_length(neighbour),
-                 size = strlen(name) + 1;
+    const size_t folder = name[0] == '/' ? 0 : (size_t)folder_length(neighbour), size = strlen(name) + 1;
     char *path = tn_arena_take(arena, folder + size);
     if (arena->failed) return NULL;
     memcpy(path, neighbour, folder);

@@ -47,7 +47,7 @@ typedef struct {
     tn_geom geom;
     double density;
     double mass;             /* Overrides the density, unless it is NaN. */
-    bool is_shell; /* A primitive whose mass lies on its surface. */
+    bool is_shell;           /* A primitive whose mass lies on its surface. */
     bool inert;              /* Its shape serves only to weigh it. */
     bool has_mesh;           /* It is a mesh, or was fitted to one. */
     tn_placement mesh_frame; /* The shape's own frame, in the one that the geom was given. */

@@ -54,7 +54,8 @@ static tn_solid ellipsoid_shell(double a, double b, double c) {
     const double p = 1.6075, thickness = 1e-6;
     const tn_solid inner = ellipsoid_solid(a, b, c),
                    outer = ellipsoid_solid(a + thickness, b + thickness, c + thickness);
-    const tn_vec3 layer = tn_add_scaled(tn_scale(outer.volume, outer.gyration), -inner.volume, inner.gyration);
+    const tn_vec3 layer =
+        tn_add_scaled(tn_scale(outer.volume, outer.gyration), -inner.volume, inner.gyration);
     return (tn_solid){4 * M_PI * pow((pow(a * b, p) + pow(b * c, p) + pow(a * c, p)) / 3, 1 / p),
                       tn_scale(1 / (outer.volume - inner.volume), layer)};
 }

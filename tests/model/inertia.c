@@ -88,10 +88,10 @@ Test(model_inertia, a_capsule_spins_most_easily_about_the_axis_on_which_it_colli
 }
 
 Test(model_inertia, the_compiler_bounds_balances_and_scales) {
-    tn_model *model = model_from_mjcf(
-        MJCF("<compiler boundmass='1' balanceinertia='true' settotalmass='8'/><worldbody>"
-             "<body name='a'><inertial pos='0 0 0' mass='0.1' diaginertia='1 1 7'/></body>"
-             "<body name='b'><geom size='1' mass='3'/></body></worldbody>"));
+    tn_model *model =
+        model_from_mjcf(MJCF("<compiler boundmass='1' balanceinertia='true' settotalmass='8'/><worldbody>"
+                             "<body name='a'><inertial pos='0 0 0' mass='0.1' diaginertia='1 1 7'/></body>"
+                             "<body name='b'><geom size='1' mass='3'/></body></worldbody>"));
     assert_near(parameter_of(model, "body.a.mass"), 2, 1e-15);
     assert_near(parameter_of(model, "body.a.inertia.2"), 6, 1e-15);
     assert_near(parameter_of(model, "body.b.mass"), 6, 1e-15);

@@ -9,7 +9,7 @@
 #define LUMP "<geom type='box' size='0.1 0.07 0.04' pos='0.02 0.01 -0.03' euler='10 20 30'/>"
 #define TWO_LINKS                                                                                            \
     "<body><joint name='a' axis='0 1 0'/>" LUMP "<body pos='0.2 0 0'><joint name='b'/>" LUMP "</body></"     \
-                                                                                             "body>"
+    "body>"
 
 static const char *const INTEGRATORS[] = {"Euler", "implicitfast", "RK4"};
 

@@ -16,8 +16,7 @@ void write_file(const char *path, const char *text);
 /* The text lasts until the scratch folder is removed. */
 const char *file_text(const char *path);
 
-#define assert_contains(text, part)                                                                          \
-    cr_assert(strstr(text, part) != NULL, "\"%s\" is not in: %s", part, text)
+#define assert_contains(text, part) cr_assert(strstr(text, part) != NULL, "\"%s\" is not in: %s", part, text)
 
 /* The call passes `&err` as its tn_error, and must refuse its input with a message that holds `cause`. */
 #define assert_refused(call, cause)                                                                          \

@@ -65,7 +65,7 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
 
 /* `file` must outlive the document: the root remembers it, as do the nodes that an include brings in. */
 static tn_status parse_strictly(const char *bytes, size_t size, const char *file, const char *encoding,
-                       xmlDoc **document, tn_error *err) {
+                                xmlDoc **document, tn_error *err) {
     const tn_origin start = {file, 1};
     if (size == 0) return tn_fail_at(err, start, "the file is empty");
     if (size > MAX_BYTES) return tn_fail_at(err, start, "the file is larger than %d MiB", MAX_BYTES >> 20);
@@ -93,15 +93,18 @@ static tn_status parse_strictly(const char *bytes, size_t size, const char *file
     return TN_OK;
 }
 
-/* Text that is not XML gets a second try, read as MuJoCo reads it. Bytes that are not UTF-8 are then Latin-1. */
-static tn_status parse(const char *text, size_t size, const char *file, const char *encoding, xmlDoc **document, tn_error *err) {
+/* Text that is not XML gets a second try, read as MuJoCo reads it. Bytes that are not UTF-8 are then Latin-1.
+ */
+static tn_status parse(const char *text, size_t size, const char *file, const char *encoding,
+                       xmlDoc **document, tn_error *err) {
     const tn_status status = parse_strictly(text, size, file, encoding, document, err);
     if (status != TN_BAD_INPUT || size > MAX_BYTES || strlen(text) != size) return status;
     xmlFreeDoc(*document);
     *document = NULL;
     char *tight = tn_xml_tightened(text);
     if (!tight) return tn_out_of_memory(err);
-    const tn_status second = parse_strictly(tight, strlen(tight), file, xmlCheckUTF8(BAD_CAST tight) ? "UTF-8" : "ISO-8859-1", document, err);
+    const tn_status second = parse_strictly(
+        tight, strlen(tight), file, xmlCheckUTF8(BAD_CAST tight) ? "UTF-8" : "ISO-8859-1", document, err);
     free(tight);
     return second;
 }

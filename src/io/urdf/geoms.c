@@ -25,7 +25,8 @@ static bool find_in_package(tn_urdf_robot *robot, const char *folder, const char
 }
 
 static bool find_mesh(tn_urdf_robot *robot, const char *name, char found[PATH_MAX]) {
-    const char *home = tn_path_beside(tn_mjcf_origin(robot->node).file, ".", &robot->editor->reader.draft.arena);
+    const char *home =
+        tn_path_beside(tn_mjcf_origin(robot->node).file, ".", &robot->editor->reader.draft.arena);
     char folder[PATH_MAX];
     if (!home || !realpath(home, folder)) return false;
     if (starts_with(name, "file://")) return find_file(robot, folder, name + strlen("file://"), found);

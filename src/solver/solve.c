@@ -5,6 +5,8 @@
 #include "solver/newton.h"
 #include "solver/sweep.h"
 
+enum { ROUNDS = 6, LINE_SEARCHES = 30, PROXIMAL_STEPS = 100, SWEEPS = 100 };
+
 static bool sweep_at_most(tn_sweeper *sweeper, tn_attempt *attempt, int sweeps) {
     for (int k = 0; k < sweeps && !tn_attempt_is_over(attempt) && !isnan(attempt->residual); k++)
         if (!tn_sweep(sweeper, attempt)) return false;
@@ -13,14 +15,13 @@ static bool sweep_at_most(tn_sweeper *sweeper, tn_attempt *attempt, int sweeps) 
 
 /* Coulomb's law is not convex, and no one method always solves it. Each round leaves the next a new start. */
 static bool persist(tn_newton *newton, tn_sweeper *sweeper) {
-    enum { ROUNDS = 6, LINE_SEARCHES = 30, PROXIMAL_STEPS = 100, SWEEPS = 100 };
     tn_attempt *attempt = newton->attempt;
     for (int round = 0; round < ROUNDS && !tn_attempt_is_over(attempt) && !isnan(attempt->residual);
          round++) {
-        tn_newton_line_searched(newton, LINE_SEARCHES * (round + 1));
         tn_newton_proximal(newton, round % 2 ? 1 : 1e-2, PROXIMAL_STEPS);
         if (attempt->arena->failed || !sweep_at_most(sweeper, attempt, SWEEPS)) return false;
         tn_newton_full_steps(newton);
+        tn_newton_line_searched(newton, LINE_SEARCHES * (round + 2));
     }
     return true;
 }
@@ -74,8 +75,8 @@ static bool report_as_it_stands(const tn_attempt *attempt) {
     return true;
 }
 
-/* From a warm start, a full step or two usually finish. They keep the momentum balance to rounding, so it is
- * left for the report to check. */
+/* From a warm start, a full step or two usually finish. Newton's steps keep the momentum balance to rounding,
+ * so at first it is left for the report to check. */
 static bool solve_by_newton(tn_attempt *attempt, bool sweep_first) {
     tn_sweeper sweeper = {0};
     tn_newton newton;
@@ -84,8 +85,10 @@ static bool solve_by_newton(tn_attempt *attempt, bool sweep_first) {
     if ((sweep_first && !sweep_while_cheaper(&sweeper, attempt)) || !tn_newton_open(&newton, attempt))
         return false;
     tn_newton_full_steps(&newton);
+    if (!tn_attempt_is_over(attempt)) tn_newton_line_searched(&newton, LINE_SEARCHES);
     if (report_if_solved(attempt)) return true;
     measure(attempt, false);
+    tn_newton_full_steps(&newton);
     return persist(&newton, &sweeper) && report_as_it_stands(attempt);
 }
 

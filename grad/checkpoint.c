@@ -119,6 +119,9 @@ void tn_trail_free(tn_trail *trail) {
     free(trail->checkpoints.bytes);
 }
 
+/* Memos make a step's reverse pass quicker, but get only one in so many shares of the window. */
+enum { MEMO_SHARES = 8 };
+
 /* A step's size is known only once it has spent its warm start, so leave room for twice the mean. */
 static bool window_is_full(const tn_trail *trail) {
     const size_t steps = (size_t)(trail->head.step - trail->first_step), used = trail->window.used;
@@ -129,10 +132,11 @@ tn_status tn_trail_advance(tn_trail *trail, tn_sim *sim, const double *ctrl, tn_
                            tn_error *err) {
     if (trail->checkpoints.used == 0 || window_is_full(trail)) TN_TRY(start_window_at_head(trail, sim, err));
     TN_TRY(tn_step_run(sim, tn_trail_head(trail), ctrl, report, err));
-    const int size = tn_step_record_size(sim);
+    const bool with_memos = trail->window.used < trail->window.share / MEMO_SHARES;
+    const int size = tn_step_record(sim, with_memos, NULL);
     double *record = extend(&trail->window, ((size_t)size + 1) * sizeof *record + state_bytes(sim));
     if (!record) return tn_out_of_memory(err);
-    tn_step_record(sim, record);
+    (void)tn_step_record(sim, with_memos, record);
     record[size] = size;
     memcpy(record + size + 1, sim->step.next_state, state_bytes(sim));
     trail->head = (tn_trail_place){trail->head.step + 1, trail->window.used - state_bytes(sim)};

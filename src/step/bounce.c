@@ -101,6 +101,7 @@ const double *tn_bounce_next(tn_seat *seat, tn_sim *sim, tn_step_data *last, dou
         memcpy(state + model->nq, last->solution.velocity, (size_t)model->nv * sizeof *state);
     else
         tn_leg_end(last, state);
-    *seat = (tn_seat){last->next, &sim->later_found[earlier], &sim->cache, role_after(last, room), last};
+    *seat =
+        (tn_seat){last->next, &sim->later_found[earlier], &sim->cache, role_after(last, room), last, NULL};
     return state;
 }

@@ -51,7 +51,7 @@ static tn_status prepare_spinners(tn_implicit *implicit, const tn_forces *forces
 }
 
 tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, const double *mass,
-                              tn_arena *arena, tn_error *err) {
+                              double *known_factor, tn_arena *arena, tn_error *err) {
     const tn_model *model = forces->kinematics->model;
     *implicit = (tn_implicit){0};
     if (model->law != TN_LAW_MUJOCO || !tn_has_damping(model)) return TN_OK;
@@ -60,6 +60,10 @@ tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, co
     memcpy(implicit->factor, mass, (size_t)model->mass_entries * sizeof *mass);
     if (!tn_add_damping(forces, implicit->factor, arena)) return tn_out_of_memory(err);
     if (model->integrator == TN_IMPLICIT_FAST) TN_TRY(prepare_spinners(implicit, forces, arena, err));
+    if (known_factor) {
+        implicit->factor = known_factor;
+        return TN_OK;
+    }
     const int singular = tn_mass_factor(model, implicit->factor);
     return singular < 0 ? TN_OK : refuse(model, singular, err);
 }

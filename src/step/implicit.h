@@ -17,8 +17,9 @@ typedef struct {
     tn_spinner **spinners; /* [tree_count]: NULL for a tree without B, or for all. */
 } tn_implicit;
 
+/* known_factor, unless NULL, is the factor that the same call found before. */
 tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, const double *mass,
-                              tn_arena *arena, tn_error *err);
+                              double *known_factor, tn_arena *arena, tn_error *err);
 /* x = (M + hD + hB)^-1 x */
 void tn_implicit_solve(const tn_implicit *implicit, const tn_model *model, double *x);
 

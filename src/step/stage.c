@@ -28,17 +28,22 @@ static double *copy_of(tn_arena *arena, const double *values, int count) {
     return copy ? memcpy(copy, values, (size_t)count * sizeof *copy) : NULL;
 }
 
-/* What follows from the pose alone. Returns M, or NULL if memory runs out. */
-static double *place(tn_step_data *step, const tn_model *model, const double *state, tn_arena *arena) {
+/* What follows from the pose alone. False if memory runs out. */
+static bool place(tn_step_data *step, const tn_model *model, const double *state, tn_arena *arena) {
     *step = (tn_step_data){.model = model, .qpos = copy_of(arena, state, tn_state_size(model))};
     step->reach = tn_arena_zeros(arena, double, model->geom_count);
     step->solution.velocity = tn_arena_array(arena, double, model->nv);
-    double *mass = tn_arena_array(arena, double, model->mass_entries);
-    if (arena->failed || !tn_kinematics_compute(&step->kinematics, model, step->qpos, arena)) return NULL;
+    if (arena->failed || !tn_kinematics_compute(&step->kinematics, model, step->qpos, arena)) return false;
     step->qvel = step->qpos + model->nq;
     step->tendons = tn_tendons_compute(&step->kinematics, arena);
-    if (!tn_mass_matrix(mass, &step->kinematics, arena)) return NULL;
-    tn_add_armature_mass(model, step->tendons, mass);
+    return !arena->failed;
+}
+
+/* M, or NULL if memory runs out. */
+static double *mass_of(const tn_step_data *step, tn_arena *arena) {
+    double *mass = tn_arena_array(arena, double, step->model->mass_entries);
+    if (arena->failed || !tn_mass_matrix(mass, &step->kinematics, arena)) return NULL;
+    tn_add_armature_mass(step->model, step->tendons, mass);
     return mass;
 }
 
@@ -55,7 +60,8 @@ static tn_status open_problem(tn_step_data *step, const double *mass, tn_arena *
 
 tn_status tn_step_begin(tn_sim *sim, const double *state, tn_error *err) {
     tn_arena_reset(&sim->arena);
-    return open_problem(&sim->step, place(&sim->step, sim->model, state, &sim->arena), &sim->arena, err);
+    if (!place(&sim->step, sim->model, state, &sim->arena)) return tn_out_of_memory(err);
+    return open_problem(&sim->step, mass_of(&sim->step, &sim->arena), &sim->arena, err);
 }
 
 /* free_velocity = v + h M^-1 (applied - bias) */
@@ -71,12 +77,10 @@ static tn_status move_freely(tn_step_data *step, tn_arena *arena, tn_error *err)
     return tn_check_bounded(model, velocity, model->nq, model->nv, err);
 }
 
-static bool add_constraints(tn_step_data *step, tn_contact_set *found, tn_arena *arena) {
+static bool add_constraints(tn_step_data *step, const tn_contact_set *found, tn_arena *arena) {
     const tn_model *model = step->model;
     const tn_restraint_input input = {&step->kinematics, step->tendons, step->qvel, step->extra_reach};
-    tn_reach_estimate(step, arena);
-    if (arena->failed || !tn_collide(found, model, step->kinematics.geoms, step->reach, arena) ||
-        !tn_problem_reserve(&step->problem, found->manifolds.count + tn_restraint_group_bound(model),
+    if (!tn_problem_reserve(&step->problem, found->manifolds.count + tn_restraint_group_bound(model),
                             tn_contact_row_bound(model, found) + tn_restraint_row_bound(model), arena) ||
         (step->role != TN_IMPACT && !tn_add_restraints(&step->restraints, &step->problem, &input, arena)) ||
         !tn_add_contacts(&step->contacts, &step->problem, found, &step->kinematics, step->qvel, arena) ||
@@ -97,27 +101,45 @@ static tn_status stop_time(tn_step_data *step, const double *undamped, tn_arena 
     return TN_OK;
 }
 
-/* Under coulomb, damping is implicit inside the problem: M + hD stands for M. */
+/* The problem without its rows. Under coulomb, damping is implicit inside it: M + hD stands for M. */
+static tn_status pose_motion(tn_step_data *step, tn_arena *arena, tn_error *err) {
+    const tn_model *model = step->model;
+    double *mass = mass_of(step, arena);
+    const double *undamped = step->role == TN_IMPACT ? copy_of(arena, mass, model->mass_entries) : NULL;
+    if (arena->failed || (model->law == TN_LAW_COULOMB && !tn_add_damping(&step->forces, mass, arena)))
+        return tn_out_of_memory(err);
+    TN_TRY(open_problem(step, mass, arena, err));
+    TN_TRY(move_freely(step, arena, err));
+    return undamped ? stop_time(step, undamped, arena, err) : TN_OK;
+}
+
+static bool collide(const tn_step_data *step, tn_contact_set *found, tn_arena *arena) {
+    tn_reach_estimate(step, arena);
+    return !arena->failed && tn_collide(found, step->model, step->kinematics.geoms, step->reach, arena);
+}
+
 tn_status tn_stage_pose(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
                         double extra_reach, tn_error *err) {
     const tn_model *model = sim->model;
+    const tn_memo *memo = seat->memo;
     tn_step_data *step = seat->step;
     tn_arena *arena = &sim->arena;
     if (step == &sim->step) tn_arena_reset(arena);
-    double *mass = place(step, model, state, arena);
+    if (!place(step, model, state, arena)) return tn_out_of_memory(err);
     step->ctrl = copy_of(arena, ctrl, model->nu);
     step->extra_reach = extra_reach;
     step->role = seat->role;
     step->before = seat->before;
-    const double *undamped = seat->role == TN_IMPACT ? copy_of(arena, mass, model->mass_entries) : NULL;
     if (arena->failed ||
-        !tn_forces_compute(&step->forces, &step->kinematics, step->tendons, step->ctrl, arena) ||
-        (model->law == TN_LAW_COULOMB && !tn_add_damping(&step->forces, mass, arena)))
+        !tn_forces_compute(&step->forces, &step->kinematics, step->tendons, step->ctrl, arena))
         return tn_out_of_memory(err);
-    TN_TRY(open_problem(step, mass, arena, err));
-    TN_TRY(move_freely(step, arena, err));
-    if (undamped) TN_TRY(stop_time(step, undamped, arena, err));
-    return add_constraints(step, seat->found, arena) ? TN_OK : tn_out_of_memory(err);
+    if (memo && seat->role != TN_IMPACT) /* An impact needs more than its problem. */
+        step->problem = (tn_problem){
+            .model = model, .mass = memo->mass, .factor = memo->factor, .free_velocity = memo->free_velocity};
+    else
+        TN_TRY(pose_motion(step, arena, err));
+    if (!memo && !collide(step, seat->found, arena)) return tn_out_of_memory(err);
+    return add_constraints(step, memo ? &memo->found : seat->found, arena) ? TN_OK : tn_out_of_memory(err);
 }
 
 static tn_status solve_posed(tn_sim *sim, const tn_seat *seat, tn_report *report, tn_error *err) {

@@ -6,6 +6,12 @@
 
 #include "step/step.h"
 
+/* What posing a stage found at the greatest cost, for posing it again. */
+typedef struct {
+    const double *mass, *factor, *free_velocity; /* Of its problem. */
+    tn_contact_set found;
+} tn_memo;
+
 /* Where a stage is kept, and what it is for. */
 typedef struct {
     tn_step_data *step;
@@ -13,12 +19,20 @@ typedef struct {
     const tn_cache *cache; /* Its warm start. */
     tn_role role;
     tn_step_data *before; /* In a chain of bounces. */
+    const tn_memo *memo;  /* NULL unless the stage is replayed. */
 } tn_seat;
 
+static inline tn_contact_set *tn_found_in(tn_sim *sim, int stage) {
+    return stage == 0 ? &sim->found : &sim->later_found[stage - 1];
+}
 /* The seat of stage 0, or of a later one of RK4. */
 static inline tn_seat tn_seat_of(tn_sim *sim, int stage, tn_role role) {
-    return (tn_seat){tn_stage_of(sim, stage), stage == 0 ? &sim->found : &sim->later_found[stage - 1],
-                     stage == 0 ? &sim->cache : &sim->stage_cache, role, NULL};
+    return (tn_seat){tn_stage_of(sim, stage),
+                     tn_found_in(sim, stage),
+                     stage == 0 ? &sim->cache : &sim->stage_cache,
+                     role,
+                     NULL,
+                     NULL};
 }
 
 /* Start stage 0 with only its kinematics, M and M's factor. */

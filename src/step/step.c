@@ -10,9 +10,10 @@
 #include "step/runge_kutta.h"
 
 /* What the integration and its adjoint share. */
-static tn_status prepare_integration(tn_sim *sim, tn_error *err) {
+static tn_status prepare_integration(tn_sim *sim, double *known_factor, tn_error *err) {
     if (tn_stage_count(sim->model) > 1) return tn_mean_slope(sim) ? TN_OK : tn_out_of_memory(err);
-    return tn_implicit_prepare(&sim->implicit, &sim->step.forces, sim->step.problem.mass, &sim->arena, err);
+    return tn_implicit_prepare(&sim->implicit, &sim->step.forces, sim->step.problem.mass, known_factor,
+                               &sim->arena, err);
 }
 
 /* The velocity first, then the position with that velocity. next_state's qpos serves as scratch. */
@@ -44,7 +45,7 @@ static tn_status integrate(tn_sim *sim, const tn_step_data *last, tn_error *err)
     const int size = tn_state_size(sim->model);
     sim->step.next_state = tn_arena_array(&sim->arena, double, size);
     if (sim->arena.failed) return tn_out_of_memory(err);
-    TN_TRY(prepare_integration(sim, err));
+    TN_TRY(prepare_integration(sim, NULL, err));
     if (tn_stage_count(sim->model) > 1)
         tn_runge_kutta_advance(sim);
     else if (sim->step.next)
@@ -123,51 +124,86 @@ static const tn_step_data *stage_after(tn_sim *sim, const tn_step_data *stage, i
     return index + 1 < tn_stage_count(sim->model) ? tn_stage_of(sim, index + 1) : stage->next;
 }
 
-/* Each stage's part of a record is its extra reach, its velocities and its impulses. */
-static int stage_record_size(const tn_step_data *stage) {
-    return 1 + stage->model->nv + stage->problem.row_count;
+_Static_assert(sizeof(tn_manifold) % sizeof(double) == 0 && sizeof(tn_contact_point) % sizeof(double) == 0,
+               "a record holds these among its doubles");
+
+/* Append to a record, or only count if it is NULL. */
+static void put(double *record, int *size, const void *values, size_t bytes) {
+    if (record && bytes > 0) memcpy(record + *size, values, bytes);
+    *size += (int)(bytes / sizeof *record);
 }
 
-int tn_step_record_size(tn_sim *sim) {
+static void put_memo(double *record, int *size, const tn_step_data *step, const tn_contact_set *found) {
+    const size_t matrix = sizeof(double) * step->model->mass_entries;
+    const double counts[] = {found->manifolds.count, found->points.count};
+    put(record, size, counts, sizeof counts);
+    put(record, size, step->problem.mass, matrix);
+    put(record, size, step->problem.factor, matrix);
+    put(record, size, step->problem.free_velocity, sizeof(double) * step->model->nv);
+    put(record, size, found->manifolds.items, sizeof(tn_manifold) * found->manifolds.count);
+    put(record, size, found->points.items, sizeof(tn_contact_point) * found->points.count);
+}
+
+/* Whether it has memos. For each stage: its extra reach, any memo, and its solution. With memos, any factor
+ * of the second solve. */
+int tn_step_record(tn_sim *sim, bool with_memos, double *record) {
     int size = 0, index = 0;
-    for (const tn_step_data *step = &sim->step; step; step = stage_after(sim, step, index++))
-        size += stage_record_size(step);
+    put(record, &size, &(double){with_memos}, sizeof(double));
+    for (const tn_step_data *step = &sim->step; step; step = stage_after(sim, step, index++)) {
+        put(record, &size, &step->extra_reach, sizeof(double));
+        if (with_memos) put_memo(record, &size, step, tn_found_in(sim, index));
+        put(record, &size, step->solution.velocity, sizeof(double) * sim->model->nv);
+        put(record, &size, step->solution.impulses, sizeof(double) * step->problem.row_count);
+    }
+    if (with_memos && sim->implicit.factor)
+        put(record, &size, sim->implicit.factor, sizeof(double) * sim->model->mass_entries);
     return size;
 }
 
-void tn_step_record(tn_sim *sim, double *record) {
-    const int nv = sim->model->nv;
-    int index = 0;
-    for (const tn_step_data *step = &sim->step; step; step = stage_after(sim, step, index++)) {
-        record[0] = step->extra_reach;
-        memcpy(record + 1, step->solution.velocity, (size_t)nv * sizeof *record);
-        memcpy(record + 1 + nv, step->solution.impulses, (size_t)step->problem.row_count * sizeof *record);
-        record += stage_record_size(step);
-    }
+/* The next part of a record. */
+static void *take(double **record, size_t bytes) {
+    *record += bytes / sizeof **record;
+    return *record - bytes / sizeof **record;
+}
+
+static tn_memo take_memo(double **record, const tn_model *model) {
+    const size_t matrix = sizeof(double) * model->mass_entries;
+    const double *counts = take(record, 2 * sizeof *counts);
+    tn_memo memo = {.found = {.manifolds.count = (int)counts[0], .points.count = (int)counts[1]}};
+    memo.mass = take(record, matrix);
+    memo.factor = take(record, matrix);
+    memo.free_velocity = take(record, sizeof(double) * model->nv);
+    memo.found.manifolds.items = take(record, sizeof(tn_manifold) * memo.found.manifolds.count);
+    memo.found.points.items = take(record, sizeof(tn_contact_point) * memo.found.points.count);
+    return memo;
 }
 
 /* Moves *record past the stage. */
-static tn_status replay_stage(tn_sim *sim, const tn_seat *seat, const double *state, const double *ctrl,
-                              double **record, tn_error *err) {
-    TN_TRY(tn_stage_pose(sim, seat, state, ctrl, **record, err));
-    seat->step->solution = (tn_solution){*record + 1, *record + 1 + sim->model->nv};
-    *record += stage_record_size(seat->step);
+static tn_status replay_stage(tn_sim *sim, tn_seat seat, const double *state, const double *ctrl,
+                              bool with_memo, double **record, tn_error *err) {
+    const double extra_reach = *(*record)++;
+    const tn_memo memo = with_memo ? take_memo(record, sim->model) : (tn_memo){0};
+    seat.memo = with_memo ? &memo : NULL;
+    TN_TRY(tn_stage_pose(sim, &seat, state, ctrl, extra_reach, err));
+    seat.step->solution.velocity = take(record, sizeof(double) * sim->model->nv);
+    seat.step->solution.impulses = take(record, sizeof(double) * seat.step->problem.row_count);
     return TN_OK;
 }
 
 tn_status tn_step_replay(tn_sim *sim, const double *state, const double *ctrl, double *record,
                          double *next_state, tn_error *err) {
+    const bool with_memos = *record++ != 0;
     tn_seat seat = first_seat(sim);
-    TN_TRY(replay_stage(sim, &seat, state, ctrl, &record, err));
+    TN_TRY(replay_stage(sim, seat, state, ctrl, with_memos, &record, err));
     for (int stage = 1; stage < tn_stage_count(sim->model); stage++) {
         seat = tn_seat_of(sim, stage, TN_PLAIN);
         state = tn_stage_state(sim, stage);
         if (!state) return tn_out_of_memory(err);
-        TN_TRY(replay_stage(sim, &seat, state, ctrl, &record, err));
+        TN_TRY(replay_stage(sim, seat, state, ctrl, with_memos, &record, err));
     }
     while (sim->step.fates && (state = tn_bounce_next(&seat, sim, seat.step, NULL)))
-        TN_TRY(replay_stage(sim, &seat, state, ctrl, &record, err));
+        TN_TRY(replay_stage(sim, seat, state, ctrl, with_memos, &record, err));
     if (sim->arena.failed) return tn_out_of_memory(err);
     sim->step.next_state = next_state;
-    return prepare_integration(sim, err);
+    return prepare_integration(sim, with_memos ? record : NULL, err);
 }

@@ -181,6 +181,7 @@ Test(grad_tape, an_idle_contact_parameter_is_explained) {
                                             {"geom.paired.solref.0", "explicit pair"},
                                             {"geom.aloft.friction", "touches nothing"},
                                             {"geom.top.torsional_friction", "'table' has the larger value"},
+                                            {"geom.top.rolling_friction", "condim 4"},
                                             {"geom.top.friction", NULL},
                                             {"option.gravity.0", NULL}};
     trial run = trial_open(
@@ -188,7 +189,7 @@ Test(grad_tape, an_idle_contact_parameter_is_explained) {
                     "<geom name='table' size='1' pos='0 0 3' friction='0.5 0.1'/>"
                     "<body pos='0 0 0.099'><freejoint/><geom name='leader' size='0.1' priority='1'/></body>"
                     "<body pos='0 0 1.95'><freejoint/><geom name='paired' size='0.1'/></body>"
-                    "<body pos='0 0 4.099'><freejoint/><geom name='top' size='0.1'/></body>"
+                    "<body pos='0 0 4.099'><freejoint/><geom name='top' size='0.1' condim='4'/></body>"
                     "<body pos='0 0 9'><freejoint/><geom name='aloft' size='0.1'/></body></worldbody>"
                     "<contact><pair geom1='paired' geom2='table'/></contact></mujoco>",
                     TN_LAW_MUJOCO),

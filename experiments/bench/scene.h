@@ -14,9 +14,8 @@ typedef struct {
 /* A model is either written here or published. */
 typedef struct {
     const char *name;
-    int steps;
+    int steps, bodies;
     model_writer *write;
-    int bodies;
     const char *published; /* Its path in the folder of models. */
     bool make_euler;
 } recipe;

@@ -16,7 +16,7 @@ TN_KERNEL tn_regime linearise_block(const tn_block *block, const tn_linear *line
     const tn_row *rows = problem->rows + block->first_row;
     tn_gain *gains = linear->gains + block->first_row;
     double *predicted = linear->predicted + block->first_row;
-    tn_natural_map map;
+    tn_natural_map map = {0};
     tn_natural_map_at(&map, problem, block, twist, impulses);
     if (block->row_count == 1) {
         const bool sticks = map.projection.regime == TN_STICKING;

@@ -147,6 +147,8 @@ static void put_memo(double *record, int *size, const tn_step_data *step, const 
 /* Whether it has memos. For each stage: its extra reach, any memo, and its solution. With memos, any factor
  * of the second solve. */
 int tn_step_record(tn_sim *sim, bool with_memos, double *record) {
+    const double *second_factor = with_memos ? sim->implicit.factor : NULL;
+    const size_t factor_bytes = second_factor ? sizeof(double) * sim->model->mass_entries : 0;
     int size = 0, index = 0;
     put(record, &size, &(double){with_memos}, sizeof(double));
     for (const tn_step_data *step = &sim->step; step; step = stage_after(sim, step, index++)) {
@@ -155,8 +157,7 @@ int tn_step_record(tn_sim *sim, bool with_memos, double *record) {
         put(record, &size, step->solution.velocity, sizeof(double) * sim->model->nv);
         put(record, &size, step->solution.impulses, sizeof(double) * step->problem.row_count);
     }
-    if (with_memos && sim->implicit.factor)
-        put(record, &size, sim->implicit.factor, sizeof(double) * sim->model->mass_entries);
+    put(record, &size, second_factor, factor_bytes);
     return size;
 }
 

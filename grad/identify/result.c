@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "pattern.h"
 
 static const char *keep(tn_fit_result *result, const char *text) {
     char *copy = tn_arena_array(&result->arena, char, strlen(text) + 1);
@@ -32,11 +33,12 @@ static const tn_trajectory *blank_copy(tn_fit_result *result, const tn_recording
     double *times = tn_arena_array(&result->arena, double, given->rows),
            *values = tn_arena_array(&result->arena, double, cells);
     if (result->arena.failed) return NULL;
-    for (size_t i = 0; i < cells; i++)
-        values[i] =
-            strncmp(given->names[i % given->columns], "ctrl.", strlen("ctrl.")) == 0 ? given->values[i] : NAN;
-    for (int column = 0; column < given->columns; column++)
+    for (int column = 0; column < given->columns; column++) {
+        const bool is_control = tn_pattern_matches("ctrl", given->names[column]);
+        for (size_t i = (size_t)column; i < cells; i += (size_t)given->columns)
+            values[i] = is_control ? given->values[i] : NAN;
         names[column] = keep(result, given->names[column]);
+    }
     *copy = (tn_trajectory){.size = sizeof *copy,
                             .source = keep(result, recording->name),
                             .rows = given->rows,

@@ -58,7 +58,6 @@ AFTER_DEPS := $(filter deps %-deps,$(MAKECMDGOALS))
 $(BUILD)/obj/src/% $(BUILD)/obj/grad/% $(BUILD)/obj/vector/%: PART_FLAGS = $(INTERNAL_FLAGS) -fPIC -fvisibility=hidden
 $(BUILD)/obj/src/cli/%: PART_FLAGS = -Isrc/cli $(call pkg_cflags,jansson assimp)
 $(BUILD)/obj/tests/%: PART_FLAGS = $(INTERNAL_FLAGS) -Itests $(call pkg_cflags,criterion assimp)
-$(BUILD)/obj/tests/external/%: CPPFLAGS += $(if $(MUJOCO),-isystem $(MUJOCO)/include)
 
 define compile
 @mkdir -p $(@D)
@@ -117,5 +116,5 @@ $(BUILD)/tenon: $(if $(WITH_MPI),$(MPI_CLI_OBJECTS),$(call objects,$(CLI_SOURCES
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard packaging/rules.mk tests/rules.mk experiments/*/rules.mk tests/*/rules.mk paper/rules.mk)
+include $(wildcard packaging/rules.mk experiments/mujoco.mk tests/rules.mk experiments/*/rules.mk tests/*/rules.mk paper/rules.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

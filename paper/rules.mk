@@ -1,7 +1,7 @@
 # The paper, and the recorded results that it is made from.
 #   make paper                                  builds it from experiments/*/results, and runs no experiment
 #   make record-NAME                            runs one experiment, and replaces its recorded results
-#   make reproduce DATA=folder MUJOCO=prefix    records them all, and builds the paper
+#   make reproduce DATA=folder                  records them all, and builds the paper
 PAPER := $(BUILD)/paper
 PAPER_PACKAGES := texlive-latex-base python3 gnuplot-nox fonts-dejavu-core
 
@@ -22,7 +22,7 @@ $(eval $(call recording,refusal,refusal,$(REFUSAL),,1 to 5,steps steps_points st
 $(eval $(call recording,fclib,fclib,$(FCLIB),DATA,none,errors timings))
 $(eval $(call recording,accuracy,accuracy,$(ACCURACY),,1 to 8,rollouts problems))
 $(eval $(call recording,smoothness,smoothness,$(SMOOTHNESS),,none,friction))
-$(eval $(call recording,parity,parity,$(PARITY),DATA MUJOCO,index of the model,models))
+$(eval $(call recording,parity,parity,$(PARITY),DATA,index of the model,models))
 $(eval $(call recording,bench,bench,$(BENCH),DATA,0,\
     step batch models gradient batch_gradient linearize pgs pgs_coulomb coulomb coulomb_gradient drops towers\
     memory large))
@@ -33,19 +33,14 @@ $(eval $(call recording,optimisers,plans,$(PLANS),DATA,0,costs))
 # These columns are copied from the outside data, and are not measured here.
 record-fclib: WITHOUT := siconos_.*
 
-.PHONY: needs-DATA needs-MUJOCO reproduce paper paper-deps
+.PHONY: needs-DATA reproduce paper paper-deps
 needs-DATA:
 	@for part in cube_toss fclib models; do [ -d '$(DATA)/'$$part ] || { \
 	    echo "Give DATA=folder, with $$part/ in it. docs/developing.md says where the data is published." >&2; \
 	    exit 2; }; done
 
-needs-MUJOCO:
-	@[ -f '$(MUJOCO)/include/mujoco/mujoco.h' ] || { \
-	    echo "Give MUJOCO=prefix, with include/mujoco/ and lib/ in it. docs/developing.md says how to get it." >&2; \
-	    exit 2; }
-
 # One at a time even under -j, since some are timed.
-reproduce: needs-DATA needs-MUJOCO | $(AFTER_DEPS)
+reproduce: needs-DATA | $(AFTER_DEPS)
 	@for goal in all $(RECORDINGS:%=record-%) paper; do $(MAKE) --no-print-directory $$goal || exit; done
 
 # experiments/FOLDER/NAME.gp draws FOLDER-NAME.pdf from that folder's results.

@@ -44,8 +44,7 @@ lint: | $(AFTER_DEPS)
 	mypy --strict --ignore-missing-imports $(filter-out tests/%,$(PYTHON_FILES))
 	@$(MAKE) --no-print-directory $(if $(WERROR_FLAG),,BUILD=$(BUILD)/lint CFLAGS=-O2 WERROR=1) tidy
 
-# The external tests and the benchmark need MuJoCo's headers: make lint MUJOCO=prefix
-TIDY_SOURCES := $(filter-out $(if $(MUJOCO),,tests/external/% experiments/bench/%),$(filter %.c,$(C_FILES)))
+TIDY_SOURCES := $(filter %.c,$(C_FILES))
 objects: $(call objects,$(TIDY_SOURCES)) $(VECTOR_OBJECTS)
 tidy: objects $(TIDY_SOURCES:%.c=$(BUILD)/obj/%.tidy)
 

@@ -1,4 +1,4 @@
-# What the test of agreement with MuJoCo measures, as a table: make parity DATA=folder MUJOCO=prefix
+# What the test of agreement with MuJoCo measures, as a table: make parity DATA=folder
 PARITY := $(BUILD)/experiments/parity
 PARITY_LINE := .* ([^ ]+\.xml) +([0-9]+) states, +([0-9]+) with a constraint force; worst relative error ([^ ]+)
 

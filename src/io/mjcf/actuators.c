@@ -33,7 +33,6 @@ static const tn_attribute ACTUATOR_ROWS[] = {
     TN_NUMBERS("biasprm", bias, 1, TN_ACTUATOR_NUMBERS),
     TN_ONLY("actdim", "-1 0 1"),
     TN_REFUSED("body"),
-    TN_REFUSED("input"),
     TN_ONLY_ZERO("velrange"),
     TN_ONLY_ZERO("ffrange"),
     TN_NUMBER("kp", gain[0]),
@@ -45,7 +44,7 @@ static const tn_attribute ACTUATOR_ROWS[] = {
     TN_NUMBER("diameter", diameter),
     TN_NUMBERS("bias", bias, 3, 3),
 };
-TN_SCHEMA(ACTUATOR, ACTUATOR_ROWS, "name class user lengthrange cranklength nsample interp");
+TN_SCHEMA(ACTUATOR, ACTUATOR_ROWS, "name class user lengthrange cranklength nsample interp input");
 #undef RECORD
 
 static void set_types(tn_mjcf_actuator *record, tn_activation activation, tn_gain_type gain,
@@ -108,7 +107,7 @@ typedef struct {
 static const actuator_form FORMS[] = {
     {"general",
      "actlimited actrange actearly dyntype gaintype biastype dynprm gainprm biasprm actdim body input "
-     "velrange ffrange",
+     "velrange ffrange inheritrange",
      NULL, TN_SERVO_NONE},
     {"motor", "", expand_motor, TN_SERVO_NONE},
     {"position", "kp kv dampratio timeconst inheritrange", expand_position, TN_SERVO_POSITION},

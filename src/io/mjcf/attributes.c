@@ -148,10 +148,17 @@ static bool takes_words(const tn_attribute *row) {
            row->type == TN_READ_NEUTRAL;
 }
 
+/* Such as xsi:noNamespaceSchemaLocation, whether or not the file declares the prefix. */
+static bool is_for_editors(const xmlAttr *attribute) {
+    return attribute->ns ? xmlStrEqual(attribute->ns->prefix, BAD_CAST "xsi")
+                         : xmlStrncmp(attribute->name, BAD_CAST "xsi:", 4) == 0;
+}
+
 tn_status tn_attributes_read(const xmlNode *node, const tn_schema *schema, void *record,
                              tn_unsupported *unsupported, tn_arena *arena, tn_error *err) {
     for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
         const char *name = (const char *)attribute->name;
+        if (is_for_editors(attribute)) continue;
         int r = 0;
         while (r < schema->count && strcmp(schema->rows[r].name, name) != 0) r++;
         if (r == schema->count) {

@@ -15,12 +15,14 @@ static const tn_attribute BODY_ROWS[] = {
     TN_FLAG("mocap", mocap, "false true"),
     TN_NUMBER("gravcomp", gravcomp),
 };
-TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep simple");
+TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep simple fuse");
 
 static const tn_attribute FRAME_ROWS[] = {
     TN_POSE_ROWS,
+    TN_REFUSED("scale"),
+    TN_REFUSED("massscale"),
 };
-TN_SCHEMA(FRAME, FRAME_ROWS, "name class childclass");
+TN_SCHEMA(FRAME, FRAME_ROWS, "name class childclass scaling");
 
 static const tn_attribute INERTIAL_ROWS[] = {
     TN_POSE_ROWS,

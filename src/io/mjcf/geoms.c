@@ -28,7 +28,7 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_ONLY_ZERO("adhesion"),
     TN_ONLY_ZERO("surfacevel"),
 };
-TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material user fluidcoef");
+TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material castshadow user fluidcoef");
 #undef RECORD
 
 static tn_status read_record(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_geom *record) {

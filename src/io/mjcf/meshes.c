@@ -22,9 +22,11 @@ static const tn_attribute MESH_ROWS[] = {
     TN_INTEGERS("maxhullvert", source.most_hull_vertices, 1),
     TN_NUMBER_LIST("vertex", vertices),
     TN_NUMBER_LIST("face", faces),
-    TN_ONLY("builtin", "none | sphere hemisphere cone supersphere supertorus wedge plate"),
+    TN_ONLY("builtin", "none | sphere hemisphere cone supersphere supertorus wedge plate grid box cylinder "
+                       "ellipsoid square disc"),
 };
-TN_SCHEMA(MESH, MESH_ROWS, "name class file content_type normal texcoord smoothnormal material params");
+TN_SCHEMA(MESH, MESH_ROWS,
+          "name class file content_type normal texcoord facetexcoord smoothnormal material params");
 #undef RECORD
 
 tn_status tn_mjcf_read_default_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {

@@ -27,7 +27,7 @@ typedef enum { TN_NO, TN_YES, TN_AUTO } tn_choice;
         TN_NUMBER("frictionloss", element.friction.loss),                                                    \
         TN_SOFTNESS_ROWS("friction", element.friction.softness),                                             \
         TN_KEYWORD("actuatorfrclimited", actuator_force_limited, TN_CHOICES),                                \
-        TN_NUMBERS("actuatorfrcrange", element.actuator_force_range, 2, 2)
+        TN_NUMBERS("actuatorfrcrange", element.actuator_force_range, 2, 2), TN_ONLY_ZERO("springyield")
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Records of the elements that default classes describe. */

@@ -22,7 +22,7 @@ static const tn_mjcf_child DEFAULT_CHILDREN[] = {
     {"equality", tn_mjcf_read_default_equality},
     {"pair", tn_mjcf_read_default_pair},
     {"mesh", tn_mjcf_read_default_mesh},
-    {"material camera light", NULL},
+    {"material texture camera light flex", NULL},
     {"default", read_default},
     {0},
 };
@@ -45,10 +45,9 @@ static tn_status read_default(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sco
     return tn_mjcf_read_children_by_row(reader, node, DEFAULT_CHILDREN, scope);
 }
 
-/* A section that may be there as long as it is empty. */
-static tn_status refuse_contents(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
-    (void)scope;
-    return tn_mjcf_read_leaf(reader, node, &(tn_schema){.passed_over = ""}, node, NULL);
+static tn_status read_deformable(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_mjcf_child CHILDREN[] = {{"skin", NULL}, {"flex", tn_mjcf_refuse}, {0}};
+    return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }
 
 /* Only the plugins of sensors change no physics. */
@@ -67,7 +66,7 @@ static tn_status read_extension(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_s
 static const tn_mjcf_child SECTIONS[] = {
     {"compiler", tn_mjcf_read_compiler},
     {"option", tn_mjcf_read_option},
-    {"deformable", refuse_contents},
+    {"deformable", read_deformable},
     {"extension", read_extension},
     {"default", read_default},
     {"asset", tn_mjcf_read_assets},

@@ -21,18 +21,21 @@ static const tn_attribute COMPILER_ROWS[] = {
     TN_ONLY("fusestatic", "false true"),
     TN_ONLY("alignfree", "false | true"),
 };
-TN_SCHEMA(COMPILER, COMPILER_ROWS, "assetdir discardvisual saveinertial usethread conflict");
+TN_SCHEMA(COMPILER, COMPILER_ROWS,
+          "assetdir discardvisual saveinertial savecompiled savecanonical passthrough usethread conflict");
 
 static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBER("timestep", draft.options.timestep),
     TN_NUMBERS("gravity", draft.options.gravity, 3, 3),
     TN_NUMBER("impratio", draft.options.impratio),
     TN_KEYWORD("cone", draft.options.cone, "pyramidal elliptic"),
-    TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast | implicit"),
+    TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast | implicit discrete"),
     TN_NUMBER("density", draft.options.density),
     TN_NUMBER("viscosity", draft.options.viscosity),
     TN_NUMBERS("wind", draft.options.wind, 3, 3),
     TN_NUMBER_LIST("actuatorgroupdisable", disabled_groups),
+    TN_ONLY("fricmix", "max | geometric min"),
+    TN_ONLY("solmix", "average | series"),
 };
 /* Passed over: the tuning of MuJoCo's own solvers, and what acts only with something that is refused. */
 TN_SCHEMA(OPTION, OPTION_ROWS,
@@ -58,6 +61,9 @@ static const tn_attribute FLAG_ROWS[] = {
     TN_ONLY("override", "disable | enable"),
     TN_ONLY("sleep", "disable | enable"),
     TN_ONLY("diagexact", "disable | enable"),
+    TN_ONLY("ipc", "disable | enable"),
+    TN_ONLY("speculative", "disable | enable"),
+    TN_ONLY("primalnoslip", "disable | enable"),
 };
 TN_SCHEMA(FLAG, FLAG_ROWS,
           "warmstart midphase island autoreset energy fwdinv invdiscrete sensor nativeccd multiccd");
@@ -81,6 +87,7 @@ static const tn_attribute KEY_ROWS[] = {
     TN_NUMBER_LIST("qvel", given[TN_QVEL]),
     TN_NUMBER_LIST("act", given[TN_ACT]),
     TN_NUMBER_LIST("ctrl", given[TN_CTRL]),
+    TN_REFUSED("plastic"),
 };
 TN_SCHEMA(KEY, KEY_ROWS, "name time mpos mquat");
 #undef RECORD

@@ -7,6 +7,7 @@ static const tn_attribute SITE_ROWS[] = {
     TN_NUMBERS("size", draft.site.size, 1, 3),
     TN_POSE_ROWS,
     TN_NUMBERS("fromto", pose.fromto, 6, 6),
+    TN_REFUSED("mesh"),
 };
 TN_SCHEMA(SITE, SITE_ROWS, "name class group rgba material user");
 #undef RECORD

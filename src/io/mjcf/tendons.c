@@ -7,13 +7,13 @@ static const tn_attribute TENDON_ROWS[] = {
     TN_LINEAR("damping", draft.tendon.damping),    TN_NUMBER("armature", draft.tendon.armature),
     TN_NUMBER_LIST("springlength", spring_length),
 };
-TN_SCHEMA(TENDON, TENDON_ROWS, "name class group user width material rgba");
+TN_SCHEMA(TENDON, TENDON_ROWS, "name class group user width material rgba tensionref");
 #undef RECORD
 
 #define RECORD tn_draft_waypoint
 static const tn_attribute JOINT_ROWS[] = {TN_TEXT("joint", name), TN_NUMBER("coef", number)};
 TN_SCHEMA(JOINT, JOINT_ROWS, "");
-static const tn_attribute SITE_ROWS[] = {TN_TEXT("site", name)};
+static const tn_attribute SITE_ROWS[] = {TN_TEXT("site", name), TN_ONLY_ZERO("capstan")};
 TN_SCHEMA(SITE, SITE_ROWS, "");
 static const tn_attribute PULLEY_ROWS[] = {TN_NUMBER("divisor", number)};
 TN_SCHEMA(PULLEY, PULLEY_ROWS, "");
@@ -42,7 +42,9 @@ static tn_status read_path(tn_mjcf_reader *reader, xmlNode *node, tn_draft_tendo
         const tn_schema *schema = tn_mjcf_is(child, "joint")  ? &JOINT
                                   : tn_mjcf_is(child, "site") ? &SITE
                                                               : &PULLEY;
-        for (int r = 0; r < schema->count; r++) TN_TRY(tn_mjcf_require(reader, child, schema->rows[r].name));
+        for (int r = 0; r < schema->count; r++)
+            if (schema->rows[r].type != TN_READ_ZEROS)
+                TN_TRY(tn_mjcf_require(reader, child, schema->rows[r].name));
         TN_TRY(tn_mjcf_read_leaf(reader, child, schema, &path[draft->path_count++], NULL));
     }
     return TN_OK;

@@ -62,7 +62,7 @@ static tn_status weigh(tn_mesh *mesh, const tn_mesh_surface *surface, tn_mesh_in
     tn_mat3 tensor = tn_mat3_identity();
     for (int k = 0; k < 3; k++) tensor.axis[k] = tn_sub(tn_scale(trace, tensor.axis[k]), second[k]);
     double gyration[3];
-    mesh->quat = tn_mjcf_principal_axes(&tensor, gyration);
+    mesh->quat = tn_mesh_principal_axes(&tensor, gyration);
     mesh->gyration = tn_scale(1 / central.volume, tn_vec3_load(gyration));
     mesh->volume = central.volume;
     if (gyration[2] > 0) return TN_OK;
@@ -105,6 +105,10 @@ static tn_status process(tn_mesh *mesh, const tn_mesh_source *source, tn_mesh_su
     tn_triangulation hull = {0};
     if (source->collides || weighs_hull)
         TN_TRY(tn_mesh_triangulate_hull(&hull, surface, source->most_hull_vertices, arena, err));
+    tn_polygons polygons;
+    const bool mirrored = source->scale.x * source->scale.y * source->scale.z < 0;
+    if (source->collides && !tn_mesh_find_polygons(&polygons, &hull, mirrored, arena))
+        return tn_out_of_memory(err);
     tn_mesh_surface *const both[2] = {surface, &hull.surface};
     for (int i = 0; i < 2; i++) move_into(both[i], source->refpos, source->refquat, source->scale);
     TN_TRY(weigh(mesh, both[weighs_hull], source->inertia, err));
@@ -112,7 +116,9 @@ static tn_status process(tn_mesh *mesh, const tn_mesh_source *source, tn_mesh_su
     find_bounds(mesh, surface);
     if (!source->collides) return TN_OK;
     TN_TRY(check_volume(integrate(&hull.surface, (tn_vec3){0, 0, 0}, TN_MESH_CONVEX).volume, "volume", err));
-    mesh->hull = tn_mesh_pack_hull(&hull, arena);
+    tn_triangulation merged;
+    TN_TRY(tn_mesh_merge_hull(&merged, &polygons, &hull, arena, err));
+    mesh->hull = tn_mesh_pack_hulls(&hull, &merged, &polygons, arena);
     return mesh->hull ? TN_OK : tn_out_of_memory(err);
 }
 

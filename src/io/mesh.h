@@ -37,7 +37,7 @@ typedef struct {
     tn_vec3 gyration;  /* Principal moments per unit mass. */
     tn_vec3 low, high; /* The bounds of the vertices, in its own frame. */
     tn_vec3 half;      /* Of the least box about its origin that holds them: a mesh geom's size. */
-    int vertex_count;  /* Of distinct ones. */
+    int vertex_count;  /* An STL file's repeats count once. */
     tn_hull *hull;     /* In its own frame; NULL unless it collides. The caller frees it with free. */
 } tn_mesh;
 

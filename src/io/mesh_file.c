@@ -181,7 +181,7 @@ static tn_status read_binary_stl(tn_mesh_file *file, const char *bytes, size_t s
 tn_status tn_mesh_file_read(tn_mesh_file *file, const char *path, tn_error *err) {
     *file = (tn_mesh_file){0};
     const char *dot = strrchr(path, '.');
-    const bool is_stl = dot && strcasecmp(dot, ".stl") == 0;
+    const bool is_stl = file->is_stl = dot && strcasecmp(dot, ".stl") == 0;
     if (!is_stl && !(dot && strcasecmp(dot, ".obj") == 0))
         return tn_fail(err, TN_BAD_INPUT, "%s: only STL and OBJ meshes are supported", path);
     char *bytes;

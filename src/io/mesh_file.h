@@ -16,6 +16,7 @@ typedef struct {
     TN_LIST(int) corners;    /* Indices of vertices, face after face. */
     TN_LIST(int) face_sizes; /* How many corners each face has. */
     int first_object_faces;  /* How many faces come before an OBJ file's second object or group. */
+    bool is_stl;
 } tn_mesh_file;
 
 /* Messages start with the path. Free the file after a failure too. */

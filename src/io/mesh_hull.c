@@ -38,12 +38,14 @@ static bool copy_hull(tn_triangulation *hull, qhT *qh, tn_arena *arena) {
     *hull = (tn_triangulation){.surface = {.vertices = tn_arena_array(arena, tn_vec3, qh->num_vertices),
                                            .triangles = tn_arena_array(arena, tn_triangle, qh->num_facets)},
                                .fans = tn_arena_array(arena, tn_hull_run, qh->num_vertices),
-                               .fan_triangles = tn_arena_array(arena, int, fan_total)};
+                               .fan_triangles = tn_arena_array(arena, int, fan_total),
+                               .points = tn_arena_array(arena, int, qh->num_vertices)};
     int *vertex_index = tn_arena_array(arena, int, qh->vertex_id);
     int *facet_index = tn_arena_array(arena, int, qh->facet_id);
     if (arena->failed) return false;
     for (vertexT *vertex = qh->vertex_list; vertex->next; vertex = vertex->next) {
         vertex_index[vertex->id] = hull->surface.vertex_count;
+        hull->points[hull->surface.vertex_count] = qh_pointid(qh, vertex->point);
         hull->surface.vertices[hull->surface.vertex_count++] = tn_vec3_load(vertex->point);
     }
     copy_triangles(hull, qh, vertex_index, facet_index);

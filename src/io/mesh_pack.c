@@ -1,4 +1,5 @@
-/* From a hull's triangles to its polygons and their adjacency. */
+/* From a hull's triangles to its faces and their adjacency. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +23,7 @@ typedef struct {
     tn_hull_face *faces;
     tn_hull_corner *corners;
     int *links;
-    int corner_count, link_count;
+    int vertex_count, corner_count, link_count;
     int *face_of_triangle; /* Plus 1; 0 until it has one. */
     int *face_of_vertex;   /* Plus 1: the latest to take it in. */
     keyed *members, *ring; /* The vertices of the current face, by plane coordinates, and its outline. */
@@ -183,53 +184,97 @@ static void measure(tn_hull *header, const tn_mesh_surface *surface) {
     header->spread = tn_scale(0.5, tn_sub(high, low));
 }
 
-static tn_hull *lay_out(packer *pack) {
+static void add_polygons(packer *pack, const tn_polygons *polygons) {
+    for (int v = pack->header.vertex_count; v < polygons->vertex_count; v++)
+        pack->vertices[v] = (tn_hull_vertex){.pos = polygons->vertices[v]};
+    pack->vertex_count = polygons->vertex_count;
+    for (int c = 0; c < polygons->corner_count; c++) pack->vertices[polygons->corners[c]].polygons.count++;
+    for (tn_hull_vertex *vertex = pack->vertices; vertex < pack->vertices + pack->vertex_count; vertex++) {
+        vertex->polygons.first = pack->link_count;
+        pack->link_count += vertex->polygons.count;
+        vertex->polygons.count = 0;
+    }
+    for (int p = 0; p < polygons->count; p++) {
+        const int face = pack->header.face_count + pack->header.polygon_count++;
+        const tn_hull_run run = polygons->faces[p].corners;
+        tn_hull_corner *corners = pack->corners + pack->corner_count;
+        pack->faces[face] = (tn_hull_face){polygons->faces[p].normal, {pack->corner_count, run.count}, 0};
+        for (int i = 0; i < run.count; i++) {
+            corners[i] = (tn_hull_corner){.vertex = polygons->corners[run.first + i]};
+            tn_hull_run *around = &pack->vertices[corners[i].vertex].polygons;
+            pack->links[around->first + around->count++] = face;
+        }
+        pack->corner_count += run.count;
+        set_borders(corners, run.count, polygons->vertices, pack->faces[face].normal);
+    }
+}
+
+static bool pack_hull(packer *pack, const tn_triangulation *triangulation, const tn_polygons *polygons,
+                      tn_arena *arena) {
+    const tn_mesh_surface *surface = &triangulation->surface;
+    const int vertices = surface->vertex_count, triangles = surface->triangle_count;
+    *pack = (packer){.source = triangulation,
+                     .header = {.vertex_count = vertices},
+                     .vertex_count = vertices,
+                     .vertices = tn_arena_array(arena, tn_hull_vertex, vertices + polygons->vertex_count),
+                     .faces = tn_arena_array(arena, tn_hull_face, triangles + polygons->count),
+                     .corners = tn_arena_array(arena, tn_hull_corner, 3 * triangles + polygons->corner_count),
+                     .links = tn_arena_array(arena, int, 9 * triangles + polygons->corner_count),
+                     .face_of_triangle = tn_arena_zeros(arena, int, triangles),
+                     .face_of_vertex = tn_arena_zeros(arena, int, vertices),
+                     .members = tn_arena_array(arena, keyed, vertices),
+                     .ring = tn_arena_array(arena, keyed, 2 * vertices)};
+    keyed *by_area = tn_arena_array(arena, keyed, triangles);
+    if (arena->failed || !pack->face_of_triangle) return false;
+    measure(&pack->header, surface);
+    pack->tolerance = FLATNESS * tn_norm(pack->header.half);
+
+    /* The largest triangles have the surest normals, so they found the faces. Specks found none. */
+    for (int t = 0; t < triangles; t++) by_area[t] = (keyed){-tn_norm(tn_area_vector(surface, t)), 0, t};
+    qsort(by_area, (size_t)triangles, sizeof *by_area, compare_keyed);
+    for (int t = 0; t < triangles && -by_area[t].key > pack->tolerance * pack->tolerance; t++)
+        if (!pack->face_of_triangle[by_area[t].index]) add_face(pack, by_area[t].index);
+    for (int v = 0; v < vertices; v++) add_vertex(pack, v);
+    if (polygons->count > 0) add_polygons(pack, polygons);
+    return true;
+}
+
+/* Returns the size of the hull's block, and fills that unless it is NULL. */
+static size_t lay_out(tn_hull *hull, packer *pack) {
     tn_hull *header = &pack->header;
+    const size_t faces = (size_t)header->face_count + header->polygon_count;
     const struct {
         int *offset;
         const void *items;
         size_t bytes;
-    } parts[] = {{&header->vertices, pack->vertices, (size_t)header->vertex_count * sizeof *pack->vertices},
-                 {&header->faces, pack->faces, (size_t)header->face_count * sizeof *pack->faces},
+    } parts[] = {{&header->vertices, pack->vertices, (size_t)pack->vertex_count * sizeof *pack->vertices},
+                 {&header->faces, pack->faces, faces * sizeof *pack->faces},
                  {&header->corners, pack->corners, (size_t)pack->corner_count * sizeof *pack->corners},
                  {&header->links, pack->links, (size_t)pack->link_count * sizeof *pack->links}};
     size_t bytes = sizeof *header;
     for (int i = 0; i < 4; i++) {
         *parts[i].offset = (int)bytes;
+        if (hull) memcpy((char *)hull + bytes, parts[i].items, parts[i].bytes);
         bytes += (parts[i].bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
     }
+    if (!hull) return bytes;
     header->bytes = (int)bytes;
-    tn_hull *hull = calloc(1, bytes);
-    if (!hull) return NULL;
     *hull = *header;
-    for (int i = 0; i < 4; i++) memcpy((char *)hull + *parts[i].offset, parts[i].items, parts[i].bytes);
     tn_hull_set_starts(hull);
-    return hull;
+    return bytes;
 }
 
-tn_hull *tn_mesh_pack_hull(const tn_triangulation *triangulation, tn_arena *arena) {
-    const tn_mesh_surface *surface = &triangulation->surface;
-    const int vertices = surface->vertex_count, triangles = surface->triangle_count;
-    packer pack = {.source = triangulation,
-                   .header = {.vertex_count = vertices},
-                   .vertices = tn_arena_array(arena, tn_hull_vertex, vertices),
-                   .faces = tn_arena_array(arena, tn_hull_face, triangles),
-                   .corners = tn_arena_array(arena, tn_hull_corner, 3 * triangles),
-                   .links = tn_arena_array(arena, int, 9 * triangles),
-                   .face_of_triangle = tn_arena_zeros(arena, int, triangles),
-                   .face_of_vertex = tn_arena_zeros(arena, int, vertices),
-                   .members = tn_arena_array(arena, keyed, vertices),
-                   .ring = tn_arena_array(arena, keyed, 2 * vertices)};
-    keyed *by_area = tn_arena_array(arena, keyed, triangles);
-    if (arena->failed || !pack.face_of_triangle) return NULL;
-    measure(&pack.header, surface);
-    pack.tolerance = FLATNESS * tn_norm(pack.header.half);
-
-    /* The largest triangles have the surest normals, so they found the faces. Specks found none. */
-    for (int t = 0; t < triangles; t++) by_area[t] = (keyed){-tn_norm(tn_area_vector(surface, t)), 0, t};
-    qsort(by_area, (size_t)triangles, sizeof *by_area, compare_keyed);
-    for (int t = 0; t < triangles && -by_area[t].key > pack.tolerance * pack.tolerance; t++)
-        if (!pack.face_of_triangle[by_area[t].index]) add_face(&pack, by_area[t].index);
-    for (int v = 0; v < vertices; v++) add_vertex(&pack, v);
-    return lay_out(&pack);
+tn_hull *tn_mesh_pack_hulls(const tn_triangulation *hull, const tn_triangulation *merged,
+                            const tn_polygons *polygons, tn_arena *arena) {
+    packer first, second;
+    if (!pack_hull(&first, hull, &(tn_polygons){0}, arena) || !pack_hull(&second, merged, polygons, arena))
+        return NULL;
+    const size_t bytes = lay_out(NULL, &first) + lay_out(NULL, &second);
+    tn_hull *block = bytes <= INT_MAX ? calloc(1, bytes) : NULL;
+    if (!block) return NULL;
+    const size_t start = lay_out(block, &first);
+    lay_out((tn_hull *)((char *)block + start), &second);
+    block->merged = (int)start;
+    block->bytes = (int)bytes;
+    return block;
 }

@@ -1,4 +1,4 @@
-/* Distinct vertices and triangles, from a file or from the caller's lists. */
+/* Vertices and triangles, from a file or from the caller's lists. */
 #include <float.h>
 #include <stdint.h>
 #include <string.h>
@@ -20,12 +20,6 @@ static tn_status check_coordinate(double value, tn_error *err) {
     return tn_fail(err, TN_BAD_INPUT, "a vertex has the coordinate %g, which is not a finite float", value);
 }
 
-/* Volatile, because the vectoriser of GCC 12 drops a pair of conversions to float and back. */
-static double single(double value) {
-    const volatile float rounded = (float)value;
-    return rounded;
-}
-
 static tn_status read_lists(tn_mesh_surface *surface, const tn_mesh_source *source, tn_arena *arena,
                             tn_error *err) {
     if (source->vertex_count > TN_MAX_MESH_VERTICES)
@@ -35,7 +29,7 @@ static tn_status read_lists(tn_mesh_surface *surface, const tn_mesh_source *sour
     TN_TRY(reserve(surface, (size_t)source->vertex_count, (size_t)source->face_count, arena, err));
     for (int i = 0; i < 3 * source->vertex_count; i++) TN_TRY(check_coordinate(source->vertices[i], err));
     for (const double *at = source->vertices; surface->vertex_count < source->vertex_count; at += 3)
-        surface->vertices[surface->vertex_count++] = (tn_vec3){single(at[0]), single(at[1]), single(at[2])};
+        surface->vertices[surface->vertex_count++] = tn_in_single_precision(tn_vec3_load(at));
     for (int i = 0; i < 3 * source->face_count; i++) {
         if (source->faces[i] < 0 || source->faces[i] >= source->vertex_count)
             return tn_fail(err, TN_BAD_INPUT, "face %d names vertex %d, but the vertices are 0 to %d", i / 3,
@@ -46,7 +40,8 @@ static tn_status read_lists(tn_mesh_surface *surface, const tn_mesh_source *sour
     return TN_OK;
 }
 
-/* Files repeat a vertex for each face. An open hash table finds the first; its cells hold indices plus 1. */
+/* STL files repeat a vertex for each face. An open hash table finds the first; its cells hold indices plus 1.
+ */
 typedef struct {
     int *cells;
     size_t count;
@@ -68,18 +63,27 @@ static int index_of(tn_mesh_surface *surface, const vertex_table *table, tn_file
     return surface->vertex_count - 1;
 }
 
-/* MuJoCo takes the vertices of a whole OBJ file, but the faces of its first object alone. */
 static tn_status merge_vertices(tn_mesh_surface *surface, tn_mesh_file *file, tn_arena *arena,
                                 tn_error *err) {
-    const size_t vertices = file->vertices.count,
-                 triangles = file->corners.count - 2 * file->face_sizes.count;
-    const vertex_table table = {tn_arena_zeros(arena, int, 2 * vertices + 1), 2 * vertices + 1};
-    TN_TRY(reserve(surface, vertices, triangles, arena, err));
-    int *corners = file->corners.items;
-    for (int i = 0; i < file->corners.count; i++)
-        corners[i] = index_of(surface, &table, file->vertices.items[corners[i]]);
-    for (size_t v = 0; v < vertices; v++)
-        index_of(surface, &table, file->vertices.items[v]); /* In no face. */
+    const size_t cells = 2 * (size_t)file->vertices.count + 1;
+    const vertex_table table = {tn_arena_zeros(arena, int, cells), cells};
+    if (!table.cells) return tn_out_of_memory(err);
+    for (int *corner = file->corners.items; corner < file->corners.items + file->corners.count; corner++)
+        *corner = index_of(surface, &table, file->vertices.items[*corner]);
+    return TN_OK;
+}
+
+/* MuJoCo takes the vertices of a whole OBJ file as they come, but the faces of its first object alone. The
+ * order of the vertices settles Qhull's ties, and through them where each polygon starts. */
+static tn_status take_file(tn_mesh_surface *surface, tn_mesh_file *file, tn_arena *arena, tn_error *err) {
+    TN_TRY(
+        reserve(surface, file->vertices.count, file->corners.count - 2 * file->face_sizes.count, arena, err));
+    if (file->is_stl) TN_TRY(merge_vertices(surface, file, arena, err));
+    for (int v = 0; !file->is_stl && v < file->vertices.count; v++) {
+        const float *xyz = file->vertices.items[v].xyz;
+        surface->vertices[surface->vertex_count++] = (tn_vec3){xyz[0], xyz[1], xyz[2]};
+    }
+    const int *corners = file->corners.items;
     for (int f = 0; f < file->first_object_faces; corners += file->face_sizes.items[f++])
         tn_mesh_add_polygon(surface, corners, file->face_sizes.items[f]);
     return TN_OK;
@@ -88,7 +92,7 @@ static tn_status merge_vertices(tn_mesh_surface *surface, tn_mesh_file *file, tn
 static tn_status read_file(tn_mesh_surface *surface, const char *path, tn_arena *arena, tn_error *err) {
     tn_mesh_file file;
     tn_status status = tn_mesh_file_read(&file, path, err);
-    if (status == TN_OK) status = merge_vertices(surface, &file, arena, err);
+    if (status == TN_OK) status = take_file(surface, &file, arena, err);
     tn_mesh_file_free(&file);
     return status;
 }

@@ -20,7 +20,23 @@ typedef struct {
     tn_mesh_surface surface;
     tn_hull_run *fans; /* [vertex_count] In fan_triangles. */
     int *fan_triangles;
+    int *points; /* [vertex_count] The index of each vertex among the points that Qhull was given. */
 } tn_triangulation;
+
+/* MuJoCo's polygons. */
+typedef struct {
+    tn_hull_face *faces; /* Their runs are in `corners`. */
+    int *corners;        /* Indices of vertices. */
+    int count, corner_count;
+    const tn_vec3 *vertices; /* Those of the triangulation, and then any that only polygons have. */
+    int vertex_count;
+} tn_polygons;
+
+/* Volatile, because the vectoriser of GCC 12 drops a pair of conversions to float and back. */
+static inline tn_vec3 tn_in_single_precision(tn_vec3 a) {
+    const volatile float x = (float)a.x, y = (float)a.y, z = (float)a.z;
+    return (tn_vec3){x, y, z};
+}
 
 /* Twice the area, times the outward normal. */
 static inline tn_vec3 tn_area_vector(const tn_mesh_surface *surface, int triangle) {
@@ -36,7 +52,15 @@ tn_status tn_mesh_read(tn_mesh_surface *surface, const tn_mesh_source *source, t
                        tn_error *err);
 tn_status tn_mesh_triangulate_hull(tn_triangulation *hull, const tn_mesh_surface *points, int most_vertices,
                                    tn_arena *arena, tn_error *err);
-/* Merge triangles into polygons, and lay the hull out in a new block. NULL if memory runs out. */
-tn_hull *tn_mesh_pack_hull(const tn_triangulation *triangulation, tn_arena *arena);
+/* Outline the polygons of a hull that is still in its file's frame. They run backwards if it will be
+ * mirrored. False if memory runs out. */
+bool tn_mesh_find_polygons(tn_polygons *polygons, const tn_triangulation *hull, bool mirrored,
+                           tn_arena *arena);
+/* Once the hull is in its own frame, triangulate the polygons' corners, and renumber them to suit. */
+tn_status tn_mesh_merge_hull(tn_triangulation *merged, tn_polygons *polygons, const tn_triangulation *hull,
+                             tn_arena *arena, tn_error *err);
+/* Lay a hull and its merged hull out in a new block. NULL if memory runs out. */
+tn_hull *tn_mesh_pack_hulls(const tn_triangulation *hull, const tn_triangulation *merged,
+                            const tn_polygons *polygons, tn_arena *arena);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef TN_MODEL_GEOM_SHAPE_H
 #define TN_MODEL_GEOM_SHAPE_H
 
-#include "model/model.h"
+#include "model/law.h"
 #include "shapes/shape.h"
 
 /* NULL unless the geom is a mesh that collides. */
@@ -12,12 +12,11 @@ static inline const tn_hull *tn_hull_of(const tn_model *model, const tn_geom *ge
 
 static inline tn_shape tn_shape_of(const tn_model *model, const tn_geom *geom, const tn_pose *pose) {
     const tn_vec3 half = geom->core_half;
-    return (tn_shape){pose,
-                      {half.x, half.y, half.z},
-                      geom->core_radius,
-                      tn_shape_descriptors[geom->type],
-                      tn_hull_of(model, geom),
-                      geom->type};
+    const tn_hull *hull = tn_hull_of(model, geom);
+    if (hull && !tn_law_of(model)->speculative) hull = tn_merged_hull(hull);
+    return (tn_shape){
+        pose,      {half.x, half.y, half.z}, geom->core_radius, tn_shape_descriptors[geom->type], hull,
+        geom->type};
 }
 
 /* Set what follows from a geom's type and sizes. */

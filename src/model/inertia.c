@@ -5,6 +5,8 @@
 
 /* Differences this small, relative to an inertia's trace, are rounding. */
 static const double ROUNDING = 1e-14;
+/* MuJoCo's ties among principal axes, relative to the largest entry of the tensor. */
+static const double NEGLIGIBLE_PRODUCT = 4e-15, EQUAL_MOMENTS = 1e-12, MESH_NOISE = 1e-7;
 /* MuJoCo leaves lighter geoms out of a body's inertia. */
 static const double NEGLIGIBLE_MASS = 1e-14;
 
@@ -61,7 +63,7 @@ void tn_inertia_from_geoms(tn_body *body, const tn_draft_geom *const *geoms, int
     tn_mat3 tensor = {0};
     body->inertial.pos = tn_scale(1 / mass, moment);
     for (int g = 0; g < count; g++) add_geom_inertia(&tensor, geoms[g], body->inertial.pos);
-    body->inertial.quat = tn_mjcf_principal_axes(&tensor, body->inertia);
+    body->inertial.quat = tn_principal_axes(&tensor, body->inertia);
 }
 
 /* R' tensor R */
@@ -76,26 +78,28 @@ static tn_quat turned_about_own(tn_quat axes, int axis, double angle) {
 }
 
 /* Jacobi's method: turn about one axis so that the largest product of inertia vanishes, and repeat until that
- * product is `small` or the turn's cosine is within `slack` of 1. A library would not pick MuJoCo's axes,
- * which frames, fluid forces and fitted shapes follow. */
-static tn_quat diagonalise(const tn_mat3 *tensor, double small, double slack, double moments[3]) {
+ * product is negligible. A library would not pick MuJoCo's axes, which frames, fluid forces, fitted shapes
+ * and the rounding of meshes follow. */
+static tn_quat diagonalise(const tn_mat3 *tensor, double least_product, double least_lead,
+                           double moments[3]) {
+    const double largest =
+        tn_max(fabs(tensor->axis[0].x), tn_max(fabs(tensor->axis[1].y), fabs(tensor->axis[2].z)));
     tn_quat axes = tn_quat_identity();
     double entries[3][3];
     for (int turns = 0; turns < 500; turns++) {
         express_along(tensor, axes, entries);
         const double xy = fabs(entries[0][1]), xz = fabs(entries[0][2]), yz = fabs(entries[1][2]);
         const int axis = xy > xz && xy > yz ? 2 : xz > yz ? 1 : 0, i = axis == 0, j = axis == 2 ? 1 : 2;
-        if (fabs(entries[i][j]) <= small) break;
+        if (fabs(entries[i][j]) <= least_product * largest) break;
         const double cotangent = (entries[j][j] - entries[i][i]) / (2 * entries[i][j]);
         const double angle = 0.5 * atan2(cotangent >= 0 ? 1 : -1, fabs(cotangent));
-        if (cos(angle) > 1 - slack) break;
         axes = turned_about_own(axes, axis, axis == 1 ? angle : -angle);
     }
     for (int k = 0; k < 3; k++) moments[k] = entries[k][k];
     for (int pass = 0; pass < 3; pass++) {
         const int k = pass % 2;
         const double moment = moments[k];
-        if (moment + small >= moments[k + 1]) continue;
+        if (moment + least_lead * largest >= moments[k + 1]) continue;
         /* A quarter turn about the third axis swaps two and keeps the frame right-handed. */
         axes = turned_about_own(axes, (k + 2) % 3, M_PI / 2);
         moments[k] = moments[k + 1];
@@ -105,12 +109,11 @@ static tn_quat diagonalise(const tn_mat3 *tensor, double small, double slack, do
 }
 
 tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]) {
-    return diagonalise(tensor, ROUNDING * fabs(tensor->axis[0].x + tensor->axis[1].y + tensor->axis[2].z), 0,
-                       moments);
+    return diagonalise(tensor, NEGLIGIBLE_PRODUCT, EQUAL_MOMENTS, moments);
 }
 
-tn_quat tn_mjcf_principal_axes(const tn_mat3 *tensor, double moments[3]) {
-    return diagonalise(tensor, 1e-12, 1e-12, moments);
+tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, double moments[3]) {
+    return diagonalise(tensor, MESH_NOISE, MESH_NOISE, moments);
 }
 
 double tn_inertia_excess(const double moments[3], int *largest) {

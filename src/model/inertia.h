@@ -6,9 +6,8 @@
 
 /* The principal moments of a symmetric tensor, largest first, and the rotation to their axes. */
 tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]);
-/* The same, but stopping where MuJoCo does: at products of inertia below 1e-12, or turns below 1.4e-6. What
- * that leaves out would show in a step. */
-tn_quat tn_mjcf_principal_axes(const tn_mat3 *tensor, double moments[3]);
+/* The same, where entries that differ by the rounding of single precision count as equal. */
+tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, double moments[3]);
 /* By how much the largest moment exceeds the sum of the others, which in a real body it cannot. */
 double tn_inertia_excess(const double moments[3], int *largest);
 /* Lower a moment that exceeds the sum of the other two to that sum. */

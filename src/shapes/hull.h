@@ -1,5 +1,9 @@
 /* A convex polyhedron in one block of memory. It holds offsets and no pointers, so the block may be copied to
- * any address that suits a double. */
+ * any address that suits a double.
+ *
+ * A mesh has two. The first is its true hull. The second, its merged hull, is the one that MuJoCo collides:
+ * nearly coplanar triangles form polygons, the vertices within those are gone, and the rest are rounded to
+ * single precision. A polygon need be neither flat nor convex, so that hull has true faces too. */
 #ifndef TN_SHAPES_HULL_H
 #define TN_SHAPES_HULL_H
 
@@ -14,6 +18,7 @@ typedef struct {
     tn_vec3 pos;
     tn_hull_run neighbours; /* In the links: the vertices that share one of Qhull's triangles with it. */
     tn_hull_run faces;      /* In the links. */
+    tn_hull_run polygons;   /* In the links, as indices of faces. Only a merged hull has any. */
 } tn_hull_vertex;
 
 /* Triangles in one plane, merged into a polygon. */
@@ -33,8 +38,11 @@ typedef struct {
 enum { TN_HULL_GRID = 8 };
 
 typedef struct tn_hull {
-    int bytes; /* Of the whole block, which starts with this struct; a multiple of sizeof(double). */
-    int vertex_count, face_count;
+    int bytes;  /* Of the whole block, which starts with this struct; a multiple of sizeof(double). */
+    int merged; /* Where the merged hull starts within the block; 0 if this is one. */
+    /* A merged hull's polygons follow its faces in one array. Any of their corners that rounding has sunk
+     * into the hull follow its vertices, and have no neighbours. */
+    int vertex_count, face_count, polygon_count;
     int vertices, faces, corners, links; /* Where each array starts, in bytes from the start of the block. */
     tn_vec3 half;                        /* Of the least box about the origin that holds it. */
     tn_vec3 middle, spread;              /* The centre and half-widths of the least box anywhere that does. */
@@ -44,6 +52,9 @@ typedef struct tn_hull {
 
 static inline const void *tn_hull_part(const tn_hull *hull, int offset) {
     return (const char *)hull + offset;
+}
+static inline const tn_hull *tn_merged_hull(const tn_hull *hull) {
+    return tn_hull_part(hull, hull->merged);
 }
 static inline const tn_hull_vertex *tn_hull_vertices(const tn_hull *hull) {
     return tn_hull_part(hull, hull->vertices);

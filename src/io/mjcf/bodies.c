@@ -61,7 +61,7 @@ static tn_status read_inertial(tn_mjcf_reader *reader, const xmlNode *node, tn_d
                           "<inertial> with fullinertia takes no diaginertia or orientation");
     const double *f = record.full;
     const tn_mat3 tensor = {{{f[0], f[3], f[4]}, {f[3], f[1], f[5]}, {f[4], f[5], f[2]}}};
-    body->inertial.quat = tn_mjcf_principal_axes(&tensor, body->inertia);
+    body->inertial.quat = tn_principal_axes(&tensor, body->inertia);
     return TN_OK;
 }
 

@@ -1,13 +1,13 @@
 #include "dynamics/tendon.h"
 
 #include "dynamics/chain.h"
+#include "dynamics/wrap.h"
 
 tn_tendon_span tn_tendon_span_of(const tn_kinematics *kinematics, const tn_tendon_term *term) {
     tn_tendon_span span;
     for (int side = 0; side < 2; side++) {
-        const tn_site *site = &kinematics->model->sites[term->sites[side]];
-        span.bodies[side] = site->body;
-        span.ends[side] = tn_to_world(&kinematics->bodies[site->body], site->frame.pos);
+        span.bodies[side] = kinematics->model->sites[term->sites[side]].body;
+        span.ends[side] = tn_site_point(kinematics, term->sites[side]);
     }
     const tn_vec3 offset = tn_sub(span.ends[1], span.ends[0]);
     span.length = tn_norm(offset);
@@ -16,51 +16,76 @@ tn_tendon_span tn_tendon_span_of(const tn_kinematics *kinematics, const tn_tendo
     return span;
 }
 
-static void add_moment(tn_tendon_path *path, int dof, tn_real moment) {
-    const int place = tn_tendon_place_of(path, dof);
-    if (place < path->dof_count && path->dofs[place] == dof) {
-        path->moments[place] += moment;
-        return;
-    }
-    for (int k = path->dof_count++; k > place; k--) {
-        path->dofs[k] = path->dofs[k - 1];
-        path->moments[k] = path->moments[k - 1];
-    }
-    path->dofs[place] = dof;
-    path->moments[place] = moment;
+void tn_tendon_route_find(tn_tendon_route *route, const tn_kinematics *kinematics,
+                          const tn_tendon_term *term) {
+    const tn_tendon_span chord = tn_tendon_span_of(kinematics, term);
+    route->length = chord.length;
+    route->lines[0] = (tn_tendon_line){chord.ends[0], chord.direction};
+    if (term->wrap_count == 0) return;
+    route->lines[1] = route->lines[0];
+    tn_wrap wrap;
+    tn_wrap_find(&wrap, kinematics, &kinematics->model->tendon_wraps[term->first_wrap], chord.ends);
+    if (!tn_any(wrap.touches)) return;
+    route->length = tn_select(wrap.touches, wrap.length, chord.length);
+    route->lines[1].point = tn_vec3_select(wrap.touches, chord.ends[1], chord.ends[0]);
+    for (int k = 0; k < 2; k++)
+        route->lines[k].direction = tn_vec3_select(
+            wrap.touches, tn_climbing_direction(&wrap.frame, wrap.pitch, wrap.legs[k].direction),
+            chord.direction);
 }
 
-/* A dof lengthens a span by the velocity that it gives one end, along the span. */
-static void add_span(tn_tendon_path *path, const tn_kinematics *kinematics, const tn_tendon_term *term) {
+/* A dof lengthens a line by the velocity that it gives one end, along the line. */
+static void add_line(tn_real *moments, const tn_kinematics *kinematics, const tn_tendon_line *line,
+                     const int bodies[2], tn_real factor) {
     const tn_model *model = kinematics->model;
-    const tn_tendon_span span = tn_tendon_span_of(kinematics, term);
-    path->length += term->factor * span.length;
-    for (tn_chain chain = tn_chain_between(model, span.bodies[0], span.bodies[1]);
-         tn_chain_next(&chain, model);) {
-        const tn_vec3 arm =
-            tn_sub(span.ends[chain.side], tn_tree_origin(kinematics, model->dofs[chain.dof].tree));
-        const tn_vec3 velocity = tn_velocity_at(&kinematics->dof_twists[chain.dof], arm);
-        add_moment(path, chain.dof, chain.sign * term->factor * tn_dot(span.direction, velocity));
-    }
+    tn_chain chain = tn_chain_between(model, bodies[0], bodies[1]);
+    if (tn_chain_is_empty(chain)) return;
+    tn_spatial wrenches[2];
+    for (int side = 0; side < 2; side++)
+        wrenches[side] = chain.next[side] < 0
+                             ? (tn_spatial){0}
+                             : tn_line_wrench(kinematics, line, side ? factor : -factor, bodies[side]);
+    while (tn_chain_next(&chain, model))
+        moments[chain.dof] += tn_spatial_dot(&kinematics->dof_twists[chain.dof], &wrenches[chain.side]);
 }
 
-static void add_joint(tn_tendon_path *path, const tn_kinematics *kinematics, const tn_tendon_term *term) {
+/* These add to moments[nv], and return the term's length. */
+static tn_real add_route(tn_real *moments, const tn_kinematics *kinematics, const tn_tendon_term *term) {
+    tn_tendon_route route;
+    tn_tendon_route_find(&route, kinematics, term);
+    for (int k = 0; k <= term->wrap_count; k++) {
+        const int bodies[2] = {tn_term_body(kinematics->model, term, k),
+                               tn_term_body(kinematics->model, term, k + 1)};
+        add_line(moments, kinematics, &route.lines[k], bodies, term->factor);
+    }
+    return term->factor * route.length;
+}
+
+static tn_real add_joint(tn_real *moments, const tn_kinematics *kinematics, const tn_tendon_term *term) {
     const tn_joint *joint = &kinematics->model->joints[term->joint];
-    path->length += term->factor * kinematics->qpos[joint->first_qpos];
-    add_moment(path, joint->first_dof, term->factor);
+    moments[joint->first_dof] += term->factor;
+    return term->factor * kinematics->qpos[joint->first_qpos];
 }
 
 tn_tendon_path *tn_tendons_compute(const tn_kinematics *kinematics, tn_arena *arena) {
     const tn_model *model = kinematics->model;
     tn_tendon_path *paths = tn_arena_array(arena, tn_tendon_path, model->tendon_count);
+    if (model->tendon_count == 0) return paths;
+    tn_real *moments = tn_arena_array(arena, tn_real, model->tendon_dof_count),
+            *by_dof = tn_arena_zeros(arena, tn_real, model->nv);
+    if (arena->failed) return NULL;
     for (int t = 0; t < model->tendon_count; t++) {
         const tn_tendon *tendon = &model->tendons[t];
-        const int room = tendon->spatial ? model->nv : tendon->term_count;
-        tn_tendon_path path = {.dofs = tn_arena_array(arena, int, room)};
-        path.moments = tn_arena_array(arena, tn_real, room);
-        if (arena->failed) return NULL;
+        tn_tendon_path path = {.dof_count = tendon->dof_count,
+                               .dofs = model->tendon_dofs + tendon->first_dof,
+                               .moments = moments + tendon->first_dof};
         for (int k = tendon->first_term; k < tendon->first_term + tendon->term_count; k++)
-            (tendon->spatial ? add_span : add_joint)(&path, kinematics, &model->tendon_terms[k]);
+            path.length +=
+                (tendon->spatial ? add_route : add_joint)(by_dof, kinematics, &model->tendon_terms[k]);
+        for (int k = 0; k < path.dof_count; k++) {
+            path.moments[k] = by_dof[path.dofs[k]];
+            by_dof[path.dofs[k]] = tn_splat(0);
+        }
         paths[t] = path;
     }
     return paths;

@@ -2,6 +2,7 @@
 #ifndef TN_DYNAMICS_TENDON_H
 #define TN_DYNAMICS_TENDON_H
 
+#include "base/limits.h"
 #include "dynamics/kinematics.h"
 
 /* A length, and its derivative along each dof that can change it. */
@@ -32,7 +33,12 @@ static inline int tn_tendon_place_of(const tn_tendon_path *path, int dof) {
     return k;
 }
 
-/* The straight stretch of a spatial tendon's term. */
+static inline tn_vec3 tn_site_point(const tn_kinematics *kinematics, int index) {
+    const tn_site *site = &kinematics->model->sites[index];
+    return tn_to_world(&kinematics->bodies[site->body], site->frame.pos);
+}
+
+/* The chord between the two sites of a spatial tendon's term. */
 typedef struct {
     int bodies[2];
     tn_vec3 ends[2];
@@ -43,5 +49,28 @@ typedef struct {
 #define TN_SHORTEST_SPAN 1e-15
 
 tn_tendon_span tn_tendon_span_of(const tn_kinematics *kinematics, const tn_tendon_term *term);
+
+/* Where a straight piece of tendon pulls. The direction runs towards the tendon's end. */
+typedef struct {
+    tn_vec3 point, direction;
+} tn_tendon_line;
+
+/* The way of a spatial tendon's term. Line k joins the bodies tn_term_body(k) and tn_term_body(k + 1), for k
+ * up to the term's wrap_count. A geom that the tendon does not touch has the same line on both sides, and so
+ * no load. */
+typedef struct {
+    tn_real length; /* Before the term's factor. */
+    tn_tendon_line lines[TN_MAX_WRAP_CHAIN + 1];
+} tn_tendon_route;
+
+void tn_tendon_route_find(tn_tendon_route *route, const tn_kinematics *kinematics,
+                          const tn_tendon_term *term);
+
+/* The wrench of a force along a line, about the origin of a moving body's tree. */
+static inline tn_spatial tn_line_wrench(const tn_kinematics *kinematics, const tn_tendon_line *line,
+                                        tn_real force, int body) {
+    const tn_vec3 origin = tn_tree_origin(kinematics, kinematics->model->bodies[body].tree);
+    return tn_force_at(tn_scale(force, line->direction), tn_sub(line->point, origin));
+}
 
 #endif

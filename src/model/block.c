@@ -31,6 +31,8 @@ static const array_layout ARRAYS[] = {
     {ARRAY(pairs, pair_count, tn_geom_pair), TN_PAIR, true},
     {ARRAY(exclusions, exclusion_count, tn_exclusion), UNNAMED, false},
     {ARRAY(sensors, sensor_count, tn_sensor), TN_SENSOR, false},
+    {ARRAY(tendon_wraps, tendon_wrap_count, tn_tendon_wrap), UNNAMED, false},
+    {ARRAY(tendon_dofs, tendon_dof_count, int), UNNAMED, false},
     {ARRAY(trees, tree_count, tn_tree), UNNAMED, false},
     {ARRAY(hull_words, hull_word_count, double), UNNAMED, false},
     {ARRAY(keys, key_count, tn_key), TN_KEY, false},

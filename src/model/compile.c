@@ -12,6 +12,7 @@
 #include "model/parameters.h"
 #include "model/resolve.h"
 #include "model/signals.h"
+#include "model/tendon_path.h"
 #include "shapes/descriptor.h"
 
 typedef struct {
@@ -172,12 +173,11 @@ static tn_status compile_referrers(compiler *c) {
     model->equalities = copy_in_order(c, equalities, sizeof(tn_equality), &model->equality_count);
     model->actuators = copy_in_order(c, actuators, sizeof(tn_actuator), &model->nu);
     model->sensors = copy_in_order(c, sensors, sizeof(tn_sensor), &model->sensor_count);
-    int most_terms = 0;
-    for (int t = 0; t < tendons.count; t++) most_terms += draft->tendons.items[t].path_count;
-    model->tendon_terms = tn_arena_array(&c->arena, tn_tendon_term, most_terms);
+    tn_tendon_terms_reserve(model, draft, &c->arena);
     if (c->arena.failed) return tn_out_of_memory(c->err);
     TN_TRY(compile_items(c, pairs, finish_pair));
     TN_TRY(compile_items(c, tendons, finish_tendon));
+    TN_TRY(tn_tendon_dofs_list(model, &c->arena, c->err));
     TN_TRY(compile_items(c, equalities, finish_equality));
     TN_TRY(compile_items(c, actuators, finish_actuator));
     return compile_items(c, sensors, finish_sensor);

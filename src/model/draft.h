@@ -55,10 +55,14 @@ typedef struct {
     tn_site site;
 } tn_draft_site;
 
-/* A step along a tendon. A fixed one lists joints, and a spatial one sites and pulleys. */
+typedef enum { TN_WAYPOINT_JOINT, TN_WAYPOINT_SITE, TN_WAYPOINT_GEOM, TN_WAYPOINT_PULLEY } tn_waypoint_type;
+
+/* A step along a tendon. A fixed one lists joints, and a spatial one sites, geoms and pulleys. */
 typedef struct {
-    const char *name; /* Of the joint or the site; NULL for a pulley. */
-    double number;    /* The joint's coefficient, or the pulley's divisor. */
+    tn_waypoint_type type;
+    const char *name;      /* NULL for a pulley. */
+    const char *side_site; /* A geom's, or NULL. */
+    double number;         /* The joint's coefficient, or the pulley's divisor. */
 } tn_draft_waypoint;
 
 typedef struct {

@@ -26,6 +26,7 @@ CONDITION(is_physical, geoms, !tn_geom_is_inert(it))
 CONDITION(shape_uses, geoms, k < tn_shape_size_count(it->type))
 
 CONDITION(is_fixed, tendons, !it->spatial)
+CONDITION(wraps_nothing, tendons, !it->wraps)
 CONDITION(tendon_is_limited, tendons, it->limit.limited)
 CONDITION(has_spring_length, tendons, it->has_spring_length)
 CONDITION(tendon_bounds_force, tendons, it->actuator_force_limited)
@@ -112,7 +113,7 @@ const tn_field tn_fields[] = {
     {"stiffness", TN_IN_TENDON(stiffness), 1, TN_NOT_NEGATIVE, NULL},
     {"springlength", TN_IN_TENDON(given_spring_length), 2, TN_ANY_REAL, has_spring_length},
     {"damping", TN_IN_TENDON(damping), 1, TN_NOT_NEGATIVE, NULL},
-    {"armature", TN_IN_TENDON(armature), 1, TN_NOT_NEGATIVE, NULL},
+    {"armature", TN_IN_TENDON(armature), 1, TN_NOT_NEGATIVE, wraps_nothing},
     {"frictionloss", TN_IN_TENDON(friction.loss), 1, TN_NOT_NEGATIVE, NULL},
     {"solreffriction", TN_IN_TENDON(friction.softness.solref), 2, TN_ANY_REAL, NULL},
     {"solimpfriction", TN_IN_TENDON(friction.softness.solimp), 5, TN_NOT_NEGATIVE, NULL},

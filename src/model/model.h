@@ -229,6 +229,7 @@ struct tn_model {
     int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
         sensor_count;
+    int tendon_wrap_count, tendon_dof_count;
     int mass_entries; /* Nonzeros in the mass matrix's lower triangle. */
     int hull_word_count, key_value_count, notice_count, file_count, name_cell_count, text_size;
     int document; /* The MJCF that the model was read from, as an offset into text. */
@@ -243,6 +244,8 @@ struct tn_model {
     tn_site *sites; /* Ordered by body. */
     tn_tendon *tendons;
     tn_tendon_term *tendon_terms;
+    tn_tendon_wrap *tendon_wraps;
+    int *tendon_dofs; /* For each tendon, those that can change its length, descending. */
     tn_equality *equalities;
     tn_geom_pair *pairs;      /* Ordered by their lower geom, then their higher. */
     tn_exclusion *exclusions; /* Ordered likewise. */
@@ -297,6 +300,11 @@ static inline int tn_joint_qpos_count(tn_joint_type type) {
 /* A geom that is only seen or weighed, and whose shape was therefore not kept. It never collides. */
 static inline bool tn_geom_is_inert(const tn_geom *geom) {
     return geom->type == TN_MESH && geom->mesh < 0;
+}
+/* The body of each waypoint of a spatial tendon's term: its first site, its geoms, and its last site. */
+static inline int tn_term_body(const tn_model *model, const tn_tendon_term *term, int waypoint) {
+    if (waypoint == 0 || waypoint > term->wrap_count) return model->sites[term->sites[waypoint > 0]].body;
+    return model->geoms[model->tendon_wraps[term->first_wrap + waypoint - 1].geom].body;
 }
 static inline int tn_slot_of(const tn_model *model, const tn_real *field) {
     return (int)(((const char *)field - (const char *)model) / (ptrdiff_t)sizeof(tn_real));

@@ -2,55 +2,10 @@
 
 #include "base/error.h"
 
-static tn_status find_scalar_joint(const tn_model *model, const char *name, int *joint, tn_error *err) {
+tn_status tn_find_scalar_joint(const tn_model *model, const char *name, int *joint, tn_error *err) {
     TN_TRY(tn_model_find(model, TN_JOINT, name, joint, err));
     if (!tn_joint_has_quaternion(model->joints[*joint].type)) return TN_OK;
     return tn_fail(err, TN_BAD_INPUT, "joint '%s' is not a hinge or a slide", name);
-}
-
-static tn_status append_joint_terms(tn_model *model, const tn_draft_tendon *given, tn_error *err) {
-    if (given->path_count == 0) return tn_fail(err, TN_BAD_INPUT, "it needs at least one joint");
-    for (int i = 0; i < given->path_count; i++) {
-        tn_tendon_term *term = &model->tendon_terms[model->tendon_term_count++];
-        *term = (tn_tendon_term){.sites = {-1, -1}, .factor = given->path[i].number};
-        TN_TRY(find_scalar_joint(model, given->path[i].name, &term->joint, err));
-    }
-    return TN_OK;
-}
-
-/* Each pulley starts a new branch, whose length it divides. */
-static tn_status append_segments(tn_model *model, const tn_draft_tendon *given, tn_error *err) {
-    tn_tendon_term term = {.joint = -1, .factor = 1};
-    int branch_sites = 0;
-    for (int i = 0; i < given->path_count; i++) {
-        const tn_draft_waypoint *point = &given->path[i];
-        if (point->name) {
-            term.sites[0] = term.sites[1];
-            TN_TRY(tn_model_find(model, TN_SITE, point->name, &term.sites[1], err));
-            if (branch_sites++ == 0) continue;
-            if (term.sites[0] == term.sites[1])
-                return tn_fail(err, TN_BAD_INPUT, "site '%s' follows itself", point->name);
-            model->tendon_terms[model->tendon_term_count++] = term;
-            continue;
-        }
-        if (i > 0 && branch_sites < 2) break;
-        term.factor = 1 / point->number;
-        branch_sites = 0;
-        if (!(term.factor > 0 && isfinite(term.factor)))
-            return tn_fail(err, TN_BAD_INPUT, "a pulley's divisor is %g; give a number above 0",
-                           point->number);
-    }
-    return branch_sites >= 2 ? TN_OK : tn_fail(err, TN_BAD_INPUT, "each branch needs at least two sites");
-}
-
-tn_status tn_resolve_tendon(tn_model *model, const tn_draft_tendon *given, tn_error *err) {
-    tn_tendon *tendon = &model->tendons[given->item.index];
-    if (tendon->has_spring_length && tendon->given_spring_length[0] > tendon->given_spring_length[1])
-        return tn_fail(err, TN_BAD_INPUT, "springlength must not run from a higher to a lower value");
-    tendon->first_term = model->tendon_term_count;
-    TN_TRY((tendon->spatial ? append_segments : append_joint_terms)(model, given, err));
-    tendon->term_count = model->tendon_term_count - tendon->first_term;
-    return TN_OK;
 }
 
 static tn_status find_equality_object(tn_model *model, const tn_draft_equality *given, int side,
@@ -61,7 +16,7 @@ static tn_status find_equality_object(tn_model *model, const tn_draft_equality *
     *object = tn_equality_joins_frames(equality) ? 0 : -1;
     equality->sites[side] = -1;
     if (!name || !*name) return TN_OK;
-    if (equality->type == TN_EQUALITY_JOINT) return find_scalar_joint(model, name, object, err);
+    if (equality->type == TN_EQUALITY_JOINT) return tn_find_scalar_joint(model, name, object, err);
     if (equality->type == TN_EQUALITY_TENDON) return tn_model_find(model, TN_TENDON, name, object, err);
     if (!given->between_sites) return tn_model_find(model, TN_BODY, name, object, err);
     TN_TRY(tn_model_find(model, TN_SITE, name, &equality->sites[side], err));

@@ -5,8 +5,8 @@
 
 #include "model/draft.h"
 
-/* Appends to the model's tendon terms, which must have room. */
-tn_status tn_resolve_tendon(tn_model *model, const tn_draft_tendon *given, tn_error *err);
+/* A hinge or a slide. */
+tn_status tn_find_scalar_joint(const tn_model *model, const char *name, int *joint, tn_error *err);
 tn_status tn_resolve_equality(tn_model *model, const tn_draft_equality *given, tn_error *err);
 tn_status tn_resolve_actuator(tn_model *model, const tn_draft_actuator *given, tn_error *err);
 tn_status tn_resolve_sensor(tn_model *model, const tn_draft_sensor *given, tn_error *err);

@@ -4,17 +4,26 @@
 
 #include "model/common.h"
 
-/* One term of a length: factor times a joint's qpos, or times the distance between two sites. */
+/* A sphere or a cylinder that a spatial tendon passes. */
 typedef struct {
-    int joint;      /* A hinge or a slide; -1 in a spatial tendon. */
-    int sites[2];   /* -1 in a fixed tendon. */
-    tn_real factor; /* The joint's coefficient, or 1 over the divisor of the last pulley. */
+    int geom;
+    int side_site; /* Or -1. */
+} tn_tendon_wrap;
+
+/* One term of a length: factor times a joint's qpos, or times the way from one site to the next. */
+typedef struct {
+    int joint;                  /* A hinge or a slide; -1 in a spatial tendon. */
+    int sites[2];               /* -1 in a fixed tendon. */
+    int first_wrap, wrap_count; /* In tn_model.tendon_wraps: the geoms between the sites. */
+    tn_real factor;             /* The joint's coefficient, or 1 over the divisor of the last pulley. */
 } tn_tendon_term;
 
 typedef struct {
     int name;
     bool spatial;
+    bool wraps;                 /* Its path has a geom. */
     int first_term, term_count; /* In tn_model.tendon_terms. */
+    int first_dof, dof_count;   /* In tn_model.tendon_dofs. */
     bool has_spring_length;
     bool actuator_force_limited; /* Bounds the sum of the forces of the actuators that pull it. */
     tn_real stiffness, damping, armature;

@@ -42,7 +42,8 @@ void tn_add_armature_bias_vjp(const tn_forces_bar *bar) {
     const tn_model *model = bar->model_bar->model;
     for (int t = 0; t < model->tendon_count; t++) {
         const tn_tendon *tendon = &model->tendons[t];
-        if (!tendon->spatial) continue;
+        if (!tendon->spatial || tendon->wraps) continue;
+        if (tn_all(tendon->armature == 0) && !tn_wants(bar->model_bar, &tendon->armature)) continue;
         const tn_real curvature = tn_tendon_curvature(forces, tendon);
         const tn_bar force_bar = tn_tendon_apply_vjp(&bar->tendons[t], bar->applied, &forces->tendons[t],
                                                      -tendon->armature * curvature);

@@ -1,5 +1,6 @@
 #include "adjoint/dynamics/tendon.h"
 
+#include "adjoint/dynamics/wrap.h"
 #include "dynamics/chain.h"
 
 tn_tendon_path_bar *tn_tendons_bar_open(const tn_model *model, const tn_tendon_path *paths, tn_arena *arena) {
@@ -26,29 +27,69 @@ void tn_tendon_span_vjp(const tn_kinematics_bar *bar, const tn_tendon_span_bar *
     }
 }
 
-static void add_span_vjp(const tn_kinematics_bar *bar, const tn_tendon_path_bar *path_bar,
-                         const tn_tendon_path *path, const tn_tendon_term *term) {
+void tn_tendon_route_vjp(const tn_kinematics_bar *bar, const tn_tendon_route_bar *route_bar,
+                         const tn_tendon_term *term) {
+    const tn_tendon_span chord = tn_tendon_span_of(bar->kinematics, term);
+    const tn_tendon_line_bar *lines_bar = route_bar->lines;
+    tn_tendon_span_bar chord_bar = {
+        .ends = {lines_bar[0].point}, .direction = lines_bar[0].direction, .length = route_bar->length};
+    if (term->wrap_count > 0) {
+        const tn_tendon_wrap *obstacle = &bar->kinematics->model->tendon_wraps[term->first_wrap];
+        tn_wrap wrap;
+        tn_wrap_find(&wrap, bar->kinematics, obstacle, chord.ends);
+        const tn_mask straight = tn_not(wrap.touches);
+        chord_bar.length = tn_bar_where(straight, route_bar->length);
+        chord_bar.direction =
+            tn_vec3_bar_where(straight, tn_bar_add(lines_bar[0].direction, lines_bar[1].direction));
+        tn_bar_accumulate(&chord_bar.ends[0], tn_vec3_bar_where(straight, lines_bar[1].point));
+        chord_bar.ends[1] = tn_vec3_bar_where(wrap.touches, lines_bar[1].point);
+        tn_wrap_vjp(bar, chord_bar.ends, route_bar, &wrap, obstacle);
+    }
+    tn_tendon_span_vjp(bar, &chord_bar, &chord, term);
+}
+
+/* A moment is a dof's twist times the line's wrench. */
+static tn_tendon_line_bar add_line_vjp(const tn_kinematics_bar *bar, const tn_tendon_path_bar *path_bar,
+                                       const tn_tendon_path *path, const tn_tendon_line *line,
+                                       const int bodies[2], tn_real factor) {
     const tn_kinematics *kinematics = bar->kinematics;
     const tn_model *model = kinematics->model;
-    const tn_tendon_span span = tn_tendon_span_of(kinematics, term);
-    tn_tendon_span_bar span_bar = {.length = term->factor * path_bar->length};
-    tn_bar *factor_bar = tn_field_bar(bar->model_bar, &term->factor);
-    *factor_bar += span.length * path_bar->length;
-    for (tn_chain chain = tn_chain_between(model, span.bodies[0], span.bodies[1]);
-         tn_chain_next(&chain, model);) {
-        const tn_spatial *twist = &kinematics->dof_twists[chain.dof];
-        const tn_vec3 arm =
-            tn_sub(span.ends[chain.side], tn_tree_origin(kinematics, model->dofs[chain.dof].tree));
-        const tn_vec3 velocity = tn_velocity_at(twist, arm);
-        const tn_bar moment_bar = chain.sign * path_bar->moments[tn_tendon_place_of(path, chain.dof)];
-        *factor_bar += tn_dot(span.direction, velocity) * moment_bar;
-        tn_bar_accumulate(&span_bar.direction, tn_bar_along(term->factor * moment_bar, velocity));
-        tn_bar_accumulate(&span_bar.ends[chain.side],
-                          tn_velocity_at_vjp(&bar->dof_twists[chain.dof],
-                                             tn_bar_along(term->factor * moment_bar, span.direction), twist,
-                                             arm));
+    tn_tendon_line_bar line_bar = {0};
+    tn_chain chain = tn_chain_between(model, bodies[0], bodies[1]);
+    if (tn_chain_is_empty(chain)) return line_bar;
+    tn_spatial wrenches[2];
+    tn_spatial_bar wrenches_bar[2] = {0};
+    for (int side = 0; side < 2; side++)
+        wrenches[side] = chain.next[side] < 0
+                             ? (tn_spatial){0}
+                             : tn_line_wrench(kinematics, line, side ? factor : -factor, bodies[side]);
+    for (int place = 0; tn_chain_next(&chain, model);) {
+        while (path->dofs[place] != chain.dof) place++;
+        tn_spatial_bar_accumulate_along(&bar->dof_twists[chain.dof], path_bar->moments[place],
+                                        &wrenches[chain.side]);
+        tn_spatial_bar_accumulate_along(&wrenches_bar[chain.side], path_bar->moments[place],
+                                        &kinematics->dof_twists[chain.dof]);
     }
-    tn_tendon_span_vjp(bar, &span_bar, &span, term);
+    for (int side = 0; side < 2; side++)
+        if (model->bodies[bodies[side]].tree >= 0)
+            tn_line_wrench_vjp(&line_bar, &wrenches_bar[side], kinematics, line, side ? factor : -factor,
+                               bodies[side]);
+    return line_bar;
+}
+
+/* A pulley's divisor is not a parameter. */
+static void add_route_vjp(const tn_kinematics_bar *bar, const tn_tendon_path_bar *path_bar,
+                          const tn_tendon_path *path, const tn_tendon_term *term) {
+    const tn_model *model = bar->kinematics->model;
+    tn_tendon_route route;
+    tn_tendon_route_find(&route, bar->kinematics, term);
+    tn_tendon_route_bar route_bar;
+    route_bar.length = term->factor * path_bar->length;
+    for (int k = 0; k <= term->wrap_count; k++) {
+        const int bodies[2] = {tn_term_body(model, term, k), tn_term_body(model, term, k + 1)};
+        route_bar.lines[k] = add_line_vjp(bar, path_bar, path, &route.lines[k], bodies, term->factor);
+    }
+    tn_tendon_route_vjp(bar, &route_bar, term);
 }
 
 static void add_joint_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar, const tn_tendon_path_bar *path_bar,
@@ -67,7 +108,7 @@ void tn_tendons_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar, const tn_ten
         const tn_tendon *tendon = &model->tendons[t];
         for (int k = tendon->first_term; k < tendon->first_term + tendon->term_count; k++) {
             if (tendon->spatial)
-                add_span_vjp(bar, &paths_bar[t], &paths[t], &model->tendon_terms[k]);
+                add_route_vjp(bar, &paths_bar[t], &paths[t], &model->tendon_terms[k]);
             else
                 add_joint_vjp(bar, qpos_bar, &paths_bar[t], &paths[t], &model->tendon_terms[k]);
         }

@@ -45,4 +45,25 @@ typedef struct {
 void tn_tendon_span_vjp(const tn_kinematics_bar *bar, const tn_tendon_span_bar *span_bar,
                         const tn_tendon_span *span, const tn_tendon_term *term);
 
+typedef struct {
+    tn_vec3_bar point, direction;
+} tn_tendon_line_bar;
+
+typedef struct {
+    tn_bar length;
+    tn_tendon_line_bar lines[TN_MAX_WRAP_CHAIN + 1]; /* Those beyond the term's are not read. */
+} tn_tendon_route_bar;
+
+/* Take the adjoint of a route to the poses, sites and geoms. */
+void tn_tendon_route_vjp(const tn_kinematics_bar *bar, const tn_tendon_route_bar *route_bar,
+                         const tn_tendon_term *term);
+/* The adjoint of tn_line_wrench, by the line alone. */
+static inline void tn_line_wrench_vjp(tn_tendon_line_bar *line_bar, const tn_spatial_bar *wrench_bar,
+                                      const tn_kinematics *kinematics, const tn_tendon_line *line,
+                                      tn_real force, int body) {
+    const tn_vec3 arm = tn_sub(line->point, tn_tree_origin(kinematics, kinematics->model->bodies[body].tree));
+    tn_bar_accumulate(&line_bar->direction, tn_bar_scale(force, tn_bar_velocity_at(wrench_bar, arm)));
+    tn_bar_accumulate(&line_bar->point, tn_bar_cross(tn_scale(force, line->direction), wrench_bar->angular));
+}
+
 #endif

@@ -54,6 +54,8 @@ tn_status tn_mjcf_note_named_geoms(tn_mjcf_reader *reader, xmlNode *node, tn_mjc
         TN_EACH_CHILD(child, section) {
             if (tn_mjcf_is(child, "pair"))
                 noted &= note_name(reader, child, "geom1") && note_name(reader, child, "geom2");
+            if (tn_mjcf_is(child, "spatial"))
+                TN_EACH_CHILD(waypoint, child) noted &= note_name(reader, waypoint, "geom");
             if (tn_mjcf_has_value(child, "objtype", "geom")) noted &= note_name(reader, child, "objname");
             if (tn_mjcf_has_value(child, "reftype", "geom")) noted &= note_name(reader, child, "refname");
         }

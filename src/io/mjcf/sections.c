@@ -89,7 +89,7 @@ tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
         .geom = {.draft = tn_draft_default_geom(), .pose = pose, .fit_scale = 1},
         .mesh = {.source = tn_mesh_source_default()},
         .site = {.draft = tn_draft_default_site(), .pose = pose},
-        .tendon = {.draft = tn_draft_default_tendon(), .limited = TN_AUTO, .actuator_force_limited = TN_NO},
+        .tendon = {.draft = tn_draft_default_tendon(), .limited = TN_AUTO, .actuator_force_limited = TN_AUTO},
         .equality = tn_draft_default_equality(),
         .pair = {.draft = tn_draft_default_pair()},
         .actuator = {.draft = tn_draft_default_actuator(),

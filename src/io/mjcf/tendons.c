@@ -15,6 +15,9 @@ static const tn_attribute JOINT_ROWS[] = {TN_TEXT("joint", name), TN_NUMBER("coe
 TN_SCHEMA(JOINT, JOINT_ROWS, "");
 static const tn_attribute SITE_ROWS[] = {TN_TEXT("site", name), TN_ONLY_ZERO("capstan")};
 TN_SCHEMA(SITE, SITE_ROWS, "");
+static const tn_attribute GEOM_ROWS[] = {TN_TEXT("geom", name), TN_TEXT("sidesite", side_site),
+                                         TN_REFUSED("turns"), TN_ONLY_ZERO("capstan")};
+TN_SCHEMA(GEOM, GEOM_ROWS, "");
 static const tn_attribute PULLEY_ROWS[] = {TN_NUMBER("divisor", number)};
 TN_SCHEMA(PULLEY, PULLEY_ROWS, "");
 #undef RECORD
@@ -24,29 +27,25 @@ tn_status tn_mjcf_read_default_tendon(tn_mjcf_reader *reader, xmlNode *node, tn_
     return tn_mjcf_read_leaf(reader, node, &TENDON, record, &record->unsupported);
 }
 
-static tn_status refuse_wrapping(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
-    (void)scope;
-    return tn_fail_at(reader->err, tn_mjcf_origin(node),
-                      "tendon wrapping (<geom> in <spatial>) is not supported");
+/* Each waypoint needs the attribute of its first row, and a joint its coefficient too. */
+static tn_status read_waypoint(tn_mjcf_reader *reader, xmlNode *node, tn_draft_waypoint *point) {
+    static const tn_schema *const SCHEMAS[] = {&JOINT, &SITE, &GEOM, &PULLEY};
+    point->type = (tn_waypoint_type)tn_word_position("joint site geom pulley", tn_mjcf_tag(node));
+    const tn_schema *schema = SCHEMAS[point->type];
+    TN_TRY(tn_mjcf_require(reader, node, schema->rows[0].name));
+    if (point->type == TN_WAYPOINT_JOINT) TN_TRY(tn_mjcf_require(reader, node, "coef"));
+    return tn_mjcf_read_leaf(reader, node, schema, point, NULL);
 }
 
 static tn_status read_path(tn_mjcf_reader *reader, xmlNode *node, tn_draft_tendon *draft) {
     static const tn_mjcf_child FIXED[] = {{"joint", NULL}, {0}};
-    static const tn_mjcf_child SPATIAL[] = {{"site pulley", NULL}, {"geom", refuse_wrapping}, {0}};
+    static const tn_mjcf_child SPATIAL[] = {{"site geom pulley", NULL}, {0}};
     TN_TRY(tn_mjcf_read_children(reader, node, draft->tendon.spatial ? SPATIAL : FIXED, (tn_mjcf_scope){0}));
     tn_draft_waypoint *path =
         tn_arena_zeros(&reader->draft.arena, tn_draft_waypoint, xmlChildElementCount(node));
     if (reader->draft.arena.failed) return tn_out_of_memory(reader->err);
     draft->path = path;
-    TN_EACH_CHILD(child, node) {
-        const tn_schema *schema = tn_mjcf_is(child, "joint")  ? &JOINT
-                                  : tn_mjcf_is(child, "site") ? &SITE
-                                                              : &PULLEY;
-        for (int r = 0; r < schema->count; r++)
-            if (schema->rows[r].type != TN_READ_ZEROS)
-                TN_TRY(tn_mjcf_require(reader, child, schema->rows[r].name));
-        TN_TRY(tn_mjcf_read_leaf(reader, child, schema, &path[draft->path_count++], NULL));
-    }
+    TN_EACH_CHILD(child, node) TN_TRY(read_waypoint(reader, child, &path[draft->path_count++]));
     return TN_OK;
 }
 

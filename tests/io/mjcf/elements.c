@@ -119,7 +119,7 @@ Test(io_mjcf_elements, a_frames_class_is_its_childclass_unless_it_has_both) {
 
 Test(io_mjcf_elements, a_fault_is_named_with_its_line) {
     static const char *const FAULTS[][2] = {
-        {ROBOT("tendon", "<spatial><site site='s'/><geom geom='g'/><site site='t'/></spatial>"), "wrapping"},
+        {ROBOT("tendon", "<spatial><site site='s'/><geom geom='g'/></spatial>"), "ends with one"},
         {ROBOT("tendon", "<spatial><site site='s'/><pulley divisor='2'/><site site='t'/></spatial>"),
          "two sites"},
         {ROBOT("tendon", "<spatial><pulley divisor='0'/><site site='s'/><site site='t'/></spatial>"),

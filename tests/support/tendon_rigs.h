@@ -1,0 +1,45 @@
+/* Mechanisms for tendons and passive forces. Each takes its integrator's name as for printf. */
+#ifndef TN_TESTS_TENDON_RIGS_H
+#define TN_TESTS_TENDON_RIGS_H
+
+#include "support/scene_corners.h"
+
+/* Two sites and an obstacle, each on a body of its own, with side sites above, below and within the obstacle.
+ * The chord cuts the obstacle, and that from `a` to `high` passes above it. */
+#define OBSTACLE(shape)                                                                                      \
+    "<body pos='-0.3 0 0'><joint type='ball' damping='0.05'/>" LUMP "<site name='a' pos='0.02 0.05 0.04'/>"  \
+    "<body pos='0.3 0 0'><joint axis='0.2 1 0.1' pos='0 0 0.1' damping='0.05' stiffness='9'/>"               \
+    "<geom name='g' " shape " pos='0.01 0 0' euler='80 5 0'/>"                                               \
+    "<site name='above' pos='0 0 0.2'/><site name='below' pos='0 0 -0.2'/><site "                            \
+    "name='within'/></body></body>"                                                                          \
+    "<body pos='0.35 0 0'><joint type='free' stiffness='900' damping='0.1'/>" LUMP                           \
+    "<site name='b' pos='0.01 -0.08 0.03'/><site name='high' pos='0 -0.05 0.4'/></body>"
+#define PAST(side, end)                                                                                      \
+    "<spatial stiffness='20' damping='1' springlength='0.4'><site site='a'/><geom geom='g' " side            \
+    "/><site site='" end "'/></spatial>"
+#define EVERY_WAY                                                                                            \
+    "<tendon>" PAST("", "b") PAST("", "high") PAST("sidesite='above'", "b") PAST("sidesite='below'", "b")    \
+        PAST("sidesite='below'", "high") PAST("sidesite='within'", "b")                                      \
+            PAST("sidesite='within'", "high") "</tendon>"
+
+static const char *const WRAP_RIGS[] = {
+    CORNER("gravity='0 0 -1'", OBSTACLE("size='0.1'"), EVERY_WAY),
+    CORNER("gravity='0 0 -1'", OBSTACLE("type='cylinder' size='0.1 0.05'"), EVERY_WAY),
+    /* A driven tendon in two branches, around a fixed drum and a moving ball. */
+    CORNER(
+        "",
+        "<geom name='drum' type='cylinder' size='0.06 0.1' euler='90 0 0'/><site name='top' pos='0 0 0.1'/>"
+        "<site name='origin' pos='-0.2 0.03 0.01'/>"
+        "<body><joint axis='0 1 0' damping='0.1' stiffness='9'/>" LUMP
+        "<site name='middle' pos='0.15 0 0.02'/>"
+        "<geom name='ball' size='0.04' pos='0.3 0 0'/><site name='over' pos='0.3 0 0.1'/>"
+        "<body pos='0.3 0 0'><joint axis='0 1 0.2' damping='0.1' stiffness='2'/>" LUMP
+        "<site name='tip' pos='0.15 0.01 0.01'/></body></body>",
+        "<tendon><spatial name='t'><site site='origin'/><geom geom='drum' sidesite='top'/><site "
+        "site='middle'/>"
+        "<pulley divisor='2'/><site site='middle'/><geom geom='ball' sidesite='over'/><site "
+        "site='tip'/></spatial>"
+        "</tendon><actuator><position tendon='t' kp='20' kv='2'/></actuator>"),
+};
+
+#endif

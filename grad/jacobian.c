@@ -4,6 +4,7 @@
 
 #include "adjoint/model/state.h"
 #include "base/error.h"
+#include "dynamics/delay.h"
 #include "model/state.h"
 #include "width.h"
 
@@ -49,12 +50,28 @@ static void derive_position_rows(const tn_sim *sim, const tn_directions *directi
     }
 }
 
+/* Each entry of a control's history is a copy of the control or of a newer entry. */
+static void write_history_rows(const tn_model *model, size_t width, double *rows) {
+    TN_FOR_KEPT_CONTROLS(actuator, model) {
+        const tn_history *history = &actuator->history;
+        const int first = 2 * model->nv + history->first,
+                  control = tn_tangent_size(model) + tn_first_kept_control(model, actuator);
+        for (int i = 0; i < history->samples * history->width; i++) {
+            double *row = memset(rows + (first + i) * width, 0, width * sizeof *rows);
+            row[i < history->width ? control + i : first + i - history->width] = 1;
+        }
+    }
+}
+
 tn_status tn_step_jacobian(tn_sim *sim, const tn_directions *directions, double *rows, tn_error *err) {
-    const int first = moves_with_next_velocity(sim) ? sim->model->nv : 0,
-              count = tn_tangent_size(sim->model) - first;
+    const tn_model *model = sim->model;
+    const int first = moves_with_next_velocity(sim) ? model->nv : 0, copies = model->ctrl_history_size,
+              first_copy = tn_tangent_size(model) - model->history_size,
+              count = tn_tangent_size(model) - first - copies;
     int *chosen = tn_arena_array(&sim->arena, int, count);
     if (sim->arena.failed) return tn_out_of_memory(err);
-    for (int i = 0; i < count; i++) chosen[i] = first + i;
+    for (int i = 0; i < count; i++) chosen[i] = first + i + (first + i < first_copy ? 0 : copies);
+    if (copies > 0) write_history_rows(model, (size_t)tn_jacobian_width(model, directions), rows);
     TN_TRY(tn_fastest_passes(count)->step(sim, &(tn_row_choice){directions, chosen, count, rows}, err));
     if (first > 0) derive_position_rows(sim, directions, rows);
     return TN_OK;

@@ -47,7 +47,7 @@ static bool measures_whole_states(const tn_estimation *e) {
         int count = 0;
         for (int c = 0; c < r->channel_count; c++)
             count += e->model->signals[r->signals[c]].type == TN_SIGNAL_STATE;
-        if (count < tn_state_size(e->model)) return false;
+        if (count < tn_state_size(e->model) - e->model->history_size) return false;
     }
     return true;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "dynamics/delay.h"
 
 /* Beyond this a sensitivity says nothing, and its squares would soon overflow. */
 static const double LARGEST_SENSITIVITY = 1e100;
@@ -111,6 +112,20 @@ static bool carry_on(tn_shooting *s, tn_status status) {
     return true;
 }
 
+/* The controls before a window are recorded, so their histories at its start are no unknowns. */
+static void recall_controls(const tn_shooting *s, const tn_model *model) {
+    TN_FOR_KEPT_CONTROLS(actuator, model) {
+        const tn_history *history = &actuator->history;
+        const double *now = ctrl_now(s) + tn_first_kept_control(model, actuator);
+        for (int sample = 0; sample < history->samples && sample < s->step; sample++)
+            for (int c = 0; c < history->width; c++) {
+                const int entry = model->nv + tn_history_entry(history, sample, c);
+                s->state[model->nq + entry] = now[c - (ptrdiff_t)(sample + 1) * model->nu];
+                if (s->columns) s->sensitivity[(size_t)(model->nv + entry) * (s->columns + 1)] = 0;
+            }
+    }
+}
+
 bool tn_shooting_begin(tn_shooting *s, tn_pack *pack, int lane, tn_arena *scratch) {
     const tn_model *model = pack->lanes[lane].sim->model;
     const size_t size = (size_t)tn_tangent_size(model), channels = (size_t)s->span.recording->channel_count,
@@ -131,6 +146,8 @@ bool tn_shooting_begin(tn_shooting *s, tn_pack *pack, int lane, tn_arena *scratc
     memset(s->shot->residuals, 0, s->span.rows * channels * sizeof(double));
     if (columns) memset(s->extras.jacobian, 0, s->span.rows * channels * columns * sizeof(double));
     for (size_t i = 0; columns && i < size; i++) s->sensitivity[i * columns + i] = 1;
+    if (model->ctrl_history_size > 0 && s->span.recording->is_driven[s->span.first_row])
+        recall_controls(s, model);
     s->shot->rows_reached = 0;
     return carry_on(s, TN_OK);
 }

@@ -1,7 +1,8 @@
 /* Models, their named parameters, and their states.
  *
  * A state is one array: qpos[nq], qvel[nv], act[na], laid out as in MuJoCo. A tangent, which is a
- * change of state or a derivative with respect to one, is position[nv], qvel[nv], act[na]. */
+ * change of state or a derivative with respect to one, is position[nv], qvel[nv], act[na].
+ * The histories of delayed controls and sensors follow the actuators' activations, and count in na. */
 #ifndef TENON_MODEL_H
 #define TENON_MODEL_H
 

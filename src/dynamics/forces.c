@@ -3,20 +3,23 @@
 #include "dynamics/actuation.h"
 #include "dynamics/armature.h"
 #include "dynamics/damping.h"
+#include "dynamics/delay.h"
 #include "dynamics/fluid.h"
 #include "dynamics/passive.h"
 
 bool tn_forces_compute(tn_forces *forces, const tn_kinematics *kinematics, const tn_tendon_path *tendons,
-                       const tn_real *ctrl, tn_arena *arena) {
+                       const tn_real *ctrl, double progress, tn_arena *arena) {
     const tn_model *model = kinematics->model;
     const tn_real *qvel = kinematics->qpos + model->nq;
     const int nv = model->nv;
     tn_real *sums = tn_arena_zeros(arena, tn_real, 4 * nv + model->na + model->tendon_count);
+    if (model->ctrl_history_size > 0) ctrl = tn_delay_controls(model, qvel + nv, ctrl, progress, arena);
     if (arena->failed) return false;
     *forces = (tn_forces){.kinematics = kinematics,
                           .qvel = qvel,
                           .act = qvel + nv,
                           .ctrl = ctrl,
+                          .progress = progress,
                           .tendons = tendons,
                           .bias = {.qvel = qvel},
                           .applied = sums};

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     const tn_kinematics *kinematics;
     const tn_real *qvel, *act;
-    const tn_real *ctrl; /* NULL for zeros. */
+    const tn_real *ctrl; /* After their delays; NULL for zeros. */
+    double progress;     /* The share of the step that has passed, which only delays heed. */
     const tn_tendon_path *tendons;
     tn_motion bias; /* At zero acceleration: its forces are those of gravity, Coriolis and gyration. */
     tn_spatial *fluid_speeds; /* [body_count]; NULL if there is no fluid. */
@@ -44,7 +45,7 @@ typedef struct {
 /* At the state that starts at kinematics->qpos. The inputs must outlive the result. False if memory runs out.
  */
 bool tn_forces_compute(tn_forces *forces, const tn_kinematics *kinematics, const tn_tendon_path *tendons,
-                       const tn_real *ctrl, tn_arena *arena);
+                       const tn_real *ctrl, double progress, tn_arena *arena);
 
 /* As in MuJoCo, switching off both springs and dampers also stops drag and gravity compensation. */
 static inline bool tn_passive_enabled(const tn_model *model) {

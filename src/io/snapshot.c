@@ -228,7 +228,11 @@ static tn_status unpack(tn_json_file *file, const tn_model *model, double *state
     if (strcmp(owner, fingerprint(text, model)) != 0)
         return tn_fail(err, TN_BAD_INPUT,
                        "the snapshot belongs to another model: the joints or geoms differ");
-    TN_TRY(unpack_numbers(tn_json_member(file, "state"), "state", state, tn_state_size(model), err));
+    /* Histories that the file lacks start empty. */
+    const int size = tn_state_size(model), short_size = size - model->history_size;
+    const bool is_short = json_array_size(json_object_get(root, "state")) == (size_t)short_size;
+    memset(state + short_size, 0, (size_t)model->history_size * sizeof *state);
+    TN_TRY(unpack_numbers(tn_json_member(file, "state"), "state", state, is_short ? short_size : size, err));
     TN_TRY(tn_state_check(model, state, NULL, err));
     TN_TRY(unpack_contacts(file, model, cache, err));
     return unpack_constraints(file, cache, err);

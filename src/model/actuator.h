@@ -8,6 +8,7 @@
 #define TN_MODEL_ACTUATOR_H
 
 #include "math/lanes.h"
+#include "model/history.h"
 
 typedef enum {
     TN_DRIVE_JOINT,
@@ -73,10 +74,12 @@ typedef struct {
     tn_gain_type gain_type;
     tn_bias_type bias_type;
     tn_servo servo;
+    tn_history history; /* Of its controls. */
     bool has_damping_ratio;
     bool disabled; /* With its group: it gives no force, and its activation stands still. */
     bool ctrl_limited, force_limited, act_limited;
     tn_real gear[6];
+    tn_real delay;
     union {
         tn_real dynamics[TN_DYNAMICS_PARAMETERS];
         tn_real time_constant; /* Of a filter. */

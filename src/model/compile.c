@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "model/block.h"
+#include "model/history_layout.h"
 #include "model/inertia.h"
 #include "model/layout.h"
 #include "model/orientation.h"
@@ -207,10 +208,11 @@ static tn_status finish_key(compiler *c, const void *element) {
     double *values = c->model.key_values + key->first_value;
     for (tn_kind kind = TN_QPOS; kind <= TN_CTRL; kind++) {
         const tn_numbers numbers = given->given[kind];
-        const int room = tn_model_count(&c->model, kind);
-        if (numbers.count > room)
+        const int room = tn_model_count(&c->model, kind),
+                  most = kind == TN_ACT ? room - c->model.history_size : room;
+        if (numbers.count > most)
             return tn_fail(c->err, TN_BAD_INPUT, "%s has %d numbers, and the model has %d",
-                           tn_kind_word(kind), numbers.count, room);
+                           tn_kind_word(kind), numbers.count, most);
         if (numbers.count > 0) memcpy(values, numbers.values, (size_t)numbers.count * sizeof *values);
         values += room;
     }
@@ -271,6 +273,7 @@ static tn_status compile_loose(compiler *c) {
         tn_inertia_scale_to_total(&c->model, draft->inertia_rules.total_mass);
     TN_TRY(compile_items(c, TN_ITEMS(TN_SITE, draft->sites), finish_site));
     TN_TRY(compile_referrers(c));
+    TN_TRY(tn_histories_lay_out(&c->model, draft, c->err));
     TN_TRY(compile_keys(c));
     if (!tn_signals_list(&c->namer, &c->arena) || !tn_parameters_list(&c->namer, &c->arena) ||
         !list_files(c) || !keep_texts(c))

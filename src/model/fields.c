@@ -55,6 +55,7 @@ CONDITION(has_kv, actuators, it->servo == TN_SERVO_POSITION && !it->has_damping_
 CONDITION(has_damping_ratio, actuators, it->has_damping_ratio)
 CONDITION(is_filter, actuators,
           it->activation == TN_ACTIVATION_FILTER || it->activation == TN_ACTIVATION_FILTER_EXACT)
+CONDITION(keeps_controls, actuators, it->history.samples > 0)
 CONDITION(bounds_ctrl, actuators, it->ctrl_limited)
 CONDITION(bounds_force, actuators, it->force_limited)
 CONDITION(bounds_act, actuators, it->act_limited)
@@ -146,6 +147,7 @@ const tn_field tn_fields[] = {
     {"kv", TN_IN_ACTUATOR(gain), 1, TN_NOT_NEGATIVE, is_velocity_servo},
     {"dampratio", TN_IN_ACTUATOR(damping_ratio), 1, TN_POSITIVE, has_damping_ratio},
     {"timeconst", TN_IN_ACTUATOR(time_constant), 1, TN_POSITIVE, is_filter},
+    {"delay", TN_IN_ACTUATOR(delay), 1, TN_NOT_NEGATIVE, keeps_controls},
     {"ctrlrange", TN_IN_ACTUATOR(ctrl_range), 2, TN_ANY_REAL, bounds_ctrl},
     {"forcerange", TN_IN_ACTUATOR(force_range), 2, TN_ANY_REAL, bounds_force},
     {"actrange", TN_IN_ACTUATOR(act_range), 2, TN_ANY_REAL, bounds_act},

@@ -226,6 +226,8 @@ struct tn_model {
     tn_cone cone;
 
     int nq, nv, na, nu;
+    int history_size;      /* How many of the na activations, at their end, are histories. */
+    int ctrl_history_size; /* How many of those, at their start, are the controls'. */
     int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
         sensor_count;

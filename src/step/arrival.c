@@ -22,7 +22,7 @@ bool tn_find_kick(tn_step_data *step, tn_arena *arena) {
                            .tendons = step->tendons};
     rest->kinematics.qpos = state;
     tn_forces forces;
-    if (!tn_forces_compute(&forces, &rest->kinematics, rest->tendons, rest->ctrl, arena)) return false;
+    if (!tn_forces_compute(&forces, &rest->kinematics, rest->tendons, rest->ctrl, 0, arena)) return false;
     for (int i = 0; i < model->nv; i++) forces.applied[i] -= forces.actuation[i];
     rest->forces = forces;
     if (tn_stage_pose_motion(rest, arena, NULL) != TN_OK) return false;

@@ -88,7 +88,7 @@ static bool open_unsolved(tn_sensing *at, tn_need need, const double *ctrl, tn_a
     if (need == TN_NEEDS_POSES) return true;
     tn_forces *forces = tn_arena_array(arena, tn_forces, 1);
     const tn_tendon_path *tendons = tn_tendons_compute(kinematics, arena);
-    if (arena->failed || !tn_forces_compute(forces, kinematics, tendons, ctrl, arena)) return false;
+    if (arena->failed || !tn_forces_compute(forces, kinematics, tendons, ctrl, 0, arena)) return false;
     at->forces = forces;
     at->motion = forces->bias;
     return true;

@@ -126,7 +126,8 @@ tn_status tn_stage_start(tn_sim *sim, const tn_stage_context *context, const tn_
     step->role = context->role;
     step->bounce.before = context->before;
     if (arena->failed ||
-        !tn_forces_compute(&step->forces, &step->kinematics, step->tendons, step->ctrl, arena) ||
+        !tn_forces_compute(&step->forces, &step->kinematics, step->tendons, step->ctrl, context->progress,
+                           arena) ||
         (tn_law_of(model)->conserving &&
          !(tn_add_tumbling(&step->forces, arena) && tn_find_centres(&step->forces, arena))))
         return tn_out_of_memory(err);

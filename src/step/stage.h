@@ -4,7 +4,7 @@
 #ifndef TN_STEP_STAGE_H
 #define TN_STEP_STAGE_H
 
-#include "step/step.h"
+#include "step/runge_kutta.h"
 
 /* What posing a stage found at the greatest cost, for posing it again. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     tn_role role;
     tn_step_data *before;            /* In a chain of bounces. */
     const tn_cached_forward *cached; /* NULL unless the stage is replayed. */
+    double progress;                 /* How far into the step a stage of RK4 lies. */
 } tn_stage_context;
 
 static inline tn_contact_set *tn_found_in(tn_sim *sim, int stage) {
@@ -32,7 +33,8 @@ static inline tn_stage_context tn_stage_context_of(tn_sim *sim, int stage, tn_ro
                               stage == 0 ? sim->cache : sim->stage_cache,
                               role,
                               NULL,
-                              NULL};
+                              NULL,
+                              tn_stage_time(stage)};
 }
 static inline tn_stage_context tn_first_context(tn_sim *sim) {
     return tn_stage_context_of(sim, 0, tn_law_of(sim->model)->restitution ? TN_SUBSTEP : TN_PLAIN);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "dynamics/actuation.h"
+#include "dynamics/delay.h"
 #include "model/state.h"
 #include "step/bounce.h"
 #include "step/options.h"
@@ -60,6 +61,9 @@ static tn_status integrate(tn_sim *sim, const tn_step_data *last, tn_error *err)
     if (TN_WIDTH == 1 && sim->step.next) tn_bounces_advance(&sim->step, last);
     TN_TRY(prepare_coriolis(sim, err));
     tn_coriolis_correct(&sim->coriolis, sim->step.next_state + sim->model->nq);
+    if (sim->model->ctrl_history_size > 0)
+        tn_push_controls(sim->model, sim->step.forces.act, sim->step.ctrl,
+                         sim->step.next_state + size - sim->model->na);
     /* Work that one lane skips may turn its 0 into -0 beside another, and adding 0 turns that back. */
     for (int i = 0; i < size; i++) sim->step.next_state[i] += 0.0;
     return tn_check_bounded(sim->model, sim->step.next_state, 0, size, err);

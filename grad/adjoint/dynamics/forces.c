@@ -4,6 +4,7 @@
 #include "adjoint/dynamics/armature.h"
 #include "adjoint/dynamics/centre.h"
 #include "adjoint/dynamics/damping.h"
+#include "adjoint/dynamics/delay.h"
 #include "adjoint/dynamics/fluid.h"
 #include "adjoint/dynamics/passive.h"
 #include "adjoint/dynamics/transmission.h"
@@ -16,7 +17,8 @@ bool tn_forces_bar_open(tn_forces_bar *bar, const tn_forces *forces, const tn_mo
     bar->qpos = state_bar;
     bar->qvel = bar->qpos + model->nv;
     bar->act = bar->qvel + model->nv;
-    bar->ctrl = ctrl_bar;
+    bar->given_ctrl = ctrl_bar;
+    bar->ctrl = model->ctrl_history_size > 0 ? tn_arena_zeros(arena, tn_bar, model->nu) : ctrl_bar;
     bar->tendons = tn_tendons_bar_open(model, forces->tendons, arena);
     bar->transmissions = tn_transmissions_bar_open(model, forces->transmissions, arena);
     bar->efforts = tn_arena_zeros(arena, tn_effort_bar, model->nu);
@@ -43,5 +45,6 @@ bool tn_forces_vjp(const tn_forces_bar *bar) {
     tn_transmissions_vjp(&bar->kinematics, bar->qpos, bar->tendons, bar->transmissions, bar->forces->tendons);
     tn_tendons_vjp(&bar->kinematics, bar->qpos, bar->tendons, bar->forces->tendons);
     tn_kinematics_vjp(&bar->kinematics, bar->qpos);
+    if (bar->ctrl != bar->given_ctrl) tn_delay_controls_vjp(bar);
     return true;
 }

@@ -22,7 +22,8 @@ typedef struct {
     const tn_model_bar *model_bar;
     tn_arena *arena;
     tn_kinematics_bar kinematics;
-    tn_bar *qpos, *qvel, *act, *ctrl; /* The caller's arrays. */
+    tn_bar *qpos, *qvel, *act, *ctrl; /* The caller's arrays, but with delays ctrl is its own. */
+    tn_bar *given_ctrl;               /* The caller's. */
     tn_tendon_path_bar *tendons, *transmissions;
     tn_effort_bar *efforts;
     tn_bar *act_rates, *compensation, *actuation, *applied;

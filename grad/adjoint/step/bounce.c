@@ -112,7 +112,7 @@ static bool chain_vjp(const tn_forces_bar *first, chain_bar *chain, const tn_sta
     for (const tn_bounce_adjoint *link = last; link; link = link->before) {
         const tn_arena_mark mark = arena->top;
         tn_forces_bar later;
-        if (!tn_forces_bar_open(&later, &link->step->forces, first->model_bar, first->qpos, first->ctrl,
+        if (!tn_forces_bar_open(&later, &link->step->forces, first->model_bar, first->qpos, first->given_ctrl,
                                 arena) ||
             !(link->step->role == TN_IMPACT ? impact_vjp(&later, chain, link)
                                             : substep_vjp(&later, chain, link->index, &link->substep)))

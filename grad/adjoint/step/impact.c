@@ -219,8 +219,8 @@ static bool kick_vjp(const tn_forces_bar *bar, tn_bar *z, const tn_stage_adjoint
     const tn_model *model = at_rest->step->model;
     tn_bar *state_bar = tn_arena_zeros(bar->arena, tn_bar, tn_tangent_size(model));
     tn_forces_bar rest;
-    if (bar->arena->failed ||
-        !tn_forces_bar_open(&rest, &at_rest->step->forces, bar->model_bar, state_bar, bar->ctrl, bar->arena))
+    if (bar->arena->failed || !tn_forces_bar_open(&rest, &at_rest->step->forces, bar->model_bar, state_bar,
+                                                  bar->given_ctrl, bar->arena))
         return false;
     for (int t = 0; t < model->tree_count; t++)
         tn_mass_solve_bar(model, &model->trees[t], at_rest->step->problem.factor, z);

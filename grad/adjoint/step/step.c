@@ -1,6 +1,7 @@
 #include "adjoint/step/step.h"
 
 #include "adjoint/dynamics/actuation.h"
+#include "adjoint/dynamics/delay.h"
 #include "adjoint/dynamics/tumble.h"
 #include "adjoint/model/state.h"
 #include "adjoint/step/bounce.h"
@@ -59,6 +60,9 @@ bool tn_step_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_
                  const tn_step_adjoint *adjoint) {
     tn_arena *arena = &adjoint->sim->arena;
     const tn_arena_mark mark = arena->top;
+    if (model_bar->model->ctrl_history_size > 0)
+        tn_push_controls_vjp(model_bar->model, state_bar + model_bar->model->nv + model_bar->model->nv,
+                             ctrl_bar);
     const bool done =
         (tn_stage_count(model_bar->model) > 1    ? tn_runge_kutta_vjp
          : TN_WIDTH == 1 && adjoint->last_bounce ? tn_bounce_vjp

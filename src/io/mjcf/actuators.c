@@ -16,7 +16,9 @@ static const tn_attribute ACTUATOR_ROWS[] = {
     TN_NUMBERS("forcerange", draft.actuator.force_range, 2, 2),
     TN_ONLY_ZERO("damping"),
     TN_ONLY_ZERO("armature"),
-    TN_ONLY_ZERO("delay"),
+    TN_NUMBER("delay", draft.actuator.delay),
+    TN_INTEGERS("nsample", draft.actuator.history.samples, 1),
+    TN_KEYWORD("interp", draft.actuator.history.interpolation, TN_INTERPOLATIONS),
     TN_REFUSED("cranksite"),
     TN_REFUSED("slidersite"),
 
@@ -44,7 +46,7 @@ static const tn_attribute ACTUATOR_ROWS[] = {
     TN_NUMBER("diameter", diameter),
     TN_NUMBERS("bias", bias, 3, 3),
 };
-TN_SCHEMA(ACTUATOR, ACTUATOR_ROWS, "name class user lengthrange cranklength nsample interp input");
+TN_SCHEMA(ACTUATOR, ACTUATOR_ROWS, "name class user lengthrange cranklength input");
 #undef RECORD
 
 static void set_types(tn_mjcf_actuator *record, tn_activation activation, tn_gain_type gain,

@@ -326,6 +326,7 @@ static const rewrite_row ROWS[] = {
     {TN_IN_ACTUATOR(kv), "kv", 1, 1, write_force_law},
     {TN_IN_ACTUATOR(damping_ratio), "dampratio", 1, 1, write_force_law},
     {TN_IN_ACTUATOR(time_constant), "timeconst", 1, TN_DYNAMICS_PARAMETERS, write_force_law},
+    {TN_IN_ACTUATOR(delay), "delay", 1, 1, write_numbers},
     {TN_IN_ACTUATOR(ctrl_range), "ctrlrange", 2, 2, write_actuator_range},
     {TN_IN_ACTUATOR(force_range), "forcerange", 2, 2, write_numbers},
     {TN_IN_ACTUATOR(act_range), "actrange", 2, 2, write_actuator_range},

@@ -36,12 +36,18 @@ tn_trait tn_trait_of(const tn_model *model, int parameter) {
                       .is_mixed = value != &surface->margin};
 }
 
-double tn_trait_advantage(const tn_trait *trait, const tn_surface *own, const tn_surface *other) {
+double tn_trait_advantage(const tn_model *model, const tn_trait *trait, const tn_surface *own,
+                          const tn_surface *other) {
     const double *value = tn_trait_in(trait, own), rival = *tn_trait_in(trait, other);
     const double excess = *value == rival ? 0 : (*value - rival) / (fabs(*value) + fabs(rival));
-    if (trait->friction_kind >= 0 || trait->is_restitution) return excess;
+    if (trait->is_restitution) return excess;
+    if (trait->friction_kind >= 0)
+        return model->friction_mix == TN_MIX_LARGER    ? excess
+               : model->friction_mix == TN_MIX_SMALLER ? -excess
+                                                       : 1;
+    if (model->softness_mix == TN_MIX_SERIES) return 1;
     const bool is_solref = lies_in(value, own->softness.solref, sizeof own->softness.solref);
-    return is_solref && !tn_solrefs_average(own, other) ? -excess : 1;
+    return is_solref && !tn_solrefs_average(&own->softness, &other->softness) ? -excess : 1;
 }
 
 bool tn_is_sliding_friction(const tn_model *model, int parameter) {
@@ -67,9 +73,9 @@ static effect effect_in(const tn_model *model, const tn_meeting *meeting, const 
     const bool is_friction = trait->friction_kind >= 0;
     if (meeting->pair >= 0 && !trait->of_coulomb) return PAIRED;
     if (leader == other && trait->is_mixed) return OUTRANKED;
-    if (is_friction && tn_mixed_surface(own, other).condim < tn_condim_for(trait->friction_kind))
+    if (is_friction && tn_mixed_surface(model, own, other).condim < tn_condim_for(trait->friction_kind))
         return LEFT_OUT;
-    const double advantage = leader ? 1 : tn_trait_advantage(trait, own, other);
+    const double advantage = leader ? 1 : tn_trait_advantage(model, trait, own, other);
     if (advantage < 0 || (advantage == 0 && trait->of_mujoco)) return OUTDONE;
     if (is_friction && tn_law_of(model)->convex)
         return *tn_trait_in(trait, own) < tn_law_of(model)->least_friction ? FLOORED : FELT;
@@ -94,11 +100,15 @@ static void describe(effect furthest, const tn_model *model, const tn_trait *tra
     case LEFT_OUT:
         tn_error_write(
             cause, "the contacts of geom '%s' have condim %d, which leaves this friction out", name,
-            tn_mixed_surface(&model->geoms[trait->geom].surface, &model->geoms[partner].surface).condim);
+            tn_mixed_surface(model, &model->geoms[trait->geom].surface, &model->geoms[partner].surface)
+                .condim);
         break;
     case OUTDONE:
         tn_error_write(cause, "geom '%s' has the %s value, which governs the contact at equal priority",
-                       other, trait->of_mujoco ? "same or a stiffer" : "larger");
+                       other,
+                       trait->of_mujoco ? "same or a stiffer"
+                       : trait->friction_kind >= 0 && model->friction_mix == TN_MIX_SMALLER ? "smaller"
+                                                                                            : "larger");
         break;
     case FLOORED:
         tn_error_write(cause, "the %s law raises any friction to %g", tn_law_names[model->law],
@@ -113,6 +123,10 @@ static void describe(effect furthest, const tn_model *model, const tn_trait *tra
 
 static bool explain_surface(const tn_model *model, const tn_meetings *meetings, const tn_trait *trait,
                             tn_error *cause) {
+    if (trait->offset == offsetof(tn_surface, solmix)) {
+        tn_error_write(cause, "a geom's solmix is ignored, as in MuJoCo");
+        return true;
+    }
     if (!tn_law_uses(model, trait)) {
         tn_error_write(cause, "only the %s law uses it", trait->of_coulomb ? "coulomb" : "mujoco");
         return true;

@@ -23,7 +23,8 @@ static inline bool tn_law_uses(const tn_model *model, const tn_trait *trait) {
 }
 /* By how much one surface's value wins over another's at equal priority, as a share of their sizes: 0 at a
  * tie, and negative where it loses. 1 for a value that is averaged. */
-double tn_trait_advantage(const tn_trait *trait, const tn_surface *own, const tn_surface *other);
+double tn_trait_advantage(const tn_model *model, const tn_trait *trait, const tn_surface *own,
+                          const tn_surface *other);
 /* Of a geom or an explicit pair. */
 bool tn_is_sliding_friction(const tn_model *model, int parameter);
 /* Whether a parameter is the time constant of a solref, and so short that two steps take its place. */

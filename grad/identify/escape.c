@@ -81,7 +81,7 @@ static void weigh_meeting(standing *s, const inquiry *q, const tn_meeting *meeti
     const tn_surface *own = surface_of(q, q->trait.geom), *other = surface_of(q, partner),
                      *leader = tn_leading_surface(own, other);
     const tn_unknowns *unknowns = &q->e->unknowns;
-    const int condim = tn_mixed_surface(own, other).condim,
+    const int condim = tn_mixed_surface(q->e->model, own, other).condim,
               twin = place_of(q->e, tn_trait_in(&q->trait, other));
     const bool shared = twin >= 0 && unknowns->parameters[twin].unknown == unknowns->parameters[q->p].unknown;
     if (!could_matter(q, meeting, condim) || (twin >= 0 && !shared && yields_to(q, partner))) return;
@@ -92,13 +92,16 @@ static void weigh_meeting(standing *s, const inquiry *q, const tn_meeting *meeti
     tn_surface rival = *other;
     double *rival_value = (double *)tn_trait_in(&q->trait, &rival);
     if (twin >= 0 && !q->trait.of_mujoco) *rival_value = tn_max(*rival_value, q->first_values[twin]);
-    const double advantage = leader ? (leader == own ? 1 : -1) : tn_trait_advantage(&q->trait, own, &rival);
-    if (!leader && !shared && advantage > CLEAR_ADVANTAGE) s->beaten = tn_max(s->beaten, *rival_value);
-    if (shared || advantage > CLEAR_ADVANTAGE || (!leader && *rival_value == 0)) return;
+    const double advantage =
+        leader ? (leader == own ? 1 : -1) : tn_trait_advantage(q->e->model, &q->trait, own, &rival);
+    const bool larger_wins =
+        !leader && (q->trait.friction_kind < 0 || q->e->model->friction_mix == TN_MIX_LARGER);
+    if (larger_wins && !shared && advantage > CLEAR_ADVANTAGE) s->beaten = tn_max(s->beaten, *rival_value);
+    if (shared || advantage > CLEAR_ADVANTAGE || (larger_wins && *rival_value == 0)) return;
     s->contested++;
     s->overruled += advantage <= 0 && (twin < 0 || unknowns->values[q->p] != q->first_values[q->p]);
     if (s->rival < 0 || other->priority > surface_of(q, s->rival)->priority) s->rival = partner;
-    if (!leader && twin < 0 && !q->trait.of_mujoco && q->first_values[q->p] < *rival_value)
+    if (larger_wins && twin < 0 && !q->trait.of_mujoco && q->first_values[q->p] < *rival_value)
         s->hurdle = tn_min(s->hurdle, *rival_value);
 }
 
@@ -124,11 +127,11 @@ static double live_value(const inquiry *q, double value) {
 /* Whether every contact of the geom mixes to the same surface as that with its rival. */
 static bool has_one_kind_of_contact(const inquiry *q, int rival) {
     const tn_surface *own = surface_of(q, q->trait.geom);
-    const tn_surface wanted = tn_mixed_surface(own, surface_of(q, rival));
+    const tn_surface wanted = tn_mixed_surface(q->e->model, own, surface_of(q, rival));
     for (int m = 0; m < q->meetings->count; m++) {
         const int partner = tn_partner_of(&q->meetings->items[m], q->trait.geom);
         if (partner < 0) continue;
-        const tn_surface mixed = tn_mixed_surface(own, surface_of(q, partner));
+        const tn_surface mixed = tn_mixed_surface(q->e->model, own, surface_of(q, partner));
         if (!tn_same_contact(&mixed, &wanted)) return false;
     }
     return true;
@@ -137,7 +140,7 @@ static bool has_one_kind_of_contact(const inquiry *q, int rival) {
 /* A geom of higher priority supplies every value, so it takes on those that the contact had. */
 static void lead(tn_escape *escape, const inquiry *q, int rival) {
     const tn_surface *own = surface_of(q, q->trait.geom), *other = surface_of(q, rival);
-    tn_surface *planned = &escape->surfaces[q->trait.geom], mixed = tn_mixed_surface(own, other);
+    tn_surface *planned = &escape->surfaces[q->trait.geom], mixed = tn_mixed_surface(q->e->model, own, other);
     if (planned->priority > other->priority || other->priority == INT_MAX) return;
     mixed.priority = other->priority + 1;
     mixed.margin = own->margin;

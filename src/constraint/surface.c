@@ -1,24 +1,22 @@
 #include "constraint/surface.h"
 
+#include "constraint/series.h"
 #include "constraint/softness.h"
 
-tn_real tn_surface_weight(const tn_surface *a, const tn_surface *b) {
-    const tn_mask a_counts = a->solmix >= TN_TINY, b_counts = b->solmix >= TN_TINY;
-    return tn_select(a_counts, tn_select(b_counts, a->solmix / (a->solmix + b->solmix), 1),
-                     tn_select(b_counts, 0, 0.5));
+TN_KERNEL tn_softness average(const tn_softness *a, const tn_softness *b) {
+    tn_softness mixed;
+    for (int k = 0; k < 2; k++)
+        mixed.solref[k] = tn_select(tn_solrefs_average(a, b), (a->solref[k] + b->solref[k]) / 2,
+                                    tn_min(a->solref[k], b->solref[k]));
+    for (int k = 0; k < 5; k++) mixed.solimp[k] = (a->solimp[k] + b->solimp[k]) / 2;
+    return mixed;
 }
 
-TN_KERNEL tn_surface blend(const tn_surface *a, const tn_surface *b) {
+TN_KERNEL tn_surface blend(const tn_model *model, const tn_surface *a, const tn_surface *b) {
     tn_surface mixed = {.condim = a->condim > b->condim ? a->condim : b->condim};
-    for (int k = 0; k < 3; k++) mixed.friction[k] = tn_max(a->friction[k], b->friction[k]);
-    const tn_real weight = tn_surface_weight(a, b);
-    for (int k = 0; k < 2; k++) {
-        const tn_real of_a = a->softness.solref[k], of_b = b->softness.solref[k];
-        mixed.softness.solref[k] =
-            tn_select(tn_solrefs_average(a, b), weight * of_a + (1 - weight) * of_b, tn_min(of_a, of_b));
-    }
-    for (int k = 0; k < 5; k++)
-        mixed.softness.solimp[k] = weight * a->softness.solimp[k] + (1 - weight) * b->softness.solimp[k];
+    for (int k = 0; k < 3; k++) mixed.friction[k] = tn_mixed_friction(model, a->friction[k], b->friction[k]);
+    mixed.softness = model->softness_mix == TN_MIX_SERIES ? tn_softness_in_series(&a->softness, &b->softness)
+                                                          : average(&a->softness, &b->softness);
     /* Springs in series: each geom takes a part of the penetration that goes with the other's stiffness. */
     const tn_real part_of_a = b->stiffness / (a->stiffness + b->stiffness);
     mixed.stiffness = part_of_a * a->stiffness;
@@ -27,13 +25,13 @@ TN_KERNEL tn_surface blend(const tn_surface *a, const tn_surface *b) {
     return mixed;
 }
 
-TN_KERNEL tn_surface mix(const tn_surface *a, const tn_surface *b) {
+TN_KERNEL tn_surface mix(const tn_model *model, const tn_surface *a, const tn_surface *b) {
     const tn_surface *leader = tn_leading_surface(a, b);
-    return leader ? *leader : blend(a, b);
+    return leader ? *leader : blend(model, a, b);
 }
 
-tn_surface tn_mixed_surface(const tn_surface *a, const tn_surface *b) {
-    return mix(a, b);
+tn_surface tn_mixed_surface(const tn_model *model, const tn_surface *a, const tn_surface *b) {
+    return mix(model, a, b);
 }
 
 bool tn_same_contact(const tn_surface *a, const tn_surface *b) {
@@ -48,7 +46,7 @@ bool tn_same_contact(const tn_surface *a, const tn_surface *b) {
 void tn_interface_find(tn_interface *interface, const tn_model *model, const tn_manifold *manifold) {
     const tn_surface *a = &model->geoms[manifold->geom[0]].surface,
                      *b = &model->geoms[manifold->geom[1]].surface;
-    const tn_surface mixed = mix(a, b);
+    const tn_surface mixed = mix(model, a, b);
     interface->margin = tn_contact_margin(model, manifold);
     const tn_geom_pair *pair = interface->pair = manifold->pair < 0 ? NULL : &model->pairs[manifold->pair];
     interface->condim = pair ? pair->condim : mixed.condim;

@@ -18,7 +18,7 @@ typedef struct {
 
 void tn_interface_find(tn_interface *interface, const tn_model *model, const tn_manifold *manifold);
 /* The values that two surfaces give their contact. Its margin, gap, solmix and priority mean nothing. */
-tn_surface tn_mixed_surface(const tn_surface *a, const tn_surface *b);
+tn_surface tn_mixed_surface(const tn_model *model, const tn_surface *a, const tn_surface *b);
 /* Whether two such mixes are equal. */
 bool tn_same_contact(const tn_surface *a, const tn_surface *b);
 
@@ -53,11 +53,13 @@ static inline int tn_condim_for(int kind) {
 static inline const tn_surface *tn_leading_surface(const tn_surface *a, const tn_surface *b) {
     return a->priority == b->priority ? NULL : a->priority > b->priority ? a : b;
 }
-/* The weight of a's solref and solimp at equal priority. */
-tn_real tn_surface_weight(const tn_surface *a, const tn_surface *b);
+static inline tn_real tn_mixed_friction(const tn_model *model, tn_real a, tn_real b) {
+    if (model->friction_mix == TN_MIX_LARGER) return tn_max(a, b);
+    return model->friction_mix == TN_MIX_SMALLER ? tn_min(a, b) : tn_sqrt(a * b);
+}
 /* Springs given as stiffness and damping are not averaged: the stiffer values win. */
-static inline tn_mask tn_solrefs_average(const tn_surface *a, const tn_surface *b) {
-    return (a->softness.solref[0] > 0) & (b->softness.solref[0] > 0);
+static inline tn_mask tn_solrefs_average(const tn_softness *a, const tn_softness *b) {
+    return (a->solref[0] > 0) & (b->solref[0] > 0);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* The damping matrix D, which stands for -d applied / d qvel where a step is implicit in the velocity.
  *
- * D is stored as M is, so it couples a dof only with its ancestors. Under the mujoco law other entries are
- * dropped, as MuJoCo drops them. Under coulomb a damper that would need them is a row of the constraint
+ * D is stored as M is, so it couples a dof only with its ancestors. A damper that would need other
+ * entries is explicit under the mujoco law, as in MuJoCo. Under coulomb it is a row of the constraint
  * problem instead (constraint/damper.h), and D is continuous in the state. */
 #ifndef TN_DYNAMICS_DAMPING_H
 #define TN_DYNAMICS_DAMPING_H
@@ -49,11 +49,14 @@ static inline const tn_tendon_path *tn_damper_path(const tn_forces *forces, int 
 }
 tn_real tn_damping_of(const tn_forces *forces, int damper);
 
-/* Whether the law is coulomb, and the path's dofs do not lie on one line of ancestors. */
-static inline bool tn_needs_damper_row(const tn_model *model, const tn_tendon_path *path) {
-    for (int k = 1; k < path->dof_count && tn_law_of(model)->conserving; k++)
+/* Whether the path's dofs do not lie on one line of ancestors, so that D has no room for it. */
+static inline bool tn_spans_branches(const tn_model *model, const tn_tendon_path *path) {
+    for (int k = 1; k < path->dof_count; k++)
         if (tn_ancestor_from(model, path->dofs[k - 1], path->dofs[k]) != path->dofs[k]) return true;
     return false;
+}
+static inline bool tn_needs_damper_row(const tn_model *model, const tn_tendon_path *path) {
+    return tn_law_of(model)->conserving && tn_spans_branches(model, path);
 }
 /* Take the dampers that have rows out of forces->applied. */
 void tn_withdraw_row_dampers(const tn_forces *forces);

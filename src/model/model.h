@@ -23,19 +23,29 @@
 typedef enum { TN_JOINT_FREE, TN_JOINT_BALL, TN_JOINT_SLIDE, TN_JOINT_HINGE } tn_joint_type;
 typedef enum { TN_CONE_PYRAMIDAL, TN_CONE_ELLIPTIC } tn_cone;
 typedef enum { TN_EULER, TN_RK4, TN_IMPLICIT_FAST } tn_integrator;
+/* How two geoms of equal priority combine their friction, and their solref and solimp. */
+typedef enum { TN_MIX_LARGER, TN_MIX_GEOMETRIC, TN_MIX_SMALLER } tn_friction_mix;
+typedef enum { TN_MIX_AVERAGE, TN_MIX_SERIES } tn_softness_mix;
+
+/* The removal of creep from friction; see solver/noslip.h. */
+typedef struct {
+    int iterations; /* 0 switches it off. */
+    double tolerance;
+} tn_noslip_options;
 
 /* What MJCF's flags have switched off. Its flag "constraint" sets the first four. */
 typedef struct {
     bool contact, equality, friction_loss, limit;
     bool spring, damper, gravity, actuation;
     bool clamp_ctrl, filter_parent, refsafe, euler_damp;
+    bool island, midphase; /* These change only how noslip groups and orders its rows. */
 } tn_disabled;
 
 /* What a geom brings to a contact. */
 typedef struct {
     tn_real friction[3]; /* Sliding, torsional, rolling. */
     tn_softness softness;
-    tn_real solmix;
+    tn_real solmix; /* It has no effect, as in MuJoCo. Stored models name it as a parameter. */
     tn_real margin, gap;
     tn_real stiffness, dissipation, restitution; /* Of the coulomb law. */
     int condim;
@@ -146,6 +156,7 @@ typedef struct {
 typedef struct {
     int name;
     int geoms[2]; /* In the order of their shape types, then of their bodies, then as given. */
+    int position; /* Among the pairs as they were given. */
     int condim;
     bool has_friction_solref;
     tn_real friction[5]; /* Two sliding, torsional, two rolling. */
@@ -222,6 +233,9 @@ struct tn_model {
     tn_vec3 wind;
     tn_integrator integrator;
     tn_disabled disabled;
+    tn_noslip_options noslip;
+    tn_friction_mix friction_mix;
+    tn_softness_mix softness_mix;
     tn_law law;
     tn_cone cone;
 

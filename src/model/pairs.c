@@ -53,7 +53,7 @@ static int compare_draft_pairs(const void *first, const void *second) {
 tn_status tn_pairs_sort(const tn_model *model, tn_draft *draft, tn_error *err) {
     for (int p = 0; p < draft->pairs.count; p++) {
         tn_draft_pair *given = &draft->pairs.items[p];
-        given->item.index = p;
+        given->item.index = given->pair.position = p;
         TN_TRY(tn_draft_blame(find_geoms(model, given, err), &given->item, TN_PAIR, err));
     }
     if (draft->pairs.count > 1)

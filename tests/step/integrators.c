@@ -21,11 +21,11 @@ static double momentum_drift(double h) {
     return drift;
 }
 
-/* Slopes are averaged in the body's turning axes, as in MuJoCo, so an orientation is of second order only. */
+/* An orientation is of fourth order too. */
 Test(step_integrators, rk4_keeps_a_tumble_s_angular_momentum) {
-    const double drift = momentum_drift(1e-3);
-    assert_near(drift, 0, 1e-6);
-    assert_near(momentum_drift(4e-3) / drift, 16, 1);
+    const double drift = momentum_drift(5e-3);
+    assert_near(drift, 0, 1e-8);
+    assert_near(momentum_drift(1e-2) / drift, 16, 1);
 }
 
 static double spring_error(double h) {

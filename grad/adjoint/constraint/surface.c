@@ -1,6 +1,7 @@
 #include "adjoint/constraint/surface.h"
 
 #include "adjoint/constraint/law.h"
+#include "adjoint/constraint/series.h"
 
 /* value = part a + (1 - part) b. Returns part_bar. */
 static tn_bar share_out(const tn_model_bar *model_bar, tn_bar value_bar, tn_real part, const tn_real *a,
@@ -21,20 +22,20 @@ static void softness_vjp(const tn_model_bar *model_bar, const tn_softness_bar *b
                          const tn_surface *a, const tn_surface *b) {
     tn_flag_softness_bounds(model_bar, mixed, &a->softness, bar);
     tn_flag_softness_bounds(model_bar, mixed, &b->softness, bar);
-    const tn_real weight = tn_surface_weight(a, b);
-    tn_bar weight_bar = {0};
+    if (model_bar->model->softness_mix == TN_MIX_SERIES && a != b) {
+        tn_softness_in_series_vjp(model_bar, bar, &a->softness, &b->softness);
+        return;
+    }
+    const tn_real half = tn_splat(0.5);
+    const tn_mask averaged = tn_solrefs_average(&a->softness, &b->softness);
     for (int k = 0; k < 2; k++) {
         const tn_real *of_a = &a->softness.solref[k], *of_b = &b->softness.solref[k];
-        const tn_mask averaged = tn_solrefs_average(a, b);
-        weight_bar += share_out(model_bar, tn_bar_where(averaged, bar->solref[k]), weight, of_a, of_b);
+        share_out(model_bar, tn_bar_where(averaged, bar->solref[k]), half, of_a, of_b);
         if (!tn_all(averaged))
             tn_smaller_vjp(model_bar, tn_bar_where(tn_not(averaged), bar->solref[k]), of_a, of_b);
     }
     for (int k = 0; k < 5; k++)
-        weight_bar +=
-            share_out(model_bar, bar->solimp[k], weight, &a->softness.solimp[k], &b->softness.solimp[k]);
-    /* A solmix of 0 is differentiated from above. */
-    if (a != b) part_vjp(model_bar, weight_bar, &a->solmix, &b->solmix);
+        share_out(model_bar, bar->solimp[k], half, &a->softness.solimp[k], &b->softness.solimp[k]);
 }
 
 /* With p = k_b / (k_a + k_b):  k = p k_a,  d = p d_a + (1 - p) d_b. */
@@ -63,18 +64,34 @@ static void pair_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
             unfloored(model_bar->model, bar->friction[axis], pair->friction[axis], interface->friction[axis]);
 }
 
+/* A geometric mean has no derivative by a coefficient of 0, which is a tie. */
+static void mixed_friction_vjp(const tn_model_bar *model_bar, tn_bar used_bar, tn_real used, const tn_real *a,
+                               const tn_real *b) {
+    const tn_model *model = model_bar->model;
+    const tn_real mixed = a == b ? *a : tn_mixed_friction(model, *a, *b);
+    const tn_bar mixed_bar = unfloored(model, used_bar, mixed, used);
+    if (a == b || model->friction_mix == TN_MIX_LARGER) {
+        tn_larger_vjp(model_bar, mixed_bar, a, b);
+    } else if (model->friction_mix == TN_MIX_SMALLER) {
+        tn_smaller_vjp(model_bar, mixed_bar, a, b);
+    } else {
+        for (int side = 0; side < 2; side++) {
+            const tn_real *own = side ? b : a;
+            *tn_field_bar(model_bar, own) += tn_bar_where(*own > 0, mixed / (2 * *own) * mixed_bar);
+            tn_flag_tie(model_bar, own, tn_bar_where(*own == 0, mixed_bar));
+        }
+    }
+}
+
 static void friction_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
                          const tn_interface *interface, const tn_surface *a, const tn_surface *b) {
     /* A coefficient's two axes are summed first: where a contact sticks, they cancel. */
     tn_bar kinds_bar[3] = {0};
     for (int axis = 0; axis < interface->condim - 1; axis++)
         kinds_bar[tn_friction_kind(axis)] += bar->friction[axis];
-    for (int kind = 0; kind < 3 && interface->condim >= tn_condim_for(kind); kind++) {
-        const tn_real *of_a = &a->friction[kind], *of_b = &b->friction[kind];
-        const tn_real used = interface->friction[kind + (kind > 0)];
-        tn_larger_vjp(model_bar, unfloored(model_bar->model, kinds_bar[kind], tn_max(*of_a, *of_b), used),
-                      of_a, of_b);
-    }
+    for (int kind = 0; kind < 3 && interface->condim >= tn_condim_for(kind); kind++)
+        mixed_friction_vjp(model_bar, kinds_bar[kind], interface->friction[kind + (kind > 0)],
+                           &a->friction[kind], &b->friction[kind]);
 }
 
 void tn_interface_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,

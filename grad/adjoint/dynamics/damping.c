@@ -62,7 +62,7 @@ bool tn_damping_vjp(const tn_forces_bar *bar, const tn_product_bar *product) {
     for (int d = 0; d < tn_damper_count(model); d++) {
         const tn_tendon_path_bar *path_bar = path_bar_of(bar, d);
         const tn_tendon_path *path = tn_damper_path(bar->forces, d);
-        if (!path_bar || tn_needs_damper_row(model, path)) continue;
+        if (!path_bar || tn_spans_branches(model, path)) continue;
         damping_of_vjp(bar, d,
                        tn_mass_add_outer_vjp(model, path_bar->moments, product, path,
                                              tn_damping_of(bar->forces, d), !tn_law_of(model)->conserving));

@@ -34,8 +34,8 @@ static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBER("viscosity", draft.options.viscosity),
     TN_NUMBERS("wind", draft.options.wind, 3, 3),
     TN_NUMBER_LIST("actuatorgroupdisable", disabled_groups),
-    TN_ONLY("fricmix", "max | geometric min"),
-    TN_ONLY("solmix", "average | series"),
+    TN_KEYWORD("fricmix", draft.options.friction_mix, "max geometric min"),
+    TN_KEYWORD("solmix", draft.options.softness_mix, "average series"),
 };
 /* Passed over: the tuning of MuJoCo's own solvers, and what acts only with something that is refused. */
 TN_SCHEMA(OPTION, OPTION_ROWS,

@@ -1,0 +1,54 @@
+/* One scene with contacts of each condim, limits, dry friction, springs, dampers and servos, and the variants
+ * of it that try MJCF's options. Its contacts follow from geometry alone, so MuJoCo finds the same. */
+#ifndef TN_TESTS_OPTION_RIG_H
+#define TN_TESTS_OPTION_RIG_H
+
+#include <stdio.h>
+
+/* Attributes of <option>, of <flag>, of the floor and of an explicit pair. Any may be NULL. */
+typedef struct {
+    const char *name, *options, *flags, *floor, *pair;
+} option_variant;
+
+static const option_variant OPTION_VARIANTS[] = {
+    {"rk4", .options = "integrator='RK4'"},
+    {"implicitfast", .options = "integrator='implicitfast'"},
+    {"geometric", .options = "fricmix='geometric' solmix='series'", .floor = "solmix='4'"},
+    {"smaller", .options = "fricmix='min' solmix='series' cone='elliptic'", .floor = "solref='-900 -40'"},
+    {"average", .floor = "solmix='4'"},
+};
+
+/* The text lasts until the next call. */
+static inline const char *option_rig(const option_variant *variant) {
+    static char text[4096];
+    (void)snprintf(
+        text, sizeof text,
+        "<mujoco><option timestep='0.004' gravity='1.5 -1 -9' %s><flag %s/></option>"
+        "<default><default class='floor'><geom solref='0.03 0.8'/></default></default><worldbody>"
+        "<geom name='floor' class='floor' type='plane' size='0 0 1' friction='0.9 0.02 0.004' "
+        "solimp='0.8 0.97 0.004' %s/>"
+        "<body pos='0 0 0.0492' euler='0.2 0.3 20'><freejoint/>"
+        "<geom name='box' type='box' size='0.1 0.08 0.05' friction='0.6 0.01 0.002'/>"
+        "<geom size='0.03' pos='0.15 0 -0.02' friction='0.5 0.012 0.003' condim='4'/></body>"
+        "<body pos='0.02 0.01 0.1385'><joint type='free' damping='0.002'/>"
+        "<geom name='ball' size='0.04' condim='6' friction='0.7 0.015 0.005' solref='0.015 1.1'/></body>"
+        "<body pos='0.5 0 0.0295'><joint name='x' type='slide' axis='1 0 0.01' stiffness='40' damping='1'/>"
+        "<joint name='z' type='slide' frictionloss='0.2'/><joint name='roll' axis='0 1 0.1'/>"
+        "<geom name='wheel' size='0.03' pos='0.001 0 0' contype='0' conaffinity='0'/>"
+        "<body pos='0 0 0.1'><joint name='left' axis='1 0.2 0' range='1 40' frictionloss='0.001'/>"
+        "<geom size='0.02' pos='0 0.05 0' contype='0' conaffinity='0'/></body>"
+        "<body pos='0 0 0.1'><joint name='right' type='ball' stiffness='0.1' damping='0.001'/>"
+        "<geom size='0.02' pos='0.01 -0.05 0' contype='0' conaffinity='0'/><site name='tip' pos='0 -0.1 0'/>"
+        "</body></body><site name='hook' pos='0.6 -0.2 0.3'/></worldbody>"
+        "<contact><pair geom1='floor' geom2='wheel' friction='0.8 0.5 0.01' solref='0.012 0.9' %s/></contact>"
+        "<tendon><spatial name='cord' stiffness='5' damping='0.1' springlength='0.2'><site site='hook'/>"
+        "<site site='tip'/></spatial><fixed name='belt' damping='0.002' frictionloss='0.002'>"
+        "<joint joint='left' coef='1'/><joint joint='roll' coef='0.5'/></fixed></tendon>"
+        "<actuator><position joint='roll' kp='0.02' kv='0.001'/><velocity tendon='belt' kv='0.003'/></actuator>"
+        "<sensor><accelerometer site='tip'/><force site='tip'/></sensor></mujoco>",
+        variant->options ? variant->options : "", variant->flags ? variant->flags : "",
+        variant->floor ? variant->floor : "", variant->pair ? variant->pair : "");
+    return text;
+}
+
+#endif

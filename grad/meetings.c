@@ -17,7 +17,7 @@ bool tn_meetings_add(tn_meetings *meetings, const tn_step_data *step) {
         for (int i = 0, place = 0; i < step->contacts.point_count; i++) {
             const tn_point_rows *point = &step->contacts.points[i];
             const tn_regime regime =
-                tn_regime_in_lane(tn_point_regime(point, &step->problem, &step->solution), 0);
+                tn_regime_in_lane(tn_point_regime(point, &step->problem, tn_soft_solution(step)), 0);
             if (regime == TN_OPEN) continue;
             tn_meeting *meeting = find_or_add(meetings, point->manifold->geometry, &place);
             if (!meeting) return false;

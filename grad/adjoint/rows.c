@@ -52,9 +52,10 @@ static void take_rows(const row_pass *pass, int first) {
 }
 
 /* Finding them costs as much as eight rows. The choice changes the rounding, so it must not depend on
- * TN_BAR_WIDTH. A bounce reads its rows' adjoints, so it cannot do without them. */
+ * TN_BAR_WIDTH. A bounce and noslip read their rows' adjoints, so they cannot do without them. */
 static bool responses_pay(const tn_sim *sim, const tn_row_choice *choice) {
-    return choice->directions->count == 0 && choice->count > 12 && !sim->step.next;
+    return choice->directions->count == 0 && choice->count > 12 && !sim->step.next &&
+           !tn_removes_slip(sim->model);
 }
 
 static tn_status step_rows(tn_sim *sim, const tn_row_choice *choice, tn_error *err) {

@@ -70,6 +70,10 @@ tn_real tn_limit_shortfall(const tn_constraints *constraints, const tn_problem *
 /* The part of the regime margin that the solver cannot see: how near a limit is to its start. */
 tn_real tn_limit_margin(const tn_constraints *constraints, const tn_real *impulses);
 
+static inline bool tn_constraint_is_friction(const tn_constraint *constraint) {
+    return constraint->kind == TN_CONSTRAINT_DOF_FRICTION ||
+           constraint->kind == TN_CONSTRAINT_TENDON_FRICTION;
+}
 static inline bool tn_constraint_is_limit(const tn_constraint *constraint) {
     return constraint->kind >= TN_CONSTRAINT_JOINT_LIMIT;
 }

@@ -27,7 +27,7 @@ typedef enum { TN_EULER, TN_RK4, TN_IMPLICIT_FAST } tn_integrator;
 typedef enum { TN_MIX_LARGER, TN_MIX_GEOMETRIC, TN_MIX_SMALLER } tn_friction_mix;
 typedef enum { TN_MIX_AVERAGE, TN_MIX_SERIES } tn_softness_mix;
 
-/* The removal of creep from friction; see solver/noslip.h. */
+/* The removal of creep from friction; see step/noslip.h. */
 typedef struct {
     int iterations; /* 0 switches it off. */
     double tolerance;

@@ -6,6 +6,7 @@
 #include "step/runge_kutta.h"
 #if TN_WIDTH == 1
 #include "step/bounce.h"
+#include "step/noslip.h"
 #endif
 
 _Static_assert(sizeof(tn_manifold) % sizeof(double) == 0 && sizeof(tn_contact_point) % sizeof(double) == 0 &&
@@ -91,7 +92,7 @@ size_t tn_step_record(tn_sim *sim, int lane, tn_record_detail detail, tn_record 
     bool needs_width_1 = false;
     for (int k = 0; k < tn_stage_count(sim->model); k++) {
         const tn_step_data *stage = tn_stage_of(sim, k);
-        put_stage(&out, stage, &stage->solution, &tn_found_in(sim, k)[lane], detail);
+        put_stage(&out, stage, tn_soft_solution(stage), &tn_found_in(sim, k)[lane], detail);
         needs_width_1 |= stage->extra_margin > 0;
     }
     needs_width_1 |= put_bounces(&out, sim, detail);
@@ -168,7 +169,11 @@ tn_status tn_stage_replay(tn_sim *sim, tn_stage_context context, const tn_real *
     }
     context.cached = reader->detail >= TN_RECORD_CONTACTS ? &cached : NULL;
     TN_TRY(tn_stage_pose(sim, &context, state, ctrl, reader->stages[0]->extra_margin, err));
-    return tn_record_read_solution(reader, &context.step->problem, &context.step->solution, err);
+    TN_TRY(tn_record_read_solution(reader, &context.step->problem, &context.step->solution, err));
+#if TN_WIDTH == 1
+    if (tn_removes_slip(model)) return tn_remove_slip(context.step, NULL, &sim->arena, err);
+#endif
+    return TN_OK;
 }
 
 tn_status tn_step_replay(tn_sim *sim, const tn_real *state, const tn_real *ctrl,

@@ -16,6 +16,9 @@
 #include "step/arrival.h"
 #include "step/contact_search.h"
 #include "step/swing.h"
+#if TN_WIDTH == 1
+#include "step/noslip.h"
+#endif
 
 tn_status tn_check_bounded(const tn_model *model, const tn_real *values, int first, int count,
                            tn_error *err) {
@@ -154,7 +157,7 @@ tn_status tn_stage_pose(tn_sim *sim, const tn_stage_context *context, const tn_r
 }
 
 static tn_warm_rows warm_rows_of(const tn_step_data *stage) {
-    return (tn_warm_rows){&stage->contacts, &stage->constraints, stage->solution.impulses};
+    return (tn_warm_rows){&stage->contacts, &stage->constraints, tn_soft_solution(stage)->impulses};
 }
 
 static tn_status solve_posed(tn_sim *sim, const tn_step_data *step, const tn_cache *caches, int *hits,
@@ -209,6 +212,9 @@ tn_status tn_stage_solve(tn_sim *sim, const tn_stage_context *context, const tn_
         TN_TRY(tn_stage_remember(sim, sim->stage_cache, context->step, err));
     }
     finish_reports(context, hits, reports);
+#if TN_WIDTH == 1
+    if (tn_removes_slip(sim->model)) return tn_remove_slip(context->step, reports, &sim->arena, err);
+#endif
     return TN_OK;
 }
 

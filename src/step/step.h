@@ -12,6 +12,8 @@
 
 enum { TN_MAX_STAGES = 4 };
 
+typedef struct tn_noslip tn_noslip;
+
 /* A stage: the constraint problem at one state, and its solution w. The acceleration is (w - qvel) / h. It
  * lives in the workspace's arena until the next step. */
 typedef struct tn_step_data {
@@ -26,8 +28,10 @@ typedef struct tn_step_data {
     tn_contact_rows contacts;
     tn_problem problem;
     tn_solution solution;
-    tn_real *derivative; /* Under RK4: the tangent's rate of change. */
-    tn_real *next_state; /* In the first stage: where the whole step ends. */
+    const tn_noslip *noslip; /* NULL unless that pass has changed the solution, */
+    tn_solution soft;        /* which was then this. */
+    tn_real *derivative;     /* Under RK4: the tangent's rate of change. */
+    tn_real *next_state;     /* In the first stage: where the whole step ends. */
 
     /* With bounces: */
     tn_role role;
@@ -70,6 +74,15 @@ static inline tn_lane_set tn_live_lanes(const tn_sim *sim) {
 /* Leave lanes that need a rare path to width 1. At width 1 it does nothing. */
 static inline void tn_defer(tn_sim *sim, tn_lane_set lanes) {
     if (TN_WIDTH > 1) sim->deferred |= lanes & sim->lanes;
+}
+
+/* Coulomb's friction does not creep. */
+static inline bool tn_removes_slip(const tn_model *model) {
+    return model->noslip.iterations > 0 && tn_law_of(model)->convex;
+}
+/* What solves the stage's problem. */
+static inline const tn_solution *tn_soft_solution(const tn_step_data *stage) {
+    return stage->noslip ? &stage->soft : &stage->solution;
 }
 
 static inline int tn_stage_count(const tn_model *model) {

@@ -5,7 +5,7 @@
 
 tn_contact tn_contact_of(const tn_step_data *stage, const tn_point_rows *point) {
     const tn_spatial impulse = tn_point_impulse(point, stage->solution.impulses);
-    const tn_solution *solved = stage->role == TN_IMPACT ? &stage->bounce.unscaled : &stage->solution;
+    const tn_solution *solved = stage->role == TN_IMPACT ? &stage->bounce.unscaled : tn_soft_solution(stage);
     tn_contact contact = {.size = sizeof contact,
                           .geom = {point->manifold->geom[0], point->manifold->geom[1]},
                           .distance = point->distance,

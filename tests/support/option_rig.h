@@ -15,6 +15,10 @@ static const option_variant OPTION_VARIANTS[] = {
     {"implicitfast", .options = "integrator='implicitfast'"},
     {"geometric", .options = "fricmix='geometric' solmix='series'", .floor = "solmix='4'"},
     {"smaller", .options = "fricmix='min' solmix='series' cone='elliptic'", .floor = "solref='-900 -40'"},
+    {"noslip", .options = "noslip_iterations='3'"},
+    {"noslip in cones", .options = "noslip_iterations='20' noslip_tolerance='1e-4' cone='elliptic'"},
+    {"noslip as one island", "noslip_iterations='8' integrator='RK4'",
+     .flags = "island='disable' midphase='disable'"},
     {"average", .floor = "solmix='4'"},
 };
 
@@ -44,7 +48,8 @@ static inline const char *option_rig(const option_variant *variant) {
         "<tendon><spatial name='cord' stiffness='5' damping='0.1' springlength='0.2'><site site='hook'/>"
         "<site site='tip'/></spatial><fixed name='belt' damping='0.002' frictionloss='0.002'>"
         "<joint joint='left' coef='1'/><joint joint='roll' coef='0.5'/></fixed></tendon>"
-        "<actuator><position joint='roll' kp='0.02' kv='0.001'/><velocity tendon='belt' kv='0.003'/></actuator>"
+        "<actuator><position joint='roll' kp='0.02' kv='0.001'/><velocity tendon='belt' "
+        "kv='0.003'/></actuator>"
         "<sensor><accelerometer site='tip'/><force site='tip'/></sensor></mujoco>",
         variant->options ? variant->options : "", variant->flags ? variant->flags : "",
         variant->floor ? variant->floor : "", variant->pair ? variant->pair : "");

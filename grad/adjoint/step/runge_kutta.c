@@ -48,7 +48,8 @@ static bool derivative_vjp(const tn_forces_bar *bar, tn_bar *derivative_bar, con
     for (int i = 0; i < model->nv; i++) {
         velocity_bar[i] /= model->timestep;
         bar->qvel[i] += derivative_bar[i] - velocity_bar[i];
-        *tn_field_bar(bar->model_bar, &model->timestep) -= stage->motion.qacc[i] * velocity_bar[i];
+        *tn_field_bar(bar->model_bar, &model->timestep) -=
+            stage->step->derivative[model->nv + i] * velocity_bar[i];
     }
     for (int i = 0; i < model->na; i++) bar->act_rates[i] = derivative_bar[2 * model->nv + i];
     return tn_stage_vjp(bar, velocity_bar, stage);

@@ -8,6 +8,9 @@
 #include "adjoint/dynamics/inverse.h"
 #include "adjoint/step/swing.h"
 #include "base/error.h"
+#if TN_WIDTH == 1
+#include "adjoint/step/noslip.h"
+#endif
 
 bool tn_momentum_adjoint_prepare(tn_stage_adjoint *adjoint, const tn_step_data *step, const tn_real *reached,
                                  tn_arena *arena) {
@@ -27,9 +30,9 @@ bool tn_momentum_adjoint_prepare(tn_stage_adjoint *adjoint, const tn_step_data *
 
 tn_status tn_stage_adjoint_prepare(tn_stage_adjoint *adjoint, const tn_step_data *step, tn_arena *arena,
                                    tn_error *err) {
-    if (!tn_momentum_adjoint_prepare(adjoint, step, step->solution.velocity, arena))
-        return tn_out_of_memory(err);
-    return tn_solve_adjoint_prepare(&adjoint->solve, &step->problem, &step->solution, arena, err);
+    const tn_solution *solution = tn_soft_solution(step);
+    if (!tn_momentum_adjoint_prepare(adjoint, step, solution->velocity, arena)) return tn_out_of_memory(err);
+    return tn_solve_adjoint_prepare(&adjoint->solve, &step->problem, solution, arena, err);
 }
 
 void tn_velocity_change_vjp(const tn_forces_bar *bar, const tn_bar *x_bar, const tn_real *x) {
@@ -74,10 +77,18 @@ bool tn_momentum_vjp(const tn_forces_bar *bar, const tn_bar *z, const tn_stage_a
     return true;
 }
 
+static bool solution_vjp(const tn_forces_bar *bar, tn_problem_bar *problem_bar, tn_bar *velocity_bar,
+                         const tn_stage_adjoint *adjoint) {
+#if TN_WIDTH == 1
+    if (adjoint->step->noslip) return tn_noslip_vjp(bar, problem_bar, velocity_bar, adjoint);
+#endif
+    return tn_solve_vjp(problem_bar, velocity_bar, &adjoint->solve, bar->arena);
+}
+
 bool tn_stage_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_stage_adjoint *adjoint) {
     const tn_step_data *step = adjoint->step;
     tn_problem_bar problem_bar;
-    if (!tn_solve_vjp(&problem_bar, velocity_bar, &adjoint->solve, bar->arena)) return false;
+    if (!solution_vjp(bar, &problem_bar, velocity_bar, adjoint)) return false;
     tn_swing_linkages_vjp(bar, &problem_bar, step);
     tn_add_contacts_vjp(&bar->kinematics, bar->qvel, &problem_bar, &step->contacts, step->qvel);
     tn_add_constraints_vjp(&bar->kinematics, bar->tendons, bar->qpos, bar->qvel, &problem_bar,

@@ -2,6 +2,9 @@
 #include "io/mjcf/reader.h"
 #include "model/law.h"
 
+/* Each sweep is kept for the adjoint. */
+enum { MOST_NOSLIP_ITERATIONS = 10000 };
+
 #define RECORD tn_mjcf_reader
 static const tn_attribute COMPILER_ROWS[] = {
     TN_KEYWORD("angle", angles.in_degrees, "radian degree"),
@@ -34,14 +37,16 @@ static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBER("viscosity", draft.options.viscosity),
     TN_NUMBERS("wind", draft.options.wind, 3, 3),
     TN_NUMBER_LIST("actuatorgroupdisable", disabled_groups),
+    TN_INTEGERS("noslip_iterations", draft.options.noslip.iterations, 1),
+    TN_NUMBER("noslip_tolerance", draft.options.noslip.tolerance),
     TN_KEYWORD("fricmix", draft.options.friction_mix, "max geometric min"),
     TN_KEYWORD("solmix", draft.options.softness_mix, "average series"),
 };
 /* Passed over: the tuning of MuJoCo's own solvers, and what acts only with something that is refused. */
 TN_SCHEMA(OPTION, OPTION_ROWS,
-          "solver iterations tolerance ls_iterations ls_tolerance noslip_tolerance jacobian ccd_iterations "
+          "solver iterations tolerance ls_iterations ls_tolerance jacobian ccd_iterations "
           "ccd_tolerance sdf_iterations sdf_initpoints sleep_tolerance magnetic o_margin o_solref "
-          "o_solimp o_friction noslip_iterations");
+          "o_solimp o_friction");
 
 #define SWITCH(name, member) TN_FLAG(name, draft.options.disabled.member, "enable disable")
 static const tn_attribute FLAG_ROWS[] = {
@@ -58,6 +63,8 @@ static const tn_attribute FLAG_ROWS[] = {
     SWITCH("filterparent", filter_parent),
     SWITCH("refsafe", refsafe),
     SWITCH("eulerdamp", euler_damp),
+    SWITCH("island", island),
+    SWITCH("midphase", midphase),
     TN_ONLY("override", "disable | enable"),
     TN_ONLY("sleep", "disable | enable"),
     TN_ONLY("diagexact", "disable | enable"),
@@ -65,8 +72,7 @@ static const tn_attribute FLAG_ROWS[] = {
     TN_ONLY("speculative", "disable | enable"),
     TN_ONLY("primalnoslip", "disable | enable"),
 };
-TN_SCHEMA(FLAG, FLAG_ROWS,
-          "warmstart midphase island autoreset energy fwdinv invdiscrete sensor nativeccd multiccd");
+TN_SCHEMA(FLAG, FLAG_ROWS, "warmstart autoreset energy fwdinv invdiscrete sensor nativeccd multiccd");
 
 static const tn_attribute LAW_ROWS[] = {
     TN_KEYWORD("data", draft.options.law, TN_LAW_WORDS),
@@ -125,11 +131,13 @@ tn_status tn_mjcf_read_option(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sco
     static const tn_mjcf_child CHILDREN[] = {{"flag", read_flag}, {0}};
     if (node->properties) reader->draft.options_origin = tn_mjcf_origin(node);
     TN_TRY(tn_mjcf_read_branch(reader, node, &OPTION, reader));
-    const char *passes = tn_mjcf_get(node, "noslip_iterations");
-    if (passes && strcmp(passes, "0") != 0)
-        TN_TRY(
-            tn_draft_notice(&reader->draft, tn_mjcf_origin(node), reader->err,
-                            "noslip_iterations is not applied; the coulomb law has friction without creep"));
+    const tn_noslip_options *noslip = &reader->draft.options.noslip;
+    if (noslip->iterations < 0 || noslip->iterations > MOST_NOSLIP_ITERATIONS)
+        return tn_fail_at(reader->err, tn_mjcf_origin(node), "<option> noslip_iterations is %d; give 0 to %d",
+                          noslip->iterations, MOST_NOSLIP_ITERATIONS);
+    if (!(noslip->tolerance >= 0))
+        return tn_fail_at(reader->err, tn_mjcf_origin(node),
+                          "<option> noslip_tolerance is %g; give 0 or more", noslip->tolerance);
     return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }
 

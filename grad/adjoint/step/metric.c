@@ -1,0 +1,52 @@
+#include "adjoint/step/metric.h"
+
+#include "adjoint/dynamics/armature.h"
+#include "adjoint/dynamics/inverse.h"
+
+void tn_matrix_product_vjp(tn_bar *matrix_bar, const tn_model *model, const int *dofs, int dof_count,
+                           const tn_bar *y_bar, const tn_real *x) {
+    for (int k = 0; k < dof_count; k++) {
+        const int i = dofs[k];
+        tn_bar *row_bar = matrix_bar + model->dofs[i].mass_row;
+        row_bar[model->dofs[i].depth] += x[i] * y_bar[i];
+        for (int j = model->dofs[i].parent; j >= 0; j = model->dofs[j].parent)
+            row_bar[model->dofs[j].depth] += x[i] * y_bar[j] + x[j] * y_bar[i];
+    }
+}
+
+/* The entries of a dof's row are part of the product with its unit vector. Trees do not interact, so one
+ * product serves the dof at this place in each. */
+static bool column_vjp(const tn_forces_bar *bar, const tn_bar *matrix_bar, const tn_step_data *step,
+                       int place) {
+    const tn_model *model = step->model;
+    tn_real *unit = tn_arena_zeros(bar->arena, tn_real, model->nv);
+    tn_bar *column_bar = tn_arena_zeros(bar->arena, tn_bar, 2 * model->nv);
+    if (bar->arena->failed) return false;
+    for (const tn_tree *tree = model->trees; tree < model->trees + model->tree_count; tree++) {
+        const int i = tree->first_dof + place;
+        if (place >= tree->dof_count) continue;
+        unit[i] = tn_splat(1);
+        for (int j = i; j >= 0; j = model->dofs[j].parent)
+            column_bar[j] = matrix_bar[model->dofs[i].mass_row + model->dofs[j].depth];
+    }
+    if (tn_bars_are_zero(column_bar, model->nv)) return true;
+    tn_motion motion = {.qacc = unit};
+    if (!tn_accelerate(&motion, NULL, &step->kinematics, bar->arena) ||
+        !tn_inverse_dynamics_vjp(&bar->kinematics, NULL, NULL, column_bar, &motion, bar->arena))
+        return false;
+    tn_add_armature_mass_vjp(bar->model_bar, bar->tendons, &(tn_product_bar){column_bar, unit, NULL},
+                             step->tendons);
+    return true;
+}
+
+bool tn_stage_matrix_vjp(const tn_forces_bar *bar, const tn_bar *matrix_bar, const tn_step_data *step) {
+    int most = 0;
+    for (int t = 0; t < step->model->tree_count; t++)
+        if (step->model->trees[t].dof_count > most) most = step->model->trees[t].dof_count;
+    for (int place = 0; place < most; place++) {
+        const tn_arena_mark mark = bar->arena->top;
+        if (!column_vjp(bar, matrix_bar, step, place)) return false;
+        tn_arena_release(bar->arena, mark);
+    }
+    return true;
+}

@@ -55,7 +55,7 @@ static void write_history_rows(const tn_model *model, size_t width, double *rows
     TN_FOR_KEPT_CONTROLS(actuator, model) {
         const tn_history *history = &actuator->history;
         const int first = 2 * model->nv + history->first,
-                  control = tn_tangent_size(model) + tn_first_kept_control(model, actuator);
+                  control = tn_tangent_size(model) + actuator->first_ctrl;
         for (int i = 0; i < history->samples * history->width; i++) {
             double *row = memset(rows + (first + i) * width, 0, width * sizeof *rows);
             row[i < history->width ? control + i : first + i - history->width] = 1;

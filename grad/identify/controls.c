@@ -80,7 +80,8 @@ tn_status tn_read_controls(tn_recording *recording, const tn_model *model, tn_ar
     for (int row = 0; row < recording->rows; row++) recording->is_driven[row] = row > 0;
     const bool has_controls = has_control_column(model, trajectory, signals);
     for (int control = 0; control < model->nu; control++) {
-        if (!tn_actuator_works(model, &model->actuators[control])) continue;
+        const int actuator = tn_actuator_of_ctrl(model, control);
+        if (!tn_actuator_works(model, &model->actuators[actuator])) continue;
         recording->is_passive = !has_controls;
         if (recording->is_passive) return TN_OK;
         const int column = column_of_control(model, trajectory, signals, control),
@@ -89,7 +90,7 @@ tn_status tn_read_controls(tn_recording *recording, const tn_model *model, tn_ar
             return tn_fail(err, TN_BAD_INPUT,
                            "%s: it never gives ctrl.%d, the control of actuator '%s'; add that column, with "
                            "a 0 in its first row if the control was always 0",
-                           recording->name, control, tn_model_name(model, TN_ACTUATOR, control));
+                           recording->name, control, tn_model_name(model, TN_ACTUATOR, actuator));
         mark_gaps(recording, model, control, column, scratch);
         /* A window starts at the step before its first row. */
         for (int step = 0; step < steps; step++)

@@ -116,7 +116,7 @@ static bool carry_on(tn_shooting *s, tn_status status) {
 static void recall_controls(const tn_shooting *s, const tn_model *model) {
     TN_FOR_KEPT_CONTROLS(actuator, model) {
         const tn_history *history = &actuator->history;
-        const double *now = ctrl_now(s) + tn_first_kept_control(model, actuator);
+        const double *now = ctrl_now(s) + actuator->first_ctrl;
         for (int sample = 0; sample < history->samples && sample < s->step; sample++)
             for (int c = 0; c < history->width; c++) {
                 const int entry = model->nv + tn_history_entry(history, sample, c);

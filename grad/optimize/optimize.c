@@ -39,14 +39,13 @@ static tn_status measure_controls(tn_search *search, tn_error *err) {
     const double wanted =
         model->timestep * (tn_norm(model->gravity) / 2 + 4 / pow(goal->steps * model->timestep, 2));
     for (int i = 0; i < goal->nu; i++) {
-        const tn_actuator *actuator = &model->actuators[i];
-        const bool limited = actuator->ctrl_limited && !model->disabled.clamp_ctrl;
+        const double *range = tn_ctrl_range(model, i);
         double response = 0;
         for (int dof = 0; dof < model->nv; dof++)
             response = tn_max(response, fabs(jacobian[(model->nv + dof) * width + goal->tangent_size + i]));
-        goal->low[i] = limited ? actuator->ctrl_range[0] : -INFINITY;
-        goal->high[i] = limited ? actuator->ctrl_range[1] : INFINITY;
-        goal->unit[i] = limited                    ? (goal->high[i] - goal->low[i]) / 2
+        goal->low[i] = range ? range[0] : -INFINITY;
+        goal->high[i] = range ? range[1] : INFINITY;
+        goal->unit[i] = range                      ? (goal->high[i] - goal->low[i]) / 2
                         : response > 1e-6 * wanted ? wanted / response
                                                    : 1;
     }

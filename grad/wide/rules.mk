@@ -11,9 +11,9 @@ NM ?= nm
 
 # The kernel is these files of src/, and the files of the same names in grad/adjoint/.
 KERNEL_FILES := constraint/% dynamics/% solver/% collision/broad.c $(patsubst %,math/%.c,dense graph sincos skyline) \
-                model/actuator.c model/layouts.c model/state.c $(patsubst %,step/%.c,arrival contact_search coriolis \
+                model/actuator.c model/muscle.c model/layouts.c model/state.c $(patsubst %,step/%.c,arrival contact_search coriolis \
                 implicit next_pose potential record runge_kutta stage step swing)
-PLAIN_FILES := $(patsubst %,dynamics/%.c,anchors constants servo) \
+PLAIN_FILES := $(patsubst %,dynamics/%.c,anchors constants muscle_scale servo) \
                $(patsubst %,solver/%.c,cache delassus delassus_newton fallback manifold pgs proximal \
                subspace)
 in_both_trees = $(addprefix src/,$(1)) $(addprefix grad/adjoint/,$(1))

@@ -24,12 +24,13 @@ enum {
 
     /* Models. */
     TN_MAX_BODIES = 50000,
-    TN_MAX_ELEMENTS = 100000, /* Of each other kind: geoms, sites, actuators and so on. */
+    TN_MAX_LENGTH_STEPS = 1000000, /* Simulated on loading, for the muscles that lack a length range. */
+    TN_MAX_ELEMENTS = 100000,      /* Of each other kind: geoms, sites, actuators and so on. */
     TN_MAX_DOFS = 100000,
     TN_MAX_TREE_DOFS = 4000,
     TN_MAX_WRAP_CHAIN = 1,
     TN_MAX_TENDON_MOMENTS = 500000000, /* Summed over tendons: the dofs that can change each length. */
-    TN_MAX_HISTORY = 100000, /* Numbers in the histories of all controls and sensors. */
+    TN_MAX_HISTORY = 100000,           /* Numbers in the histories of all controls and sensors. */
     TN_MAX_KEY_VALUES = 10000000,
     TN_MAX_MESH_VERTICES = 1 << 23, /* Also keeps every offset in a hull within an int. */
     TN_MAX_FACE_SIDES = 2000,

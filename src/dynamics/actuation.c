@@ -1,5 +1,6 @@
 #include "dynamics/actuation.h"
 
+#include "dynamics/damping.h"
 #include "dynamics/transmission.h"
 
 static inline tn_real input_of(const tn_forces *forces, const tn_actuator *actuator, tn_real ctrl) {
@@ -7,10 +8,9 @@ static inline tn_real input_of(const tn_forces *forces, const tn_actuator *actua
     const tn_real command = tn_command_of(model, actuator, ctrl);
     if (actuator->act < 0) return command;
     const tn_real act = forces->act[actuator->act];
-    tn_actuator_term rate;
-    tn_dynamics_types[actuator->activation].evaluate(&rate, actuator->dynamics, command, act);
-    forces->act_rates[actuator->act] = rate.value;
-    return actuator->act_early ? tn_next_activation(model, actuator, act, rate.value) : act;
+    const tn_real rate = tn_dynamics_types[actuator->activation].rate(actuator->dynamics, command, act);
+    forces->act_rates[actuator->act] = rate;
+    return actuator->act_early ? tn_next_activation(model, actuator, act, rate) : act;
 }
 
 static inline void set_demand(const tn_forces *forces, int index) {
@@ -18,7 +18,7 @@ static inline void set_demand(const tn_forces *forces, int index) {
     const tn_actuator *actuator = &model->actuators[index];
     const tn_tendon_path *path = &forces->transmissions[index];
     const tn_real velocity = tn_tendon_velocity(path, forces->qvel),
-                  ctrl = forces->ctrl ? forces->ctrl[index] : tn_splat(0);
+                  ctrl = forces->ctrl ? forces->ctrl[actuator->first_ctrl] : tn_splat(0);
     tn_effort *effort = &forces->efforts[index];
     if (!tn_actuator_works(model, actuator)) {
         *effort = (tn_effort){.velocity = velocity, .ctrl = ctrl};
@@ -48,13 +48,13 @@ static inline void apply_force(const tn_forces *forces, int index) {
 
 bool tn_add_actuation(tn_forces *forces, tn_arena *arena) {
     const tn_model *model = forces->kinematics->model;
-    if (model->nu == 0) return true;
+    if (!model->actuated) return true;
     forces->transmissions = tn_transmissions_compute(forces->kinematics, forces->tendons, arena);
-    forces->efforts = tn_arena_array(arena, tn_effort, model->nu);
+    forces->efforts = tn_arena_array(arena, tn_effort, model->actuator_count);
     if (arena->failed) return false;
-    for (int a = 0; a < model->nu; a++) set_demand(forces, a);
+    for (int a = 0; a < model->actuator_count; a++) set_demand(forces, a);
     if (!tn_actuation_enabled(model)) return true;
-    for (int a = 0; a < model->nu; a++) apply_force(forces, a);
+    for (int a = 0; a < model->actuator_count; a++) apply_force(forces, a);
     for (int i = 0; i < model->nv; i++) {
         const tn_joint *joint = &model->joints[model->dofs[i].joint];
         if (joint->actuator_gravcomp) forces->joint_demands[i] += forces->compensation[i];
@@ -69,7 +69,7 @@ bool tn_add_actuation(tn_forces *forces, tn_arena *arena) {
 void tn_advance_activations(const tn_forces *forces, const tn_real *act, const tn_real *rates,
                             tn_real *next_act) {
     const tn_model *model = forces->kinematics->model;
-    for (int a = 0; model->na > 0 && a < model->nu; a++) {
+    for (int a = 0; model->na > 0 && a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         const int i = actuator->act;
         if (i < 0) continue;
@@ -85,6 +85,19 @@ static tn_real range_margin(tn_real value, bool limited, const tn_real range[2])
     return tn_min(tn_abs(value - range[0]), tn_abs(value - range[1])) / (range[1] - range[0]);
 }
 
+/* A step feels the kinks of a gain's or a bias's partials only if it is implicit in them. */
+static tn_real curve_margin(const tn_forces *forces, int index) {
+    const tn_model *model = forces->kinematics->model;
+    const tn_actuator *actuator = &model->actuators[index];
+    const tn_actuator_type *gain = &tn_gain_types[actuator->gain_type],
+                           *bias = &tn_bias_types[actuator->bias_type];
+    const tn_real length = forces->transmissions[index].length, velocity = forces->efforts[index].velocity;
+    tn_real margin = tn_splat(1);
+    if (tn_damping_scope_of(model) != TN_DAMP_ALL) return margin;
+    if (gain->margin) margin = gain->margin(actuator->gain, length, velocity);
+    return bias->margin ? tn_min(bias->margin(actuator->bias, length, velocity), margin) : margin;
+}
+
 static tn_real actuator_margin(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_actuator *actuator = &model->actuators[index];
@@ -96,7 +109,14 @@ static tn_real actuator_margin(const tn_forces *forces, int index) {
         margin =
             tn_min(range_margin(forces->tendon_demands[actuator->tendon], true, tendon->actuator_force_range),
                    margin);
+    if (tn_gain_types[actuator->gain_type].margin || tn_bias_types[actuator->bias_type].margin)
+        margin = tn_min(curve_margin(forces, index), margin);
     if (actuator->act < 0) return margin;
+    const tn_dynamics_type *dynamics = &tn_dynamics_types[actuator->activation];
+    if (dynamics->margin)
+        margin = tn_min(dynamics->margin(actuator->dynamics, tn_command_of(model, actuator, effort->ctrl),
+                                         forces->act[actuator->act]),
+                        margin);
     const tn_real next =
         forces->act[actuator->act] + forces->act_rates[actuator->act] * tn_activation_span(model, actuator);
     return tn_min(range_margin(next, actuator->act_limited, actuator->act_range), margin);
@@ -106,7 +126,7 @@ tn_real tn_actuation_margin(const tn_forces *forces) {
     const tn_model *model = forces->kinematics->model;
     tn_real margin = tn_splat(1);
     if (!tn_actuation_enabled(model)) return margin;
-    for (int a = 0; a < model->nu; a++)
+    for (int a = 0; a < model->actuator_count; a++)
         if (!model->actuators[a].disabled) margin = tn_min(actuator_margin(forces, a), margin);
     for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++)
         if (joint->actuator_force_limited)

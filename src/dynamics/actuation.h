@@ -17,11 +17,6 @@ tn_real tn_actuation_margin(const tn_forces *forces);
 static inline bool tn_actuator_works(const tn_model *model, const tn_actuator *actuator) {
     return !actuator->disabled && !model->disabled.actuation;
 }
-/* Whether its force can depend on its length or its velocity. */
-static inline bool tn_has_feedback(const tn_actuator *actuator) {
-    return !(tn_gain_types[actuator->gain_type].is_constant &&
-             tn_bias_types[actuator->bias_type].is_constant);
-}
 /* The control within its range. */
 static inline tn_real tn_command_of(const tn_model *model, const tn_actuator *actuator, tn_real ctrl) {
     return tn_limited(ctrl, tn_clamps_ctrl(model, actuator), actuator->ctrl_range);

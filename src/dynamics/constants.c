@@ -35,7 +35,6 @@ static void derive_geometry(tn_model *model) {
 tn_status tn_reference_pose_compute(tn_reference_pose *reference, const tn_model *model, tn_arena *arena,
                                     tn_error *err) {
     double *qpos = tn_arena_array(arena, double, model->nq);
-    reference->diagonal = tn_arena_array(arena, double, model->nv);
     reference->factor = tn_arena_array(arena, double, model->mass_entries);
     if (arena->failed) return tn_out_of_memory(err);
     tn_reference_qpos(model, qpos);
@@ -46,8 +45,6 @@ tn_status tn_reference_pose_compute(tn_reference_pose *reference, const tn_model
     if (arena->failed) return tn_out_of_memory(err);
     reference->transmissions = tn_transmissions_compute(&reference->kinematics, reference->tendons, arena);
     if (arena->failed) return tn_out_of_memory(err);
-    for (int i = 0; i < model->nv; i++)
-        reference->diagonal[i] = reference->factor[tn_mass_diagonal(&model->dofs[i])];
     tn_add_armature_mass(model, reference->tendons, reference->factor);
     const int singular = tn_mass_factor(model, reference->factor);
     if (singular < 0) return TN_OK;
@@ -66,11 +63,11 @@ tn_tendon_path *tn_spring_pose_compute(tn_kinematics *kinematics, const tn_model
                                                                  : NULL;
 }
 
-void tn_tendon_response(const tn_reference_pose *reference, int tendon, double *response) {
+void tn_path_response(const tn_reference_pose *reference, const tn_tendon_path *path, double *response) {
     const tn_model *model = reference->kinematics.model;
     const tn_tree all = tn_whole_model(model);
     memset(response, 0, (size_t)model->nv * sizeof *response);
-    tn_tendon_apply(&reference->tendons[tendon], 1, response);
+    tn_tendon_apply(path, 1, response);
     tn_mass_solve(model, &all, reference->factor, response);
 }
 
@@ -124,7 +121,7 @@ static void derive_tendons(tn_model *model, const tn_reference_pose *reference, 
                            double *response) {
     for (int t = 0; t < model->tendon_count; t++) {
         tn_tendon *tendon = &model->tendons[t];
-        tn_tendon_response(reference, t, response);
+        tn_path_response(reference, &reference->tendons[t], response);
         tendon->inverse_weight = tn_tendon_velocity(&reference->tendons[t], response);
         tendon->reference_length = reference->tendons[t].length;
         for (int end = 0; end < 2; end++)
@@ -138,15 +135,15 @@ static tn_status derive_from_poses(tn_model *model, tn_arena *arena, tn_error *e
     tn_reference_pose reference;
     TN_TRY(tn_reference_pose_compute(&reference, model, arena, err));
     tn_spatial *response = tn_arena_array(arena, tn_spatial, model->nv);
-    double *tendon_response = tn_arena_array(arena, double, model->nv);
+    double *path_response = tn_arena_array(arena, double, model->nv);
     tn_kinematics spring_pose;
     const tn_tendon_path *resting =
         model->tendon_count ? tn_spring_pose_compute(&spring_pose, model, arena) : NULL;
     if (arena->failed) return tn_out_of_memory(err);
     for (int b = 0; b < model->body_count; b++) derive_body_weights(model, &reference, b, response);
     derive_dof_weights(model, &reference, response);
-    if (resting) derive_tendons(model, &reference, resting, tendon_response);
-    tn_derive_servos(model, &reference);
+    if (resting) derive_tendons(model, &reference, resting, path_response);
+    tn_derive_actuators(model, &reference, path_response);
     tn_derive_anchors(model, &reference.kinematics);
     tn_derive_rigid_trees(model, &reference.kinematics);
     return TN_OK;

@@ -12,16 +12,15 @@ tn_status tn_model_derive(tn_model *model, tn_error *err);
 typedef struct {
     tn_kinematics kinematics;
     tn_tendon_path *tendons, *transmissions;
-    double *diagonal; /* [nv]: of the mass matrix, without the tendons' armature. */
-    double *factor;   /* Of the whole mass matrix. */
+    double *factor; /* Of the whole mass matrix. */
 } tn_reference_pose;
 
 tn_status tn_reference_pose_compute(tn_reference_pose *reference, const tn_model *model, tn_arena *arena,
                                     tn_error *err);
 /* The pose in which every joint's spring rests, and the tendons there. NULL if memory runs out. */
 tn_tendon_path *tn_spring_pose_compute(tn_kinematics *kinematics, const tn_model *model, tn_arena *arena);
-/* response[nv] = M^-1 J' for a tendon. */
-void tn_tendon_response(const tn_reference_pose *reference, int tendon, double *response);
+/* response[nv] = M^-1 J' for a tendon or a transmission. */
+void tn_path_response(const tn_reference_pose *reference, const tn_tendon_path *path, double *response);
 /* The twist of a body's centre of mass per unit velocity of a dof that moves it. */
 tn_spatial tn_centre_twist(const tn_kinematics *kinematics, int body, int dof);
 

@@ -1,6 +1,6 @@
 #include "dynamics/damping.h"
 
-#include "dynamics/actuation.h"
+#include "dynamics/feedback.h"
 #include "dynamics/fluid.h"
 #include "dynamics/passive.h"
 
@@ -11,37 +11,11 @@ bool tn_has_damping(const tn_model *model) {
     return false;
 }
 
-/* MuJoCo drops the derivative of a saturated force, and reads the control before its clamp. Coulomb takes the
- * secant from the middle of the range instead, which is continuous and never overshoots, and leaves a
- * negative damping explicit. */
-tn_servo_damping tn_servo_damping_of(const tn_forces *forces, int index) {
-    const tn_model *model = forces->kinematics->model;
-    const tn_actuator *actuator = &model->actuators[index];
-    const tn_effort *effort = &forces->efforts[index];
-    const tn_real *range = actuator->force_range;
-    const bool conserving = tn_law_of(model)->conserving;
-    tn_servo_damping damping = {.input = conserving || actuator->act >= 0 ? effort->input : effort->ctrl};
-    damping.rate = -effort->bias.partials[1] - effort->gain.partials[1] * damping.input;
-    if (tn_stands_in_for_rk4(model)) damping.rate += tn_servo_spring_damping(forces, index);
-    if (!tn_actuator_works(model, actuator)) return damping;
-    damping.share = tn_splat(1);
-    const tn_mask held = tn_not((effort->shared > range[0]) & (effort->shared < range[1]));
-    if (actuator->force_limited && tn_any(held)) {
-        const tn_real secant = (range[1] - range[0]) / tn_abs(2 * effort->shared - range[0] - range[1]);
-        damping.share =
-            tn_select(held, tn_select(tn_mask_if(conserving) & (range[1] > range[0]), secant, 0), 1);
-    }
-    if (conserving) damping.share = tn_select(damping.rate < 0, 0, damping.share);
-    return damping;
-}
-
 tn_real tn_damping_of(const tn_forces *forces, int damper) {
     const tn_model *model = forces->kinematics->model;
     if (damper < model->tendon_count)
         return model->disabled.damper ? tn_splat(0) : model->tendons[damper].damping;
-    if (!tn_has_feedback(&model->actuators[damper - model->tendon_count])) return tn_splat(0);
-    const tn_servo_damping servo = tn_servo_damping_of(forces, damper - model->tendon_count);
-    return servo.rate * servo.share;
+    return tn_actuator_damping(forces, damper - model->tendon_count);
 }
 
 void tn_withdraw_row_dampers(const tn_forces *forces) {

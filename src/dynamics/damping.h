@@ -30,18 +30,9 @@ bool tn_add_damping(const tn_forces *forces, tn_real *mass, tn_arena *scratch);
 /* product[nv] = damping x, for a matrix that holds only what tn_add_damping added. */
 void tn_damping_multiply(const tn_forces *forces, const tn_real *damping, const tn_real *x, tn_real *product);
 
-/* An actuator damps its own velocity by rate * share. */
-typedef struct {
-    tn_real input; /* What the gain's velocity term multiplies. */
-    tn_real rate;  /* -d demand / d velocity */
-    tn_real share; /* Below 1 where the force range holds the force. */
-} tn_servo_damping;
-
-tn_servo_damping tn_servo_damping_of(const tn_forces *forces, int index);
-
 /* The dampers that act along a path: first the tendons, then the actuators. */
 static inline int tn_damper_count(const tn_model *model) {
-    return model->tendon_count + model->nu;
+    return model->tendon_count + model->actuator_count;
 }
 static inline const tn_tendon_path *tn_damper_path(const tn_forces *forces, int damper) {
     const int tendons = forces->kinematics->model->tendon_count;

@@ -15,7 +15,7 @@ const tn_real *tn_delay_controls(const tn_model *model, const tn_real *act, cons
                 double sum = 0;
                 for (int k = 0; k < taps.count; k++)
                     sum += taps.weights[k] * TN_LANE(act[tn_history_entry(history, taps.first + k, c)], lane);
-                TN_LANE(acting[tn_first_kept_control(model, actuator) + c], lane) = sum;
+                TN_LANE(acting[actuator->first_ctrl + c], lane) = sum;
             }
         }
     }
@@ -26,8 +26,7 @@ void tn_push_controls(const tn_model *model, const tn_real *act, const tn_real *
     TN_FOR_KEPT_CONTROLS(actuator, model) {
         const tn_history *history = &actuator->history;
         for (int c = 0; c < history->width; c++)
-            next_act[history->first + c] =
-                ctrl ? ctrl[tn_first_kept_control(model, actuator) + c] : tn_splat(0);
+            next_act[history->first + c] = ctrl ? ctrl[actuator->first_ctrl + c] : tn_splat(0);
         memcpy(next_act + history->first + history->width, act + history->first,
                (size_t)(history->samples - 1) * history->width * sizeof *act);
     }

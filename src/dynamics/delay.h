@@ -13,10 +13,6 @@ const tn_real *tn_delay_controls(const tn_model *model, const tn_real *act, cons
 /* Write the controls' histories after a step into next_act. ctrl may be NULL. */
 void tn_push_controls(const tn_model *model, const tn_real *act, const tn_real *ctrl, tn_real *next_act);
 
-/* The entry in ctrl of the first number that an actuator's history keeps. */
-static inline int tn_first_kept_control(const tn_model *model, const tn_actuator *actuator) {
-    return (int)(actuator - model->actuators);
-}
 static inline tn_taps tn_control_taps(const tn_model *model, const tn_actuator *actuator, double progress,
                                       int lane) {
     return tn_history_taps(&actuator->history, NULL,
@@ -25,8 +21,8 @@ static inline tn_taps tn_control_taps(const tn_model *model, const tn_actuator *
 
 /* Loop over the actuators that have a history. */
 #define TN_FOR_KEPT_CONTROLS(actuator, model)                                                                \
-    for (const tn_actuator *(actuator) = (model)->actuators; (actuator) < (model)->actuators + (model)->nu;  \
-         (actuator)++)                                                                                       \
+    for (const tn_actuator *(actuator) = (model)->actuators;                                                 \
+         (actuator) < (model)->actuators + (model)->actuator_count; (actuator)++)                            \
         if ((actuator)->history.samples > 0)
 
 #endif

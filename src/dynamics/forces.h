@@ -32,8 +32,8 @@ typedef struct {
     tn_centre *centres;       /* [tree_count]; likewise, and only if some tree is jointed. */
     tn_real *compensation;    /* [nv]: the force that cancels weights. */
 
-    const tn_tendon_path *transmissions; /* [nu]: each actuator's length and moments. */
-    tn_effort *efforts;                  /* [nu] */
+    const tn_tendon_path *transmissions; /* [actuator_count]: each actuator's length and moments. */
+    tn_effort *efforts;                  /* [actuator_count] */
     tn_real *act_rates;                  /* [na] */
     tn_real *tendon_demands;             /* [tendon_count]: summed over the actuators of each. */
     tn_real *joint_demands;              /* [nv]: the actuators' force, before the joints' ranges. */
@@ -52,7 +52,7 @@ static inline bool tn_passive_enabled(const tn_model *model) {
     return !(model->disabled.spring && model->disabled.damper);
 }
 static inline bool tn_actuation_enabled(const tn_model *model) {
-    return model->nu > 0 && !model->disabled.actuation;
+    return model->actuated && !model->disabled.actuation;
 }
 
 #endif

@@ -1,29 +1,48 @@
 #include "dynamics/servo.h"
 
-double tn_felt_inertia(const tn_reference_pose *reference, int actuator) {
-    const tn_tendon_path *path = &reference->transmissions[actuator];
-    double inertia = 0;
-    for (int k = 0; k < path->dof_count; k++) {
-        const double square = path->moments[k] * path->moments[k];
-        if (square > TN_LEAST_SQUARED_MOMENT) inertia += reference->diagonal[path->dofs[k]] / square;
-    }
-    return inertia;
+#include "dynamics/muscle_scale.h"
+
+static bool feels_inertia(const tn_actuator *actuator) {
+    return actuator->has_damping_ratio ||
+           (tn_is_muscle(actuator) &&
+            (actuator->muscle[TN_MUSCLE_FORCE] < 0 || *tn_passive_number(actuator, TN_MUSCLE_FORCE) < 0));
 }
 
-void tn_derive_servos(tn_model *model, const tn_reference_pose *reference) {
-    for (int a = 0; a < model->nu; a++) {
+static void derive_weight(tn_model *model, const tn_reference_pose *reference, int index, double *response) {
+    tn_actuator *actuator = &model->actuators[index];
+    tn_path_response(reference, &reference->transmissions[index], response);
+    actuator->inverse_weight = tn_tendon_velocity(&reference->transmissions[index], response);
+    double square = 0;
+    for (int i = 0; i < model->nv; i++) square += response[i] * response[i];
+    actuator->unit_acceleration = sqrt(square);
+}
+
+/* With a damping ratio, kv = 2 ratio sqrt(kp m) for the operational-space inertia m = 1 / inverse_weight. */
+static double servo_damping(const tn_actuator *actuator) {
+    if (!actuator->has_damping_ratio) return actuator->kv;
+    if (actuator->inverse_weight <= TN_LEAST_INVERSE_WEIGHT) return 0;
+    return 2 * actuator->damping_ratio * sqrt(tn_max(actuator->gain[0] / actuator->inverse_weight, 0));
+}
+
+static void derive_bias(tn_actuator *actuator) {
+    double *bias = actuator->bias;
+    for (int k = 0; k < TN_BIAS_PARAMETERS; k++) bias[k] = actuator->given_bias[k];
+    if (actuator->servo == TN_SERVO_VELOCITY) {
+        bias[1] = 0;
+        bias[2] = -actuator->gain[0];
+    } else if (actuator->servo == TN_SERVO_POSITION) {
+        bias[1] = -actuator->gain[0];
+        bias[2] = -servo_damping(actuator);
+    }
+}
+
+void tn_derive_actuators(tn_model *model, const tn_reference_pose *reference, double *response) {
+    model->actuated = model->actuator_count > 0;
+    for (int j = 0; j < model->joint_count; j++) model->actuated |= model->joints[j].actuator_gravcomp;
+    for (int a = 0; a < model->actuator_count; a++) {
         tn_actuator *actuator = &model->actuators[a];
-        double *bias = actuator->bias;
-        for (int k = 0; k < TN_FORCE_PARAMETERS; k++) bias[k] = actuator->given_bias[k];
-        if (actuator->servo == TN_SERVO_VELOCITY) {
-            bias[1] = 0;
-            bias[2] = -actuator->gain[0];
-        } else if (actuator->servo == TN_SERVO_POSITION) {
-            bias[1] = -actuator->gain[0];
-            bias[2] = actuator->has_damping_ratio
-                          ? -2 * actuator->damping_ratio *
-                                sqrt(tn_max(actuator->gain[0] * tn_felt_inertia(reference, a), 0))
-                          : -actuator->kv;
-        }
+        if (feels_inertia(actuator)) derive_weight(model, reference, a, response);
+        derive_bias(actuator);
+        tn_derive_muscle(actuator);
     }
 }

@@ -5,11 +5,9 @@ static tn_chain site_chain(const tn_model *model, const tn_actuator *actuator) {
     return tn_chain_between(model, reference, model->sites[actuator->site].body);
 }
 
-/* MuJoCo 3.12 measures a transmission's turn with the site's rotation applied after its body's, not before.
- * The two agree for a site that has its body's axes. */
 static tn_quat driven_orientation(const tn_kinematics *kinematics, int index) {
     const tn_site *site = &kinematics->model->sites[index];
-    return tn_quat_product(site->frame.unit_quat, kinematics->orientations[site->body]);
+    return tn_quat_product(kinematics->orientations[site->body], site->frame.unit_quat);
 }
 
 tn_site_drive tn_site_drive_of(const tn_kinematics *kinematics, const tn_actuator *actuator) {
@@ -104,8 +102,8 @@ static tn_tendon_path build_path(const tn_kinematics *kinematics, const tn_tendo
 tn_tendon_path *tn_transmissions_compute(const tn_kinematics *kinematics, const tn_tendon_path *tendons,
                                          tn_arena *arena) {
     const tn_model *model = kinematics->model;
-    tn_tendon_path *paths = tn_arena_array(arena, tn_tendon_path, model->nu);
-    for (int a = 0; !arena->failed && a < model->nu; a++) {
+    tn_tendon_path *paths = tn_arena_array(arena, tn_tendon_path, model->actuator_count);
+    for (int a = 0; !arena->failed && a < model->actuator_count; a++) {
         tn_actuator *actuator = &model->actuators[a];
         if (actuator->transmission <= TN_DRIVE_JOINT_IN_PARENT &&
             !tn_joint_has_quaternion(model->joints[actuator->joint].type))

@@ -1,6 +1,10 @@
 /* The types of an actuator's dynamics, gain and bias. */
 #include "model/actuator.h"
 
+#include <stddef.h>
+
+#include "model/muscle.h"
+
 static void zero(tn_actuator_term *term, const tn_real *p, tn_real x, tn_real y) {
     (void)p, (void)x, (void)y;
     *term = (tn_actuator_term){0};
@@ -30,38 +34,41 @@ static void affine_derivatives(tn_actuator_term *by, const tn_real *p, tn_real l
     by[4] = (tn_actuator_term){velocity, {tn_splat(0), tn_splat(1)}};
 }
 
-static void integrator(tn_actuator_term *term, const tn_real *p, tn_real command, tn_real act) {
+static tn_real integrator(const tn_real *p, tn_real command, tn_real act) {
     (void)p, (void)act;
-    *term = (tn_actuator_term){command, {tn_splat(1), tn_splat(0)}};
+    return command;
 }
-static void integrator_derivatives(tn_actuator_term *by, const tn_real *p, tn_real command, tn_real act) {
-    zero_derivatives(by, p, command, act);
-    by[0].value = tn_splat(1);
-}
-
-static void filter(tn_actuator_term *term, const tn_real *p, tn_real command, tn_real act) {
-    const tn_real speed = 1 / tn_max(p[0], TN_SHORTEST_FILTER);
-    *term = (tn_actuator_term){(command - act) * speed, {speed, -speed}};
-}
-static void filter_derivatives(tn_actuator_term *by, const tn_real *p, tn_real command, tn_real act) {
-    tn_actuator_term rate;
-    filter(&rate, p, command, act);
-    const tn_real fall = tn_select(p[0] > TN_SHORTEST_FILTER, -rate.partials[0], 0);
-    for (int k = 0; k < 2; k++) by[k] = (tn_actuator_term){.value = rate.partials[k]};
-    by[2] = (tn_actuator_term){fall * rate.value, {fall * rate.partials[0], fall * rate.partials[1]}};
+static void integrator_derivatives(tn_real *by, const tn_real *p, tn_real command, tn_real act) {
+    (void)p, (void)command, (void)act;
+    by[0] = tn_splat(1);
+    by[1] = tn_splat(0);
 }
 
-const tn_actuator_type tn_dynamics_types[TN_ACTIVATION_COUNT] = {
-    [TN_ACTIVATION_NONE] = {"none", 0, true, zero, zero_derivatives},
-    [TN_ACTIVATION_INTEGRATOR] = {"integrator", 0, false, integrator, integrator_derivatives},
-    [TN_ACTIVATION_FILTER] = {"filter", 1, false, filter, filter_derivatives},
-    [TN_ACTIVATION_FILTER_EXACT] = {"filterexact", 1, false, filter, filter_derivatives},
+static tn_real filter(const tn_real *p, tn_real command, tn_real act) {
+    return (command - act) * (1 / tn_max(p[0], TN_SHORTEST_FILTER));
+}
+static void filter_derivatives(tn_real *by, const tn_real *p, tn_real command, tn_real act) {
+    by[0] = 1 / tn_max(p[0], TN_SHORTEST_FILTER);
+    by[1] = -by[0];
+    by[2] = tn_select(p[0] > TN_SHORTEST_FILTER, -by[0] * filter(p, command, act), 0);
+}
+
+const tn_dynamics_type tn_dynamics_types[TN_ACTIVATION_COUNT] = {
+    [TN_ACTIVATION_NONE] = {.name = "none"},
+    [TN_ACTIVATION_INTEGRATOR] = {"integrator", 0, integrator, integrator_derivatives, NULL},
+    [TN_ACTIVATION_FILTER] = {"filter", 1, filter, filter_derivatives, NULL},
+    [TN_ACTIVATION_FILTER_EXACT] = {"filterexact", 1, filter, filter_derivatives, NULL},
+    [TN_ACTIVATION_MUSCLE] = {"muscle", 3, tn_muscle_rate, tn_muscle_rate_derivatives, tn_muscle_rate_margin},
 };
 const tn_actuator_type tn_gain_types[TN_GAIN_COUNT] = {
-    [TN_GAIN_FIXED] = {"fixed", 1, true, fixed, fixed_derivatives},
-    [TN_GAIN_AFFINE] = {"affine", 3, false, affine, affine_derivatives},
+    [TN_GAIN_FIXED] = {"fixed", 1, true, fixed, fixed_derivatives, NULL},
+    [TN_GAIN_AFFINE] = {"affine", 3, false, affine, affine_derivatives, NULL},
+    [TN_GAIN_MUSCLE] = {"muscle", TN_ACTIVE_COUNT, false, tn_muscle_gain, tn_muscle_gain_derivatives,
+                        tn_muscle_gain_margin},
 };
 const tn_actuator_type tn_bias_types[TN_BIAS_COUNT] = {
-    [TN_BIAS_NONE] = {"none", 0, true, zero, zero_derivatives},
-    [TN_BIAS_AFFINE] = {"affine", 3, false, affine, affine_derivatives},
+    [TN_BIAS_NONE] = {"none", 0, true, zero, zero_derivatives, NULL},
+    [TN_BIAS_AFFINE] = {"affine", 3, false, affine, affine_derivatives, NULL},
+    [TN_BIAS_MUSCLE] = {"muscle", TN_PASSIVE_COUNT, false, tn_muscle_bias, tn_muscle_bias_derivatives,
+                        tn_muscle_bias_margin},
 };

@@ -15,6 +15,7 @@ typedef enum {
     TN_DRIVE_JOINT_IN_PARENT, /* A ball's or free joint's gear is in the parent's frame. */
     TN_DRIVE_TENDON,
     TN_DRIVE_SITE,
+    TN_DRIVE_COUNT
 } tn_transmission;
 
 typedef enum {
@@ -22,13 +23,26 @@ typedef enum {
     TN_ACTIVATION_INTEGRATOR,   /* act' = ctrl */
     TN_ACTIVATION_FILTER,       /* act' = (ctrl - act) / time_constant, by Euler's method */
     TN_ACTIVATION_FILTER_EXACT, /* The same, integrated exactly. */
+    TN_ACTIVATION_MUSCLE,
     TN_ACTIVATION_COUNT
 } tn_activation;
-typedef enum { TN_GAIN_FIXED, TN_GAIN_AFFINE, TN_GAIN_COUNT } tn_gain_type;
-typedef enum { TN_BIAS_NONE, TN_BIAS_AFFINE, TN_BIAS_COUNT } tn_bias_type;
+typedef enum { TN_GAIN_FIXED, TN_GAIN_AFFINE, TN_GAIN_MUSCLE, TN_GAIN_COUNT } tn_gain_type;
+typedef enum { TN_BIAS_NONE, TN_BIAS_AFFINE, TN_BIAS_MUSCLE, TN_BIAS_COUNT } tn_bias_type;
 
-/* The most parameters that a gain or a bias takes, and that dynamics take. The first is the larger. */
-enum { TN_FORCE_PARAMETERS = 3, TN_DYNAMICS_PARAMETERS = 1 };
+/* The most parameters that each function takes. A gain takes the most. */
+enum { TN_GAIN_PARAMETERS = 7, TN_BIAS_PARAMETERS = 3, TN_DYNAMICS_PARAMETERS = 3 };
+/* The numbers that describe a muscle, in the order of MJCF's gainprm and biasprm. */
+enum {
+    TN_MUSCLE_RANGE = 0, /* Two numbers. */
+    TN_MUSCLE_FORCE = 2,
+    TN_MUSCLE_SCALE,
+    TN_MUSCLE_LMIN,
+    TN_MUSCLE_LMAX,
+    TN_MUSCLE_VMAX,
+    TN_MUSCLE_FPMAX,
+    TN_MUSCLE_FVMAX,
+    TN_MUSCLE_NUMBERS
+};
 /* A filter is never faster than this, in seconds. */
 #define TN_SHORTEST_FILTER 1e-15
 
@@ -37,7 +51,7 @@ typedef struct {
     tn_real value, partials[2];
 } tn_actuator_term;
 
-/* One type of dynamics, gain or bias. Implicit damping and the adjoint know no more of it than this. */
+/* One type of gain or bias. Implicit damping and the adjoint know no more of it than this. */
 typedef struct {
     const char *name; /* In MJCF. */
     int parameter_count;
@@ -45,10 +59,23 @@ typedef struct {
     void (*evaluate)(tn_actuator_term *term, const tn_real *parameters, tn_real x, tn_real y);
     /* Write the derivative of that whole term by x, by y, and by each parameter. */
     void (*differentiate)(tn_actuator_term *by, const tn_real *parameters, tn_real x, tn_real y);
+    /* How far the inputs are from a kink of the partials; NULL if they have none. */
+    tn_real (*margin)(const tn_real *parameters, tn_real x, tn_real y);
 } tn_actuator_type;
 
-extern const tn_actuator_type tn_dynamics_types[TN_ACTIVATION_COUNT], tn_gain_types[TN_GAIN_COUNT],
-    tn_bias_types[TN_BIAS_COUNT];
+/* One type of dynamics. */
+typedef struct {
+    const char *name;
+    int parameter_count;
+    tn_real (*rate)(const tn_real *parameters, tn_real command, tn_real act);
+    /* Write the rate's derivative by the command, by the activation, and by each parameter. */
+    void (*differentiate)(tn_real *by, const tn_real *parameters, tn_real command, tn_real act);
+    /* How far the inputs are from a kink of the rate; NULL if it has none. */
+    tn_real (*margin)(const tn_real *parameters, tn_real command, tn_real act);
+} tn_dynamics_type;
+
+extern const tn_dynamics_type tn_dynamics_types[TN_ACTIVATION_COUNT];
+extern const tn_actuator_type tn_gain_types[TN_GAIN_COUNT], tn_bias_types[TN_BIAS_COUNT];
 
 /* A servo's bias follows its gain, so that one parameter tunes it. */
 typedef enum {
@@ -69,8 +96,9 @@ typedef struct {
     };
     int reference_site; /* -1 for none. */
     tn_activation activation;
-    int act;        /* Its entry in act, or -1. */
-    bool act_early; /* The force uses the next step's activation. */
+    int first_ctrl, ctrl_count;
+    int act, act_count; /* Its first entry in act, or -1. */
+    bool act_early;     /* The force uses the next step's activation. */
     tn_gain_type gain_type;
     tn_bias_type bias_type;
     tn_servo servo;
@@ -78,17 +106,32 @@ typedef struct {
     bool has_damping_ratio;
     bool disabled; /* With its group: it gives no force, and its activation stands still. */
     bool ctrl_limited, force_limited, act_limited;
+    unsigned own_passive; /* A bit for each number of a muscle that its bias does not share with its gain. */
     tn_real gear[6];
-    tn_real delay;
+    tn_real ctrl_range[2], force_range[2];
+    tn_real bias[TN_BIAS_PARAMETERS]; /* Derived. */
+    tn_real gain[TN_GAIN_PARAMETERS]; /* Derived for a muscle. */
     union {
         tn_real dynamics[TN_DYNAMICS_PARAMETERS];
         tn_real time_constant; /* Of a filter. */
     };
-    tn_real gain[TN_FORCE_PARAMETERS], given_bias[TN_FORCE_PARAMETERS];
+    tn_real act_range[2];
+    tn_real delay;
+    tn_real given_bias[TN_BIAS_PARAMETERS];
     tn_real kv, damping_ratio;
-    tn_real ctrl_range[2], force_range[2], act_range[2];
-    /* derived */
-    tn_real bias[TN_FORCE_PARAMETERS];
+    tn_real muscle[TN_MUSCLE_NUMBERS],
+        passive[TN_MUSCLE_NUMBERS]; /* For a muscle's gain, and for its bias. */
+    tn_real length_range[2];
+    /* derived: J M^-1 J' and |M^-1 J'| at the reference pose, if it feels inertia */
+    tn_real inverse_weight, unit_acceleration;
 } tn_actuator;
+
+static inline bool tn_is_muscle(const tn_actuator *actuator) {
+    return actuator->gain_type == TN_GAIN_MUSCLE || actuator->bias_type == TN_BIAS_MUSCLE;
+}
+/* The field from which a muscle's bias takes its number k. */
+static inline const tn_real *tn_passive_number(const tn_actuator *actuator, int k) {
+    return actuator->own_passive >> k & 1 ? &actuator->passive[k] : &actuator->muscle[k];
+}
 
 #endif

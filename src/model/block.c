@@ -23,7 +23,7 @@ static const array_layout ARRAYS[] = {
     {ARRAY(joints, joint_count, tn_joint), TN_JOINT, true},
     {ARRAY(dofs, nv, tn_dof), UNNAMED, true},
     {ARRAY(geoms, geom_count, tn_geom), TN_GEOM, true},
-    {ARRAY(actuators, nu, tn_actuator), TN_ACTUATOR, true},
+    {ARRAY(actuators, actuator_count, tn_actuator), TN_ACTUATOR, true},
     {ARRAY(sites, site_count, tn_site), TN_SITE, true},
     {ARRAY(tendons, tendon_count, tn_tendon), TN_TENDON, true},
     {ARRAY(tendon_terms, tendon_term_count, tn_tendon_term), UNNAMED, true},

@@ -172,7 +172,7 @@ static tn_status compile_referrers(compiler *c) {
     model->pairs = copy_in_order(c, pairs, sizeof(tn_geom_pair), &model->pair_count);
     model->tendons = copy_in_order(c, tendons, sizeof(tn_tendon), &model->tendon_count);
     model->equalities = copy_in_order(c, equalities, sizeof(tn_equality), &model->equality_count);
-    model->actuators = copy_in_order(c, actuators, sizeof(tn_actuator), &model->nu);
+    model->actuators = copy_in_order(c, actuators, sizeof(tn_actuator), &model->actuator_count);
     model->sensors = copy_in_order(c, sensors, sizeof(tn_sensor), &model->sensor_count);
     tn_tendon_terms_reserve(model, draft, &c->arena);
     if (c->arena.failed) return tn_out_of_memory(c->err);

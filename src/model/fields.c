@@ -46,9 +46,18 @@ static int gear_count(const tn_model *model, const tn_actuator *actuator) {
 
 CONDITION(has_further_gear, actuators, k > 0 && k < gear_count(model, it))
 CONDITION(gain_uses, actuators,
-          it->servo == TN_SERVO_NONE && k < tn_gain_types[it->gain_type].parameter_count)
-CONDITION(has_own_bias, actuators,
-          it->servo == TN_SERVO_NONE && k < tn_bias_types[it->bias_type].parameter_count)
+          it->gain_type <= TN_GAIN_AFFINE && k < tn_gain_types[it->gain_type].parameter_count &&
+              (k > 0 || it->servo == TN_SERVO_NONE))
+CONDITION(has_own_bias, actuators, it->servo == TN_SERVO_NONE && it->bias_type == TN_BIAS_AFFINE)
+CONDITION(is_muscle, actuators, tn_is_muscle(it))
+CONDITION(has_peak_force, actuators, tn_is_muscle(it) && it->muscle[TN_MUSCLE_FORCE] >= 0)
+CONDITION(has_scale, actuators,
+          tn_is_muscle(it) &&
+              (it->muscle[TN_MUSCLE_FORCE] < 0 || *tn_passive_number(it, TN_MUSCLE_FORCE) < 0))
+CONDITION(is_active_muscle, actuators, it->gain_type == TN_GAIN_MUSCLE)
+CONDITION(is_passive_muscle, actuators, it->bias_type == TN_BIAS_MUSCLE)
+CONDITION(has_own_passive, actuators, it->own_passive >> k & 1)
+CONDITION(is_excited, actuators, it->activation == TN_ACTIVATION_MUSCLE)
 CONDITION(is_position_servo, actuators, it->servo == TN_SERVO_POSITION)
 CONDITION(is_velocity_servo, actuators, it->servo == TN_SERVO_VELOCITY)
 CONDITION(has_kv, actuators, it->servo == TN_SERVO_POSITION && !it->has_damping_ratio)
@@ -140,14 +149,26 @@ const tn_field tn_fields[] = {
 
     {"gear", TN_IN_ACTUATOR(gear), 1, TN_ANY_REAL, NULL},
     {"gear", TN_IN_ACTUATOR(gear), 6, TN_ANY_REAL, has_further_gear},
-    {"gainprm", TN_IN_ACTUATOR(gain), TN_FORCE_PARAMETERS, TN_ANY_REAL, gain_uses},
-    {"biasprm", TN_IN_ACTUATOR(given_bias), TN_FORCE_PARAMETERS, TN_ANY_REAL, has_own_bias},
+    {"gainprm", TN_IN_ACTUATOR(gain), 3, TN_ANY_REAL, gain_uses},
+    {"biasprm", TN_IN_ACTUATOR(given_bias), TN_BIAS_PARAMETERS, TN_ANY_REAL, has_own_bias},
     {"kp", TN_IN_ACTUATOR(gain), 1, TN_NOT_NEGATIVE, is_position_servo},
     {"kv", TN_IN_ACTUATOR(kv), 1, TN_NOT_NEGATIVE, has_kv},
     {"kv", TN_IN_ACTUATOR(gain), 1, TN_NOT_NEGATIVE, is_velocity_servo},
     {"dampratio", TN_IN_ACTUATOR(damping_ratio), 1, TN_POSITIVE, has_damping_ratio},
     {"timeconst", TN_IN_ACTUATOR(time_constant), 1, TN_POSITIVE, is_filter},
     {"delay", TN_IN_ACTUATOR(delay), 1, TN_NOT_NEGATIVE, keeps_controls},
+    {"force", TN_IN_ACTUATOR(muscle[TN_MUSCLE_FORCE]), 1, TN_NOT_NEGATIVE, has_peak_force},
+    {"scale", TN_IN_ACTUATOR(muscle[TN_MUSCLE_SCALE]), 1, TN_POSITIVE, has_scale},
+    {"range", TN_IN_ACTUATOR(muscle[TN_MUSCLE_RANGE]), 2, TN_ANY_REAL, is_muscle},
+    {"lengthrange", TN_IN_ACTUATOR(length_range), 2, TN_ANY_REAL, is_muscle},
+    {"lmin", TN_IN_ACTUATOR(muscle[TN_MUSCLE_LMIN]), 1, TN_ANY_REAL, is_active_muscle},
+    {"lmax", TN_IN_ACTUATOR(muscle[TN_MUSCLE_LMAX]), 1, TN_POSITIVE, is_muscle},
+    {"vmax", TN_IN_ACTUATOR(muscle[TN_MUSCLE_VMAX]), 1, TN_POSITIVE, is_active_muscle},
+    {"fpmax", TN_IN_ACTUATOR(muscle[TN_MUSCLE_FPMAX]), 1, TN_POSITIVE, is_passive_muscle},
+    {"fvmax", TN_IN_ACTUATOR(muscle[TN_MUSCLE_FVMAX]), 1, TN_POSITIVE, is_active_muscle},
+    {"biasprm", TN_IN_ACTUATOR(passive), TN_MUSCLE_NUMBERS, TN_ANY_REAL, has_own_passive},
+    {"timeconst", TN_IN_ACTUATOR(dynamics), 2, TN_NOT_NEGATIVE, is_excited},
+    {"tausmooth", TN_IN_ACTUATOR(dynamics[2]), 1, TN_NOT_NEGATIVE, is_excited},
     {"ctrlrange", TN_IN_ACTUATOR(ctrl_range), 2, TN_ANY_REAL, bounds_ctrl},
     {"forcerange", TN_IN_ACTUATOR(force_range), 2, TN_ANY_REAL, bounds_force},
     {"actrange", TN_IN_ACTUATOR(act_range), 2, TN_ANY_REAL, bounds_act},
@@ -213,7 +234,21 @@ static const char *pair_flaw(const tn_geom_pair *pair) {
     return is_mixed(pair->softness.solref) ? "solref" MIXED : NULL;
 }
 
+/* A length range of two zeros is yet to be found. */
+static const char *muscle_flaw(const tn_actuator *actuator) {
+    const double *muscle = actuator->muscle, *lengths = actuator->length_range;
+    if (is_backward(lengths[0] != 0 || lengths[1] != 0, lengths)) return "lengthrange" BACKWARD;
+    if (is_backward(true, muscle + TN_MUSCLE_RANGE) ||
+        *tn_passive_number(actuator, TN_MUSCLE_RANGE) >= *tn_passive_number(actuator, TN_MUSCLE_RANGE + 1))
+        return "a muscle's range" BACKWARD;
+    if (muscle[TN_MUSCLE_LMIN] >= 1) return "lmin must be below 1";
+    return tn_min(muscle[TN_MUSCLE_LMAX], *tn_passive_number(actuator, TN_MUSCLE_LMAX)) > 1
+               ? NULL
+               : "lmax must be above 1";
+}
+
 static const char *actuator_flaw(const tn_actuator *actuator) {
+    if (tn_is_muscle(actuator) && muscle_flaw(actuator)) return muscle_flaw(actuator);
     if (is_backward(actuator->ctrl_limited, actuator->ctrl_range)) return "ctrlrange" BACKWARD;
     if (is_backward(actuator->force_limited, actuator->force_range)) return "forcerange" BACKWARD;
     return is_backward(actuator->act_limited, actuator->act_range) ? "actrange" BACKWARD : NULL;

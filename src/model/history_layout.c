@@ -20,7 +20,7 @@ static tn_status append(tn_model *model, tn_history *history, int width, double 
 tn_status tn_histories_lay_out(tn_model *model, const tn_draft *draft, tn_error *err) {
     for (int a = 0; a < draft->actuators.count; a++) {
         tn_actuator *actuator = &model->actuators[a];
-        TN_TRY(tn_draft_blame(append(model, &actuator->history, 1, actuator->delay, err),
+        TN_TRY(tn_draft_blame(append(model, &actuator->history, actuator->ctrl_count, actuator->delay, err),
                               &draft->actuators.items[a].item, TN_ACTUATOR, err));
     }
     model->ctrl_history_size = model->history_size;

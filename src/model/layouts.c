@@ -21,7 +21,7 @@ const tn_layout LAYOUTS[TN_LAYOUT_COUNT] = {
     {ARRAY(dofs, nv, tn_dof), {RUN(tn_dof, inverse_weight, inverse_weight)}},
     {ARRAY(geoms, geom_count, tn_geom),
      {RUN(tn_geom, frame, surface.restitution), RUN(tn_geom, bounding_radius, core_radius)}},
-    {ARRAY(actuators, nu, tn_actuator), {RUN(tn_actuator, gear, bias)}},
+    {ARRAY(actuators, actuator_count, tn_actuator), {RUN(tn_actuator, gear, unit_acceleration)}},
     {ARRAY(sites, site_count, tn_site), {RUN(tn_site, frame, size)}},
     {ARRAY(tendons, tendon_count, tn_tendon),
      {RUN(tn_tendon, stiffness, armature), RUN(tn_tendon, limit.range, inverse_weight)}},

@@ -22,6 +22,17 @@ tn_status tn_model_set_law(tn_model *model, tn_law law, tn_error *err) {
     return TN_OK;
 }
 
+int tn_actuator_of_ctrl(const tn_model *model, int ctrl) {
+    int a = 0;
+    while (model->actuators[a].first_ctrl + model->actuators[a].ctrl_count <= ctrl) a++;
+    return a;
+}
+
+const double *tn_ctrl_range(const tn_model *model, int ctrl) {
+    const tn_actuator *actuator = &model->actuators[tn_actuator_of_ctrl(model, ctrl)];
+    return actuator->ctrl_limited && !model->disabled.clamp_ctrl ? actuator->ctrl_range : NULL;
+}
+
 tn_status tn_model_start(const tn_model *model, const char *key, double *state, double *ctrl, tn_error *err) {
     if (!model || !state) return tn_fail(err, TN_BAD_INPUT, "the model or the state is NULL");
     int index = -1;

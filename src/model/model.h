@@ -242,6 +242,8 @@ struct tn_model {
     int nq, nv, na, nu;
     int history_size;      /* How many of the na activations, at their end, are histories. */
     int ctrl_history_size; /* How many of those, at their start, are the controls'. */
+    int actuator_count;
+    bool actuated; /* It has an actuator, or a joint that counts gravity compensation as actuation. */
     int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
         sensor_count;
@@ -293,6 +295,18 @@ static inline const tn_plain_model *tn_model_in_lane(const tn_model *model, int 
 /* The index of the first explicit pair of two geoms, given in either order, or -1. */
 int tn_geom_pair_find(const tn_plain_model *model, int geom, int other);
 bool tn_bodies_excluded(const tn_plain_model *model, int body, int other);
+
+/* The stops of the hinge, slide or tendon that an actuator drives; NULL if it drives anything else. */
+static inline const tn_limit *tn_target_limit(const tn_model *model, const tn_actuator *actuator) {
+    if (actuator->transmission == TN_DRIVE_TENDON) return &model->tendons[actuator->tendon].limit;
+    if (actuator->transmission > TN_DRIVE_JOINT_IN_PARENT) return NULL;
+    const tn_joint *joint = &model->joints[actuator->joint];
+    return joint->type == TN_JOINT_HINGE || joint->type == TN_JOINT_SLIDE ? &joint->limit : NULL;
+}
+/* The actuator that has one of the first nu controls. */
+int tn_actuator_of_ctrl(const tn_plain_model *model, int ctrl);
+/* The two ends that it is clamped to, or NULL. */
+const double *tn_ctrl_range(const tn_plain_model *model, int ctrl);
 
 static inline int tn_state_size(const tn_model *model) {
     return model->nq + model->nv + model->na;

@@ -33,12 +33,8 @@ tn_status tn_resolve_equality(tn_model *model, const tn_draft_equality *given, t
 }
 
 static tn_status inherit_range(const tn_model *model, tn_actuator *actuator, double scale, tn_error *err) {
-    const double *range = NULL;
-    if (actuator->transmission == TN_DRIVE_TENDON)
-        range = model->tendons[actuator->tendon].limit.range;
-    else if (actuator->transmission != TN_DRIVE_SITE &&
-             !tn_joint_has_quaternion(model->joints[actuator->joint].type))
-        range = model->joints[actuator->joint].limit.range;
+    const tn_limit *limit = tn_target_limit(model, actuator);
+    const double *range = limit ? limit->range : NULL;
     if (!range || !(range[0] < range[1]))
         return tn_fail(err, TN_BAD_INPUT, "inheritrange needs a hinge, a slide or a tendon that has a range");
     double *own =
@@ -62,7 +58,10 @@ tn_status tn_resolve_actuator(tn_model *model, const tn_draft_actuator *given, t
         return tn_fail(err, TN_BAD_INPUT, "refsite needs a site to drive");
     if (given->reference_site)
         TN_TRY(tn_model_find(model, TN_SITE, given->reference_site, &actuator->reference_site, err));
-    actuator->act = actuator->activation == TN_ACTIVATION_NONE ? -1 : model->na++;
+    actuator->first_ctrl = model->nu;
+    model->nu += actuator->ctrl_count;
+    actuator->act = actuator->act_count > 0 ? model->na : -1;
+    model->na += actuator->act_count;
     if (actuator->act_limited && actuator->act < 0)
         return tn_fail(err, TN_BAD_INPUT, "actrange needs an activation; give a dyntype");
     return given->inherit_range > 0 ? inherit_range(model, actuator, given->inherit_range, err) : TN_OK;

@@ -47,7 +47,7 @@ static double sense_tendon(const tn_sensing *at, const tn_sensor *sensor) {
     if (sensor->type == TN_SENSOR_TENDON_POS) return path->length;
     if (sensor->type == TN_SENSOR_TENDON_VEL) return tn_tendon_velocity(path, at->forces->qvel);
     double force = 0;
-    for (int a = 0; a < at->model->nu; a++)
+    for (int a = 0; a < at->model->actuator_count; a++)
         if (tn_drives_tendon(&at->model->actuators[a], sensor->object.index))
             force += at->forces->efforts[a].force;
     return force;

@@ -15,11 +15,23 @@ static inline void term_vjp(const tn_model_bar *model_bar, tn_bar *inputs_bar[2]
                             const tn_real *parameters, const tn_real inputs[2]) {
     const bool wanted = tn_wants_bytes(model_bar, parameters, type->parameter_count * sizeof *parameters);
     if (type->is_constant && (!wanted || type->parameter_count == 0)) return;
-    tn_actuator_term by[2 + TN_FORCE_PARAMETERS];
+    tn_actuator_term by[2 + TN_GAIN_PARAMETERS];
     type->differentiate(by, parameters, inputs[0], inputs[1]);
     for (int k = 0; !type->is_constant && k < 2; k++) *inputs_bar[k] += term_dot(&by[k], term_bar);
     for (int k = 0; wanted && k < type->parameter_count; k++)
         *tn_field_bar(model_bar, &parameters[k]) += term_dot(&by[2 + k], term_bar);
+}
+
+/* Returns command_bar. */
+static tn_bar rate_vjp(const tn_forces_bar *bar, const tn_actuator *actuator, tn_bar rate_bar,
+                       tn_real command) {
+    const tn_dynamics_type *type = &tn_dynamics_types[actuator->activation];
+    tn_real by[2 + TN_DYNAMICS_PARAMETERS];
+    type->differentiate(by, actuator->dynamics, command, bar->forces->act[actuator->act]);
+    bar->act[actuator->act] += by[1] * rate_bar;
+    for (int k = 0; k < type->parameter_count; k++)
+        *tn_field_bar(bar->model_bar, &actuator->dynamics[k]) += by[2 + k] * rate_bar;
+    return by[0] * rate_bar;
 }
 
 static void input_vjp(const tn_forces_bar *bar, int index, tn_bar input_bar) {
@@ -30,17 +42,15 @@ static void input_vjp(const tn_forces_bar *bar, int index, tn_bar input_bar) {
     const int i = actuator->act;
     tn_bar command_bar = i < 0 ? input_bar : (tn_bar){0};
     if (i >= 0) {
-        tn_actuator_term_bar rate_bar = {.value = bar->act_rates[i]};
+        tn_bar rate_bar = bar->act_rates[i];
         bar->act[i] += actuator->act_early
-                           ? tn_next_activation_vjp(bar->model_bar, &rate_bar.value, input_bar, actuator,
+                           ? tn_next_activation_vjp(bar->model_bar, &rate_bar, input_bar, actuator,
                                                     forces->act[i], forces->act_rates[i])
                            : input_bar;
-        term_vjp(bar->model_bar, (tn_bar *[]){&command_bar, &bar->act[i]}, &rate_bar,
-                 &tn_dynamics_types[actuator->activation], actuator->dynamics,
-                 (tn_real[]){tn_command_of(model, actuator, ctrl), forces->act[i]});
+        command_bar = rate_vjp(bar, actuator, rate_bar, tn_command_of(model, actuator, ctrl));
     }
-    bar->ctrl[index] += tn_limited_vjp(bar->model_bar, command_bar, ctrl, tn_clamps_ctrl(model, actuator),
-                                       actuator->ctrl_range);
+    bar->ctrl[actuator->first_ctrl] += tn_limited_vjp(bar->model_bar, command_bar, ctrl,
+                                                      tn_clamps_ctrl(model, actuator), actuator->ctrl_range);
 }
 
 static void demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
@@ -105,14 +115,14 @@ static void joint_ranges_vjp(const tn_forces_bar *bar) {
 
 bool tn_add_actuation_vjp(const tn_forces_bar *bar) {
     const tn_model *model = bar->model_bar->model;
-    if (model->nu == 0) return true;
+    if (!model->actuated) return true;
     tn_bar *totals_bar = tn_arena_zeros(bar->arena, tn_bar, model->tendon_count);
     if (bar->arena->failed) return false;
     if (tn_actuation_enabled(model)) {
         joint_ranges_vjp(bar);
-        for (int a = 0; a < model->nu; a++) apply_force_vjp(bar, a, totals_bar);
+        for (int a = 0; a < model->actuator_count; a++) apply_force_vjp(bar, a, totals_bar);
     }
-    for (int a = 0; a < model->nu; a++) {
+    for (int a = 0; a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         tn_bar demand_bar = bar->efforts[a].shared;
         if (tn_limiting_tendon(model, actuator)) demand_bar += totals_bar[actuator->tendon];
@@ -126,7 +136,7 @@ bool tn_add_actuation_vjp(const tn_forces_bar *bar) {
 void tn_advance_activations_vjp(const tn_model_bar *model_bar, tn_bar *act_bar, tn_bar *rates_bar,
                                 const tn_forces *forces, const tn_real *act, const tn_real *rates) {
     const tn_model *model = model_bar->model;
-    for (int a = 0; model->na > 0 && !model->disabled.actuation && a < model->nu; a++) {
+    for (int a = 0; model->na > 0 && !model->disabled.actuation && a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         const int i = actuator->act;
         if (i < 0) continue;

@@ -137,20 +137,18 @@ static bool add_tendon_terms(weight_pass *pass) {
     return true;
 }
 
-static bool servos_vjp(weight_pass *pass, tn_bar *qpos_bar) {
+static bool actuators_vjp(weight_pass *pass, tn_bar *qpos_bar) {
     const tn_model *model = pass->model;
-    tn_bar *diagonal_bar = tn_arena_zeros(pass->scratch, tn_bar, model->nv);
     const tn_tendon_path_bar *transmissions_bar =
         tn_transmissions_bar_open(model, pass->reference.transmissions, pass->scratch);
     if (pass->scratch->failed) return false;
-    tn_derive_servos_vjp(pass->model_bar, diagonal_bar, transmissions_bar, &pass->reference);
-    tn_transmissions_vjp(&pass->bar, qpos_bar, pass->tendons_bar, transmissions_bar, pass->reference.tendons);
-    for (int i = 0; i < model->nv; i++) {
-        if (tn_bars_are_zero(&diagonal_bar[i], 1)) continue;
-        pass->response[i] = 1;
-        pass->forces_bar[i] = diagonal_bar[i];
-        if (!rigid_mass_vjp(pass)) return false;
+    for (int a = 0; a < model->actuator_count; a++) {
+        tn_derive_actuator_vjp(pass->model_bar, &model->actuators[a]);
+        pass->pending = tn_actuator_weight_vjp(pass->model_bar, &transmissions_bar[a], pass->forces_bar,
+                                               pass->response, &pass->reference, a);
+        if (!finish_pass(pass)) return false;
     }
+    tn_transmissions_vjp(&pass->bar, qpos_bar, pass->tendons_bar, transmissions_bar, pass->reference.tendons);
     return true;
 }
 
@@ -163,7 +161,7 @@ static tn_status reference_pose_vjp(const tn_model_bar *model_bar, tn_arena *scr
     tn_bar *qpos_bar = tn_arena_zeros(scratch, tn_bar, model->nv);
     pass.tendons_bar = tn_tendons_bar_open(model, pass.reference.tendons, scratch);
     if (!tn_kinematics_bar_open(&pass.bar, &pass.reference.kinematics, model_bar, scratch) ||
-        !add_all_terms(&pass) || !add_tendon_terms(&pass) || !servos_vjp(&pass, qpos_bar))
+        !add_all_terms(&pass) || !add_tendon_terms(&pass) || !actuators_vjp(&pass, qpos_bar))
         return tn_out_of_memory(err);
     tn_derive_anchors_vjp(&pass.bar);
     tn_derive_rigid_trees_vjp(&pass.bar);

@@ -1,38 +1,8 @@
 #include "adjoint/dynamics/damping.h"
 
+#include "adjoint/dynamics/feedback.h"
 #include "adjoint/dynamics/fluid.h"
-#include "adjoint/dynamics/lookahead.h"
 #include "adjoint/dynamics/passive.h"
-#include "dynamics/actuation.h"
-
-/* share = (high - low) / |excess|,  excess = 2 shared - low - high */
-static void share_vjp(const tn_forces_bar *bar, int index, tn_bar share_bar, tn_real share) {
-    const tn_real *range = bar->model_bar->model->actuators[index].force_range;
-    const tn_real excess = 2 * bar->forces->efforts[index].shared - range[0] - range[1];
-    const tn_mask held = (share > 0) & (share < 1);
-    if (!tn_any(held)) return;
-    const tn_bar width_bar = tn_bar_where(held, share_bar / tn_abs(excess)),
-                 excess_bar = tn_bar_where(held, -share / excess * share_bar);
-    tn_bar *range_bar = tn_field_bar(bar->model_bar, range);
-    range_bar[0] -= excess_bar + width_bar;
-    range_bar[1] -= excess_bar - width_bar;
-    bar->efforts[index].shared += 2 * excess_bar;
-}
-
-static void servo_vjp(const tn_forces_bar *bar, int index, tn_bar damping_bar) {
-    const tn_model *model = bar->model_bar->model;
-    const tn_actuator *actuator = &model->actuators[index];
-    const tn_servo_damping damping = tn_servo_damping_of(bar->forces, index);
-    if (tn_all(damping.share == 0)) return;
-    const tn_bar rate_bar = damping.share * damping_bar;
-    bar->efforts[index].bias.partials[1] -= rate_bar;
-    bar->efforts[index].gain.partials[1] -= damping.input * rate_bar;
-    const bool reads_ctrl = !tn_law_of(model)->conserving && actuator->act < 0;
-    *(reads_ctrl ? &bar->ctrl[index] : &bar->efforts[index].input) -=
-        bar->forces->efforts[index].gain.partials[1] * rate_bar;
-    if (tn_stands_in_for_rk4(model)) tn_servo_spring_damping_vjp(bar, index, rate_bar);
-    share_vjp(bar, index, damping.rate * damping_bar, damping.share);
-}
 
 /* NULL for an actuator that cannot damp. */
 static const tn_tendon_path_bar *path_bar_of(const tn_forces_bar *bar, int damper) {
@@ -45,7 +15,7 @@ static const tn_tendon_path_bar *path_bar_of(const tn_forces_bar *bar, int dampe
 static void damping_of_vjp(const tn_forces_bar *bar, int damper, tn_bar damping_bar) {
     const tn_model *model = bar->model_bar->model;
     if (damper >= model->tendon_count)
-        servo_vjp(bar, damper - model->tendon_count, damping_bar);
+        tn_actuator_damping_vjp(bar, damper - model->tendon_count, damping_bar);
     else if (!model->disabled.damper)
         *tn_field_bar(bar->model_bar, &model->tendons[damper].damping) += damping_bar;
 }

@@ -13,7 +13,7 @@ static void read_history_vjp(const tn_forces_bar *bar, const tn_actuator *actuat
     const tn_model *model = bar->model_bar->model;
     const tn_history *history = &actuator->history;
     const tn_real *act = bar->forces->act;
-    tn_bar *acting_bar = bar->ctrl + tn_first_kept_control(model, actuator), age_bar = {0}, jump_bar = {0};
+    tn_bar *acting_bar = bar->ctrl + actuator->first_ctrl, age_bar = {0}, jump_bar = {0};
     TN_FOR_LANES(lane, tn_lanes_of(actuator->delay > 0)) {
         const tn_taps taps = tn_control_taps(model, actuator, bar->forces->progress, lane);
         for (int c = 0; c < history->width; c++) {
@@ -41,7 +41,7 @@ void tn_push_controls_vjp(const tn_model *model, tn_bar *act_bar, tn_bar *ctrl_b
     TN_FOR_KEPT_CONTROLS(actuator, model) {
         const int width = actuator->history.width, size = actuator->history.samples * width;
         tn_bar *own = act_bar + actuator->history.first;
-        for (int c = 0; c < width; c++) ctrl_bar[tn_first_kept_control(model, actuator) + c] += own[c];
+        for (int c = 0; c < width; c++) ctrl_bar[actuator->first_ctrl + c] += own[c];
         for (int i = 0; i < size; i++) own[i] = i + width < size ? own[i + width] : (tn_bar){0};
     }
 }

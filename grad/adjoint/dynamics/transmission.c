@@ -6,10 +6,10 @@
 tn_tendon_path_bar *tn_transmissions_bar_open(const tn_model *model, const tn_tendon_path *paths,
                                               tn_arena *arena) {
     int room = 0;
-    for (int a = 0; a < model->nu; a++) room += paths[a].dof_count;
-    tn_tendon_path_bar *paths_bar = tn_arena_array(arena, tn_tendon_path_bar, model->nu);
+    for (int a = 0; a < model->actuator_count; a++) room += paths[a].dof_count;
+    tn_tendon_path_bar *paths_bar = tn_arena_array(arena, tn_tendon_path_bar, model->actuator_count);
     tn_bar *moments = tn_arena_zeros(arena, tn_bar, room);
-    for (int a = 0; !arena->failed && a < model->nu; moments += paths[a++].dof_count)
+    for (int a = 0; !arena->failed && a < model->actuator_count; moments += paths[a++].dof_count)
         paths_bar[a] = (tn_tendon_path_bar){.moments = moments};
     return paths_bar;
 }
@@ -59,15 +59,6 @@ static void drive_tendon_vjp(tn_bar *gear_bar, tn_tendon_path_bar *tendon_bar,
     }
 }
 
-/* In the product of a site's rotation and its body's, a turn of the first about its own axes equals that turn
- * of the second about the world's. */
-static void driven_orientation_vjp(const tn_kinematics_bar *bar, int index, tn_vec3_bar own_turn_bar) {
-    const tn_site *site = &bar->kinematics->model->sites[index];
-    const tn_vec3_bar turn_bar = tn_bar_apply(&bar->kinematics->bodies[site->body].rot, own_turn_bar);
-    tn_bar_accumulate(&bar->bodies[site->body].turn, turn_bar);
-    tn_placement_turn_accumulate(bar->model_bar, &site->frame, turn_bar);
-}
-
 /* length = gear . (offset, turn) */
 static void site_length_vjp(const tn_kinematics_bar *bar, tn_bar length_bar, const tn_site_drive *drive,
                             const tn_actuator *actuator) {
@@ -79,9 +70,11 @@ static void site_length_vjp(const tn_kinematics_bar *bar, tn_bar length_bar, con
     tn_fixed_point_vjp(base_bar, tn_bar_along(-length_bar, drive->force), &drive->poses[0],
                        drive->poses[1].pos);
     const tn_vec3_bar rotation_bar = tn_bar_along(length_bar, tn_vec3_load(actuator->gear + 3));
-    driven_orientation_vjp(bar, actuator->site, tn_quat_log_vjp(rotation_bar, drive->turn));
-    driven_orientation_vjp(bar, actuator->reference_site,
-                           tn_quat_log_vjp(tn_bar_scale(-1, rotation_bar), tn_scale(-1, drive->turn)));
+    tn_bar_accumulate(&site_bar->turn,
+                      tn_bar_apply(&drive->poses[1].rot, tn_quat_log_vjp(rotation_bar, drive->turn)));
+    tn_bar_accumulate(&base_bar->turn,
+                      tn_bar_apply(&drive->poses[0].rot, tn_quat_log_vjp(tn_bar_scale(-1, rotation_bar),
+                                                                         tn_scale(-1, drive->turn))));
 }
 
 static void drive_site_vjp(const tn_kinematics_bar *bar, const tn_tendon_path_bar *path_bar,
@@ -115,7 +108,7 @@ static void drive_site_vjp(const tn_kinematics_bar *bar, const tn_tendon_path_ba
 void tn_transmissions_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar, tn_tendon_path_bar *tendons_bar,
                           const tn_tendon_path_bar *paths_bar, const tn_tendon_path *tendons) {
     const tn_model *model = bar->kinematics->model;
-    for (int a = 0; a < model->nu; a++) {
+    for (int a = 0; a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         switch (actuator->transmission) {
         case TN_DRIVE_TENDON:

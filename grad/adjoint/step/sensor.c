@@ -40,7 +40,8 @@ static void tendon_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sen
     if (sensor->type == TN_SENSOR_TENDON_VEL)
         tn_tendon_velocity_vjp(&bar->forces->tendons[t], bar->forces->qvel, value_bar, &forces->tendons[t],
                                forces->qvel);
-    for (int a = 0; sensor->type == TN_SENSOR_TENDON_ACTUATOR_FORCE && a < bar->at->model->nu; a++)
+    for (int a = 0; sensor->type == TN_SENSOR_TENDON_ACTUATOR_FORCE && a < bar->at->model->actuator_count;
+         a++)
         if (tn_drives_tendon(&bar->at->model->actuators[a], t)) bar->forces->efforts[a].force += value_bar;
 }
 

@@ -4,7 +4,7 @@
 
 #include "io/mjcf/reader.h"
 
-enum { TN_MOST_NUMBERS = 7 }; /* In one attribute that is written. */
+enum { TN_MOST_NUMBERS = 10 }; /* In one attribute that is written. */
 
 /* Make many changes, then test `failed` once. A NULL node, from an earlier failure, is passed over. */
 typedef struct {
@@ -40,6 +40,10 @@ static inline xmlNode *tn_mjcf_root(const tn_mjcf_editor *editor) {
 
 /* rewrite.c: rewrite each attribute whose value is not the wanted one. */
 void tn_mjcf_rewrite_attributes(tn_mjcf_editor *editor);
+/* rewrite_actuator.c: the same for an actuator's dynamics, gain, bias and length range. */
+void tn_mjcf_rewrite_force_law(tn_mjcf_editor *editor, const tn_draft_item *item);
+/* Replace a shortcut with the <general> that it stands for. */
+void tn_mjcf_spell_out_actuator(tn_mjcf_editor *editor, const tn_draft_item *item);
 /* inline_defaults.c: move what would override a geom's or a site's pose from its class to the class's
  * elements. If there is any such thing, this returns true, and the pose must wait until the document is read
  * again. */

@@ -39,6 +39,7 @@ static tn_status complete(const tn_mjcf_reader *reader, tn_model *model, tn_erro
         tn_origin_prefix(err, origin_of_fault(reader, model, err));
         return status;
     }
+    TN_TRY(tn_mjcf_find_length_ranges(reader, model));
     tn_mjcf_tune_springs(&reader->draft, model);
     TN_TRY(tn_mjcf_store_entries(reader, model)); /* They count for more than a springdamper. */
     return check_finite(model, TN_ITEMS(TN_JOINT, reader->draft.joints), err);

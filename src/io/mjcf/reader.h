@@ -6,6 +6,7 @@
 
 #include "io/mesh.h"
 #include "io/mjcf/pose.h"
+#include "model/length_search.h"
 
 /* Names under <custom> that start with this are ours: the law, or a parameter. */
 #define TN_CUSTOM_PREFIX "tenon:"
@@ -14,8 +15,8 @@
 typedef enum { TN_NO, TN_YES, TN_AUTO } tn_choice;
 #define TN_CHOICES "false true auto"
 
-#define TN_ACTUATOR_TAGS "general motor position intvelocity velocity damper cylinder"
-#define TN_OTHER_ACTUATOR_TAGS "orientation pid muscle adhesion dcmotor"
+#define TN_ACTUATOR_TAGS "general motor position intvelocity velocity damper cylinder muscle"
+#define TN_OTHER_ACTUATOR_TAGS "orientation pid adhesion dcmotor"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are members */
 #define TN_SOFTNESS_ROWS(suffix, softness)                                                                   \
@@ -70,18 +71,33 @@ typedef struct {
     tn_unsupported unsupported;
 } tn_mjcf_pair;
 
-enum { TN_ACTUATOR_NUMBERS = 10 };
+enum { TN_ACTUATOR_NUMBERS = 10, TN_SHORTHAND_NUMBERS = 20 };
 
+/* The attributes of <general> that each shortcut sets anew. */
 typedef struct {
+    tn_activation activation;
+    tn_gain_type gain_type;
+    tn_bias_type bias_type;
+    bool act_early;
+    int act_count; /* -1 leaves it to the dynamics. */
+    double dynamics[TN_ACTUATOR_NUMBERS], gain[TN_ACTUATOR_NUMBERS], bias[TN_ACTUATOR_NUMBERS];
+    double inherit_range;
+    const char *input;
+} tn_mjcf_force_law;
+
+typedef struct tn_mjcf_actuator tn_mjcf_actuator;
+struct tn_mjcf_actuator {
     tn_draft_actuator draft;
-    const char *targets[TN_DRIVE_SITE + 1];
+    const char *targets[TN_DRIVE_COUNT];
     int group;
     tn_choice ctrl_limited, force_limited, act_limited;
-    double dynamics[TN_ACTUATOR_NUMBERS], gain[TN_ACTUATOR_NUMBERS], bias[TN_ACTUATOR_NUMBERS];
-    double kv, diameter;                /* Not inherited. */
-    const xmlNode *unsupported_default; /* A <muscle> or the like, unless a shortcut has replaced it. */
+    tn_mjcf_force_law law;
+    double shorthand[TN_SHORTHAND_NUMBERS]; /* Those of a shortcut that it has yet to expand. */
+    const char *tag;                        /* That was last read into it, or NULL. */
+    /* The record of the nearest class that describes an actuator, and that of the next such class above. */
+    const tn_mjcf_actuator *source, *ancestor;
     tn_unsupported unsupported;
-} tn_mjcf_actuator;
+};
 
 typedef struct {
     tn_mjcf_joint joint;
@@ -126,6 +142,7 @@ typedef struct {
     int auto_limits;
     int inertia_groups[2];      /* Only geoms with a group in this range have mass. */
     tn_numbers disabled_groups; /* Of actuators. */
+    tn_length_search length_search;
     bool constraints_disabled;
     tn_error *err;
 } tn_mjcf_reader;
@@ -187,10 +204,13 @@ tn_mjcf_handler tn_mjcf_read_tendons, tn_mjcf_read_default_tendon;
 tn_mjcf_handler tn_mjcf_read_equalities, tn_mjcf_read_default_equality;
 tn_mjcf_handler tn_mjcf_read_contacts, tn_mjcf_read_default_pair;
 tn_mjcf_handler tn_mjcf_read_actuators, tn_mjcf_read_default_actuator;
+tn_mjcf_handler tn_mjcf_read_length_search;
 tn_mjcf_handler tn_mjcf_read_sensors;
 
 /* Give a geom the shape of the mesh that it names, or fit its primitive to that. */
 tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);
+/* Give each muscle of a derived model the length range that it lacks, and derive the model again. */
+tn_status tn_mjcf_find_length_ranges(const tn_mjcf_reader *reader, tn_model *model);
 /* Turn each springdamper into stiffness and damping, once the model's inverse weights are derived. */
 void tn_mjcf_tune_springs(const tn_draft *draft, tn_model *model);
 

@@ -202,53 +202,13 @@ static void rewrite_coefficients(const rewrite *p) {
     }
 }
 
-/* Replace a shortcut with the <general> that it stands for, and write its whole force law. */
-static void spell_out_actuator(const rewrite *p) {
-    static const char *const SHORTHANDS[] = {"kv", "timeconst", "area", "diameter", "bias"};
-    const tn_actuator *actuator = p->wanted;
-    const tn_actuator_type *gain_type = &tn_gain_types[actuator->gain_type],
-                           *bias_type = &tn_bias_types[actuator->bias_type];
-    if (tn_mjcf_is(p->node, "damper")) tn_mjcf_set(p->editor, p->node, "ctrllimited", "true");
-    if (!tn_mjcf_is(p->node, "general")) {
-        tn_mjcf_rename(p->editor, p->node, "general");
-        for (int i = 0; i < TN_COUNT_OF(SHORTHANDS); i++) tn_mjcf_unset(p->node, SHORTHANDS[i]);
-        tn_mjcf_set(p->editor, p->node, "dyntype", tn_dynamics_types[actuator->activation].name);
-        tn_mjcf_set(p->editor, p->node, "gaintype", gain_type->name);
-        tn_mjcf_set(p->editor, p->node, "biastype", bias_type->name);
-    }
-    double bias[TN_FORCE_PARAMETERS];
-    memcpy(bias, actuator->given_bias, sizeof bias);
-    if (actuator->has_damping_ratio) bias[1] = -actuator->gain[0];
-    /* A third bias above 0 is read as a damping ratio here, so a true one is left for <custom>. */
-    if (actuator->gain_type == TN_GAIN_FIXED && bias[1] == -actuator->gain[0])
-        bias[2] = actuator->has_damping_ratio ? actuator->damping_ratio : tn_min(bias[2], 0);
-    tn_mjcf_set_numbers(p->editor, p->node, "gainprm", actuator->gain, gain_type->parameter_count);
-    if (bias_type->parameter_count > 0)
-        tn_mjcf_set_numbers(p->editor, p->node, "biasprm", bias, bias_type->parameter_count);
-    if (actuator->activation != TN_ACTIVATION_NONE)
-        tn_mjcf_set_numbers(p->editor, p->node, "dynprm", actuator->dynamics, TN_DYNAMICS_PARAMETERS);
-}
-
-/* A servo keeps its tag, and with it the names of its parameters. */
-static void write_force_law(const rewrite *p, const rewrite_row *row) {
-    const bool is_position_servo = tn_mjcf_is(p->node, "position") || tn_mjcf_is(p->node, "intvelocity");
-    const tn_actuator *actuator = p->wanted;
-    if (tn_mjcf_is(p->node, "velocity"))
-        set_number(p, "kv", actuator->gain[0]);
-    else if (!is_position_servo)
-        spell_out_actuator(p);
-    else if (row->offset != offsetof(tn_actuator, time_constant) ||
-             actuator->activation == TN_ACTIVATION_FILTER_EXACT)
-        set_number(p, row->attribute, *row_values(row, p->wanted));
-}
-
 static void write_actuator_range(const rewrite *p, const rewrite_row *row) {
     const tn_actuator *actuator = p->wanted;
     const double *inheritable =
         actuator->activation == TN_ACTIVATION_INTEGRATOR ? actuator->act_range : actuator->ctrl_range;
-    if (tn_mjcf_is(p->node, "damper") && actuator->ctrl_range[0] < 0) spell_out_actuator(p);
-    if (((const tn_draft_actuator *)p->draft)->inherit_range > 0 &&
-        row_values(row, p->wanted) == inheritable && !tn_mjcf_is(p->node, "general"))
+    if (tn_mjcf_is(p->node, "damper") && actuator->ctrl_range[0] < 0)
+        tn_mjcf_spell_out_actuator(p->editor, p->draft);
+    if (((const tn_draft_actuator *)p->draft)->inherit_range > 0 && row_values(row, p->wanted) == inheritable)
         tn_mjcf_set(p->editor, p->node, "inheritrange", "0");
     write_numbers(p, row);
 }
@@ -321,11 +281,6 @@ static const rewrite_row ROWS[] = {
     {TN_IN_PAIR(margin), "margin", 1, 1, write_numbers},
 
     {TN_IN_ACTUATOR(gear), "gear", 1, 6, write_numbers},
-    {TN_IN_ACTUATOR(gain), "kp", 1, TN_FORCE_PARAMETERS, write_force_law},
-    {TN_IN_ACTUATOR(given_bias), "biasprm", 1, TN_FORCE_PARAMETERS, write_force_law},
-    {TN_IN_ACTUATOR(kv), "kv", 1, 1, write_force_law},
-    {TN_IN_ACTUATOR(damping_ratio), "dampratio", 1, 1, write_force_law},
-    {TN_IN_ACTUATOR(time_constant), "timeconst", 1, TN_DYNAMICS_PARAMETERS, write_force_law},
     {TN_IN_ACTUATOR(delay), "delay", 1, 1, write_numbers},
     {TN_IN_ACTUATOR(ctrl_range), "ctrlrange", 2, 2, write_actuator_range},
     {TN_IN_ACTUATOR(force_range), "forcerange", 2, 2, write_numbers},
@@ -336,6 +291,7 @@ static void rewrite_element(const rewrite *p, int kind) {
     if (kind == TN_JOINT && ((const tn_draft_joint *)p->draft)->spring_damper[0] > 0) spell_out_spring(p);
     if (kind == TN_TENDON) rewrite_coefficients(p);
     if (kind == TN_GEOM) rewrite_integers(p);
+    if (kind == TN_ACTUATOR) tn_mjcf_rewrite_force_law(p->editor, p->draft);
     for (const rewrite_row *row = ROWS; row < ROWS + TN_COUNT_OF(ROWS); row++)
         if (row->kind == kind && changed_count(p, row) > 0) row->write(p, row);
 }

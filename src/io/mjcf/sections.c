@@ -96,11 +96,11 @@ tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
                      .ctrl_limited = TN_AUTO,
                      .force_limited = TN_AUTO,
                      .act_limited = TN_AUTO,
-                     .dynamics = {1},
-                     .gain = {1}},
+                     .law = {.act_count = -1, .dynamics = {1}, .gain = {1}}},
     };
     xmlNode *root = xmlDocGetRootElement(reader->document);
     tn_mjcf_scope scope = {0};
+    reader->length_search = tn_default_length_search();
     reader->classes = xmlHashCreate(0);
     reader->custom_names = xmlHashCreate(0);
     reader->meshes = xmlHashCreate(0);

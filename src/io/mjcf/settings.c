@@ -99,7 +99,7 @@ TN_SCHEMA(KEY, KEY_ROWS, "name time mpos mquat");
 #undef RECORD
 
 tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
-    static const tn_mjcf_child CHILDREN[] = {{"lengthrange", NULL}, {0}};
+    static const tn_mjcf_child CHILDREN[] = {{"lengthrange", tn_mjcf_read_length_search}, {0}};
     if (tn_mjcf_get(node, "assetdir"))
         reader->mesh_folder = reader->texture_folder = tn_mjcf_get(node, "assetdir");
     TN_TRY(tn_mjcf_read_branch(reader, node, &COMPILER, reader));

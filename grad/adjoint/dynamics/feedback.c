@@ -1,0 +1,40 @@
+#include "adjoint/dynamics/feedback.h"
+
+#include "adjoint/dynamics/lookahead.h"
+
+/* share = (high - low) / |excess|,  excess = 2 shared - low - high */
+static void share_vjp(const tn_forces_bar *bar, int index, tn_bar share_bar, tn_real share) {
+    const tn_real *range = bar->model_bar->model->actuators[index].force_range;
+    const tn_real excess = 2 * bar->forces->efforts[index].shared - range[0] - range[1];
+    const tn_mask held = (share > 0) & (share < 1);
+    if (!tn_any(held)) return;
+    const tn_bar width_bar = tn_bar_where(held, share_bar / tn_abs(excess)),
+                 excess_bar = tn_bar_where(held, -share / excess * share_bar);
+    tn_bar *range_bar = tn_field_bar(bar->model_bar, range);
+    range_bar[0] -= excess_bar + width_bar;
+    range_bar[1] -= excess_bar - width_bar;
+    bar->efforts[index].shared += 2 * excess_bar;
+}
+
+/* For minus the demand's partial by the length (0) or the velocity (1). */
+static void partial_vjp(const tn_forces_bar *bar, int index, int by, tn_bar rate_bar) {
+    const tn_effort *effort = &bar->forces->efforts[index];
+    bar->efforts[index].bias.partials[by] -= rate_bar;
+    bar->efforts[index].gain.partials[by] -= effort->input * rate_bar;
+    bar->efforts[index].input -= effort->gain.partials[by] * rate_bar;
+}
+
+void tn_actuator_damping_vjp(const tn_forces_bar *bar, int index, tn_bar damping_bar) {
+    const tn_model *model = bar->model_bar->model;
+    const tn_real rate = tn_demand_damping(bar->forces, index), share = tn_feedback_share(bar->forces, index);
+    if (tn_law_of(model)->conserving) damping_bar = tn_bar_where(rate >= 0, damping_bar);
+    partial_vjp(bar, index, 1, share * damping_bar);
+    if (tn_stands_in_for_rk4(model)) tn_servo_spring_damping_vjp(bar, index, share * damping_bar);
+    share_vjp(bar, index, rate * damping_bar, share);
+}
+
+void tn_actuator_stiffness_vjp(const tn_forces_bar *bar, int index, tn_bar stiffness_bar) {
+    const tn_real share = tn_feedback_share(bar->forces, index);
+    partial_vjp(bar, index, 0, share * stiffness_bar);
+    share_vjp(bar, index, tn_servo_stiffness(bar->forces, index) * stiffness_bar, share);
+}

@@ -296,7 +296,7 @@ static tn_status open_batch(const batch_call *call, const tn_model *model, const
     TN_TRY(find_names(call, all->model, err));
     all->pack_size = tn_team_pack_size(&all->team, all->count);
     all->item_values = ((size_t)call->rollout.steps + 1) * call->rollout.signal_count;
-    all->item_controls = (size_t)call->rollout.steps * model->nu;
+    all->item_controls = (size_t)call->rollout.steps * tn_control_count(model);
     const int tape_count = all->kept ? all->count : all->team.count * all->pack_size;
     all->tapes = tn_arena_zeros(&all->arena, tn_tape, tape_count);
     all->threads = tn_arena_zeros(&all->arena, thread_data, all->team.count);

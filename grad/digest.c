@@ -44,7 +44,9 @@ tn_digest tn_model_digest(const tn_model *model) {
     tn_digest digest = 0;
     tn_digest_text(&digest, TN_VERSION);
     add_document(&digest, model->text + model->document);
-    tn_digest_list(&digest, model->law, model->nq, model->nv, model->na, model->nu, model->signal_count);
+    tn_digest_list(&digest, model->law, model->nq, model->nv, model->na, tn_control_count(model),
+                   model->signal_count);
+    for (int i = 0; i < model->taken_input_count; i++) tn_digest_list(&digest, model->taken_inputs[i]);
     for (int p = 0; p < model->parameter_count; p++) tn_digest_list(&digest, tn_parameter_value(model, p));
     for (const tn_geom *geom = model->geoms; geom < model->geoms + model->geom_count; geom++)
         if (geom->mesh >= 0) add_hull(&digest, (const tn_hull *)(model->hull_words + geom->mesh));

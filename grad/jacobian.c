@@ -5,6 +5,7 @@
 #include "adjoint/model/state.h"
 #include "base/error.h"
 #include "dynamics/delay.h"
+#include "model/inputs.h"
 #include "model/state.h"
 #include "width.h"
 
@@ -79,7 +80,7 @@ tn_status tn_step_jacobian(tn_sim *sim, const tn_directions *directions, double 
 
 /* The column of a signal that is itself an entry of the tangent or a control, or -1. */
 static int own_column(const tn_model *model, const tn_signal *signal) {
-    if (signal->type == TN_SIGNAL_CTRL) return tn_tangent_size(model) + signal->index;
+    if (tn_signal_column(model, signal) >= 0) return tn_tangent_size(model) + tn_signal_column(model, signal);
     if (signal->type != TN_SIGNAL_STATE) return -1;
     if (signal->index >= model->nq) return signal->index - model->nq + model->nv;
     const tn_joint *joint = tn_joint_of_qpos(model, signal->index);

@@ -9,7 +9,7 @@
 #include "step/step.h"
 
 static inline int tn_jacobian_width(const tn_model *model, const tn_directions *directions) {
-    return tn_tangent_size(model) + model->nu + directions->count;
+    return tn_tangent_size(model) + tn_control_count(model) + directions->count;
 }
 
 /* Of the converged step that sim has just run: a row for each entry of the next state's tangent. */

@@ -83,7 +83,8 @@ tn_status tn_linearize_last_step(tn_sim *sim, const double *state, const double 
                                  const tn_linearization_plan *plan, const tn_linearization *wanted,
                                  tn_report *report, tn_error *err) {
     const tn_model *model = sim->model;
-    const int size = tn_tangent_size(model), widths[] = {size, model->nu, wanted->parameter_count};
+    const int size = tn_tangent_size(model),
+              widths[] = {size, tn_control_count(model), wanted->parameter_count};
     tn_ties ties = {.least_effect = TN_LEAST_TIE_EFFECT};
     tn_directions directions = plan->directions;
     directions.ties = &ties;
@@ -97,8 +98,8 @@ tn_status tn_linearize_last_step(tn_sim *sim, const double *state, const double 
     if (ties.met) report->regime_margin = 0;
     for (int p = 0; ties.met && p < wanted->parameter_count; p++)
         if (tn_is_absent_friction(model, plan->parameters[p]))
-            TN_TRY(settle_rest(sim, state, ctrl, wanted, plan->parameters[p], rows + size + model->nu + p,
-                               width, err));
+            TN_TRY(settle_rest(sim, state, ctrl, wanted, plan->parameters[p],
+                               rows + size + tn_control_count(model) + p, width, err));
     if (!all_finite(rows, size + wanted->signal_count, width))
         return tn_fail(err, TN_NOT_FINITE, "a derivative of the step overflowed");
     split_rows(rows, size, (double *[]){wanted->A, wanted->B, wanted->P}, widths);

@@ -19,7 +19,8 @@ static double *part_of(double *array, int item, int rows, int columns) {
 }
 
 static tn_linearization arrays_of_item(const tn_linearization *all, const tn_model *model, int item) {
-    const int x = tn_tangent_size(model), u = model->nu, p = all->parameter_count, y = all->signal_count;
+    const int x = tn_tangent_size(model), u = tn_control_count(model), p = all->parameter_count,
+              y = all->signal_count;
     tn_linearization own = *all;
     own.A = part_of(all->A, item, x, x);
     own.B = part_of(all->B, item, x, u);
@@ -53,7 +54,7 @@ static bool run_pack(tn_worker *worker, int index, void *context) {
         tn_lane *lane = &worker->pack.lanes[l];
         tn_sim_reset(lane->sim); /* The model stays, so the lane needs no more than a cold start. */
         lane->state = batch->states + item * size;
-        lane->ctrl = batch->controls ? batch->controls + (size_t)item * model->nu : NULL;
+        lane->ctrl = batch->controls ? batch->controls + (size_t)item * tn_control_count(model) : NULL;
         lane->next_state = next_states + l * size;
         lane->report = (tn_report){0};
         lane->status = tn_state_check(model, lane->state, lane->ctrl, &lane->error);

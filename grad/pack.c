@@ -120,7 +120,7 @@ tn_status tn_pack_expose(tn_pack *pack, int lane, tn_error *err) {
     const int size = tn_state_size(sim->model);
     tn_arena_reset(arena);
     tn_record *record = tn_arena_take(arena, tn_pack_record(pack, lane, TN_RECORD_MATRICES, NULL));
-    double *state = tn_arena_array(arena, double, 2 * size + sim->model->nu);
+    double *state = tn_arena_array(arena, double, 2 * size + tn_control_count(sim->model));
     if (arena->failed) return tn_out_of_memory(err);
     double *next_state = state + size, *ctrl = next_state + size;
     (void)tn_pack_record(pack, lane, TN_RECORD_MATRICES, record);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "model/inputs.h"
 #include "model/state.h"
 #include "refusal.h"
 
@@ -72,7 +73,7 @@ tn_status tn_rollout_read(tn_rollout *rollout, const tn_rollout *given, tn_error
 static tn_status copy_inputs(tn_tape *tape, const tn_rollout *rollout, tn_error *err) {
     const tn_model *model = tape->sim->model;
     const bool driven = rollout->controls && rollout->steps > 0;
-    const size_t controls = (size_t)(driven ? rollout->steps : 1) * model->nu;
+    const size_t controls = (size_t)(driven ? rollout->steps : 1) * tn_control_count(model);
     if (!tn_list_reserve(&tape->signals, rollout->signal_count) ||
         !tn_list_reserve(&tape->start, tn_state_size(model) + 1) ||
         !tn_list_reserve(&tape->state, tn_state_size(model) + 1) ||
@@ -88,8 +89,11 @@ static tn_status copy_inputs(tn_tape *tape, const tn_rollout *rollout, tn_error 
         TN_TRY(tn_model_find(model, TN_SIGNAL, rollout->signals[i], &tape->signals.items[i], err));
         tape->reads_state_only &= tape->signals.items[i] < tn_state_size(model);
     }
-    tape->control_stride = driven ? (size_t)model->nu : 0;
-    for (size_t i = 0; i < controls; i++) tape->controls.items[i] = driven ? rollout->controls[i] : 0;
+    tape->control_stride = driven ? (size_t)tn_control_count(model) : 0;
+    if (driven)
+        memcpy(tape->controls.items, rollout->controls, controls * sizeof(double));
+    else
+        tn_controls_at_rest(model, tape->controls.items);
     tape->from_reference = !rollout->start;
     if (tape->from_reference) return tn_model_start(model, NULL, tape->start.items, NULL, err);
     memcpy(tape->start.items, rollout->start, (size_t)tn_state_size(model) * sizeof(double));

@@ -80,7 +80,7 @@ static tn_status push(const jvp_pass *pass, int k, tn_error *err) {
     const tn_tape *tape = pass->tape;
     tn_sim *sim = tape->sim;
     const tn_signal_set signals = tn_tape_signals(tape);
-    const int size = tn_tangent_size(sim->model), nu = sim->model->nu;
+    const int size = tn_tangent_size(sim->model), nu = tn_control_count(sim->model);
     if (pass->controls_dot && k < tape->steps)
         memcpy(pass->rates + size, pass->controls_dot + (size_t)k * nu, (size_t)nu * sizeof(double));
     TN_TRY(tn_signals_jacobian(sim, &signals, pass->state, tn_tape_ctrl(tape, k), &pass->directions,
@@ -98,7 +98,7 @@ static tn_status push_all(jvp_pass *pass, const double *start_dot, tn_error *err
     const tn_tape *tape = pass->tape;
     const tn_model *model = tape->sim->model;
     tn_arena *arena = tape->scratch;
-    const size_t size = (size_t)tn_tangent_size(model), width = size + model->nu + 1,
+    const size_t size = (size_t)tn_tangent_size(model), width = size + tn_control_count(model) + 1,
                  values = ((size_t)tape->steps + 1) * tape->signals.count;
     pass->state = tn_arena_array(arena, double, tn_state_size(model));
     pass->rates = tn_arena_zeros(arena, double, width);
@@ -141,7 +141,7 @@ tn_status tn_tape_jvp(tn_tape *tape, const double *start_dot, const double *cont
     if (!values_dot) return tn_fail(err, TN_BAD_INPUT, "the place for values_dot is NULL");
     const tn_model *model = tape->sim->model;
     TN_TRY(check_rates(start_dot, (size_t)tn_tangent_size(model), "start_dot", err));
-    TN_TRY(check_rates(controls_dot, (size_t)tape->steps * model->nu, "controls_dot", err));
+    TN_TRY(check_rates(controls_dot, (size_t)tape->steps * tn_control_count(model), "controls_dot", err));
     TN_TRY(check_rates(parameters_dot, (size_t)model->parameter_count, "parameters_dot", err));
     tn_arena_reset(tape->scratch);
     jvp_pass pass = {.tape = tape, .controls_dot = controls_dot, .ties.least_effect = TN_LEAST_TIE_EFFECT};

@@ -38,8 +38,9 @@ static bool observe(tn_tape *tape, int k) {
     const double *state = tape->state.items, *ctrl = tn_tape_ctrl(tape, k);
     double *values = signals.count ? tape->values + (size_t)k * signals.count : NULL;
     tn_error cause;
-    tn_status status =
-        all_finite(ctrl, sim->model->nu) ? TN_OK : tn_state_check(sim->model, state, ctrl, &cause);
+    const bool plainly_good =
+        all_finite(ctrl, tn_control_count(sim->model)) && !sim->model->takes[TN_INPUT_POSE];
+    tn_status status = plainly_good ? TN_OK : tn_state_check(sim->model, state, ctrl, &cause);
     if (status == TN_OK && tape->reads_state_only)
         for (int i = 0; i < signals.count; i++) values[i] = state[signals.indices[i]];
     else if (status == TN_OK)

@@ -62,7 +62,7 @@ static tn_status signals_vjp(reverse_pass *pass, int k, const double *state, tn_
 
 /* Row k has all its terms once the step and the signals that start from state k have been through. */
 static tn_status take_controls(const reverse_pass *pass, int k, tn_error *err) {
-    const int nu = pass->model.model->nu;
+    const int nu = tn_control_count(pass->model.model);
     if (largest_entry(pass->ctrl, nu) == INFINITY)
         return tn_fail(err, TN_NOT_FINITE, "step %d: a derivative with respect to a control overflowed", k);
     for (int a = 0; pass->controls && a < nu; a++)
@@ -206,7 +206,8 @@ static void deliver(const reverse_pass *pass, tn_gradient *gradient) {
     for (int i = 0; gradient->start && i < tn_tangent_size(model); i++)
         gradient->start[i] = without_negative_zero(pass->state[i]);
     if (pass->controls)
-        memcpy(gradient->controls, pass->controls, (size_t)tape->steps * model->nu * sizeof(double));
+        memcpy(gradient->controls, pass->controls,
+               (size_t)tape->steps * tn_control_count(model) * sizeof(double));
     for (int i = 0; gradient->parameters && i < model->parameter_count; i++)
         gradient->parameters[i] = without_negative_zero(pass->model.slots[model->parameters[i].slot]);
     for (int i = 0; gradient->tied && i < model->parameter_count; i++)
@@ -256,9 +257,10 @@ static tn_status open_pass(reverse_pass *pass, const tn_reversal *reversal) {
     pass->model.slots = tn_arena_zeros(arena, tn_bar, model->slot_count);
     pass->state = tn_arena_zeros(arena, tn_bar, tn_tangent_size(model));
     pass->seed = tn_arena_array(arena, tn_bar, tn_tangent_size(model));
-    pass->ctrl = tn_arena_zeros(arena, tn_bar, model->nu);
+    pass->ctrl = tn_arena_zeros(arena, tn_bar, tn_control_count(model));
     if (!gradient->parameters) pass->model.wanted = tn_arena_zeros(arena, bool, model->slot_count);
-    if (gradient->controls) pass->controls = tn_arena_array(arena, double, (size_t)model->nu * tape->steps);
+    if (gradient->controls)
+        pass->controls = tn_arena_array(arena, double, (size_t)tn_control_count(model) * tape->steps);
     TN_TRY(watch_ties(pass, gradient, err));
     pass->signals_model = pass->model;
     pass->signals_model.slots = tn_arena_zeros(arena, tn_bar, model->slot_count);

@@ -1,8 +1,10 @@
 /* The public face of a fit: check the request, run the schedule, and report. */
 #include <stdlib.h>
 #include <string.h>
+#include <tenon/inputs.h>
 
 #include "base/error.h"
+#include "identify/controls.h"
 #include "identify/escape.h"
 #include "identify/layout.h"
 #include "identify/misfit.h"
@@ -54,6 +56,8 @@ static tn_status prepare(tn_estimation *e, const tn_options *options, tn_fit_res
     e->noise = tn_arena_zeros(&e->arena, tn_noise, e->model->signal_count);
     bool *ignored = tn_arena_array(&e->arena, bool, e->model->signal_count);
     if (e->arena.failed) return tn_out_of_memory(err);
+    for (int r = 0; r < request->recording_count; r++)
+        TN_TRY(tn_model_add_trajectory_inputs(e->model, request->recordings[r], err));
     TN_TRY(tn_team_start(&e->team, e->model, options, request->threads, err));
     e->lane_scratch = tn_arena_zeros(&e->arena, tn_arena, e->team.count * TN_MAX_WIDTH);
     if (e->arena.failed) return tn_out_of_memory(err);
@@ -62,6 +66,9 @@ static tn_status prepare(tn_estimation *e, const tn_options *options, tn_fit_res
     for (int r = 0; r < request->recording_count; r++)
         TN_TRY(
             tn_recording_bind(&e->recordings[r], e->model, request->recordings[r], ignored, &e->arena, err));
+    for (int r = 0; r < request->recording_count; r++)
+        TN_TRY(tn_check_held_poses(&e->recordings[r], e->model, e->unknowns.indices,
+                                   e->unknowns.parameter_count, err));
     TN_TRY(tn_fit_request_compare(e, err));
     tn_layout_start(e);
     if (tn_layout_window_count(e, (tn_layout){.length = 1, .spacing = 1}) == 0 ||

@@ -14,8 +14,8 @@ static void warn_of_unknown_controls(tn_fit_result *result, const tn_estimation 
     for (const tn_recording *r = e->recordings; r < e->recordings + e->request.recording_count; r++) {
         const int count = tn_undriven_rows(r);
         if (count > 0)
-            tn_fit_warn(result, "%s: %d of %d rows were not used, because ctrl.%d is unknown there", r->name,
-                        count, r->rows, r->unknown_control);
+            tn_fit_warn(result, "%s: %d of %d rows were not used, because %s is unknown there", r->name,
+                        count, r->rows, tn_model_name(e->model, TN_CTRL, r->unknown_control));
     }
 }
 

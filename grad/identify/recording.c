@@ -4,6 +4,7 @@
 #include "identify/controls.h"
 #include "identify/guess.h"
 #include "io/trajectory.h"
+#include "model/inputs.h"
 #include "model/state.h"
 
 /* A row this share of a step off the model's clock counts as on it, since times in files are rounded. */
@@ -29,7 +30,7 @@ static void choose_channels(tn_recording *recording, const tn_model *model, int 
                             const bool *ignored) {
     const tn_trajectory *trajectory = recording->trajectory;
     for (int column = 0; column < trajectory->columns; column++)
-        if (ignored[signals[column]] || model->signals[signals[column]].type == TN_SIGNAL_CTRL)
+        if (ignored[signals[column]] || tn_signal_is_given(&model->signals[signals[column]]))
             signals[column] = -1;
     for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++) {
         int columns[4];
@@ -116,9 +117,10 @@ tn_status tn_recording_bind(tn_recording *recording, const tn_model *model, cons
     TN_TRY(read_clock(recording, model, err));
     choose_channels(recording, model, signals, ignored);
     if (!copy_measurements(recording))
-        return tn_fail(err, TN_BAD_INPUT,
-                       "%s: there is nothing to fit; give two or more rows of a signal other than ctrl",
-                       recording->name);
+        return tn_fail(
+            err, TN_BAD_INPUT,
+            "%s: there is nothing to fit; give two or more rows of a signal other than ctrl or an input",
+            recording->name);
     for (int c = 0; c < recording->channel_count; c++)
         if (is_endless_hinge(model, &model->signals[recording->signals[c]])) unwrap(recording, c);
     TN_TRY(tn_read_controls(recording, model, arena, err));

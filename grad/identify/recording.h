@@ -13,7 +13,7 @@ typedef struct {
     double share;
 } tn_instant;
 
-/* A channel is a column that is compared: any but a control. Tables are [rows][channel_count]. */
+/* A channel is a column that is compared: any but a control or an input. Tables are [rows][channel_count]. */
 typedef struct {
     const tn_trajectory *trajectory;
     const char *name;
@@ -26,6 +26,7 @@ typedef struct {
     tn_instant *instants;
     double *controls;    /* [last step + 1][nu] */
     bool *is_driven;     /* Of each row: whether every control is known on the way from the row before. */
+    bool *gives;         /* By control: whether it is an input that has a column. */
     int unknown_control; /* One that is not, somewhere. */
     bool is_passive;     /* It has no ctrl column, though the model has actuators. */
     double *measured;    /* NaN where a cell is empty. */

@@ -15,18 +15,19 @@ static tn_lane *lane_of(const tn_shooting *s) {
 }
 
 static const double *ctrl_now(const tn_shooting *s) {
-    return s->span.recording->controls + (size_t)s->step * lane_of(s)->sim->model->nu;
+    return s->span.recording->controls + (size_t)s->step * tn_control_count(lane_of(s)->sim->model);
 }
 
 /* totals[count][columns] += scale * (partials chained with S) */
 static void chain(const tn_shooting *s, double *restrict totals, int count, double scale) {
     const tn_model *model = lane_of(s)->sim->model;
-    const int size = tn_tangent_size(model), columns = s->columns, width = columns + model->nu;
+    const int size = tn_tangent_size(model), columns = s->columns, width = columns + tn_control_count(model);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, count, columns, size, scale, s->partials, width,
                 s->sensitivity, columns, 1, totals, columns);
     for (int i = 0; i < count; i++)
         for (int j = size; j < columns; j++)
-            totals[(size_t)i * columns + j] += scale * s->partials[(size_t)i * width + model->nu + j];
+            totals[(size_t)i * columns + j] +=
+                scale * s->partials[(size_t)i * width + tn_control_count(model) + j];
 }
 
 static tn_status carry_sensitivity(tn_shooting *s, tn_error *err) {
@@ -138,7 +139,8 @@ bool tn_shooting_begin(tn_shooting *s, tn_pack *pack, int lane, tn_arena *scratc
     s->next_state = tn_arena_array(scratch, double, tn_state_size(model));
     s->sensitivity = tn_arena_zeros(scratch, double, size *columns);
     s->next_sensitivity = tn_arena_array(scratch, double, size *columns);
-    s->partials = tn_arena_array(scratch, double, columns ? (size + channels) * (columns + model->nu) : 0);
+    s->partials = tn_arena_array(scratch, double,
+                                 columns ? (size + channels) * (columns + tn_control_count(model)) : 0);
     s->values = tn_arena_array(scratch, double, channels);
     s->scratch = scratch;
     if (scratch->failed) return false;

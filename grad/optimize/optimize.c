@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "jacobian.h"
+#include "model/inputs.h"
 #include "model/state.h"
 #include "optimize/request.h"
 
@@ -38,7 +39,7 @@ static tn_status measure_controls(tn_search *search, tn_error *err) {
     if (status == TN_NO_SPACE) return tn_out_of_memory(err);
     const double wanted =
         model->timestep * (tn_norm(model->gravity) / 2 + 4 / pow(goal->steps * model->timestep, 2));
-    for (int i = 0; i < goal->nu; i++) {
+    for (int i = 0; i < goal->chosen; i++) {
         const double *range = tn_ctrl_range(model, i);
         double response = 0;
         for (int dof = 0; dof < model->nv; dof++)
@@ -60,7 +61,8 @@ static tn_status set_goal(tn_search *search, const tn_model *model, const tn_pla
     *goal = (tn_goal){.model = model,
                       .request = request,
                       .steps = request->steps,
-                      .nu = model->nu,
+                      .nu = tn_control_count(model),
+                      .chosen = model->nu,
                       .state_size = tn_state_size(model),
                       .tangent_size = tn_tangent_size(model),
                       .signals = {model, indices, request->signal_count},
@@ -75,7 +77,7 @@ static tn_status set_goal(tn_search *search, const tn_model *model, const tn_pla
     if (request->start) memcpy(goal->start, request->start, (size_t)goal->state_size * sizeof(double));
     for (int step = 0; step < (request->guess ? request->steps : 1); step++)
         TN_TRY(tn_state_check(model, goal->start,
-                              request->guess ? request->guess + (size_t)step * model->nu : NULL, err));
+                              request->guess ? request->guess + (size_t)step * goal->nu : NULL, err));
     return measure_controls(search, err);
 }
 
@@ -91,6 +93,8 @@ static tn_status run(tn_search *search, plan_result *result, tn_error *err) {
                       .states = best->trajectory.states};
     if (request->guess)
         memcpy(best->trajectory.controls, request->guess, (size_t)goal->steps * goal->nu * sizeof(double));
+    for (int step = 0; !request->guess && step < goal->steps; step++)
+        tn_controls_at_rest(goal->model, tn_ctrl_at(&best->trajectory, goal, step));
     tn_error failure = {""};
     const tn_policy_run guess = tn_open_loop(&best->trajectory, &failure);
     if (!tn_run_policies(&guess, 1, goal, search->team.workers)) return tn_out_of_memory(err);

@@ -3,15 +3,16 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "model/inputs.h"
 
 enum { MOST_STARTS = 100000, MOST_SIGNALS = 1000000 };
 
 /* The large arrays alone, so a plan that is refused could not have run. Asking for them would not do: the
  * system may promise memory that it lacks, and then end the process. */
 static tn_status check_memory(const tn_model *model, const tn_plan_request *request, tn_error *err) {
-    const double states = tn_tangent_size(model), size = states + model->nu,
+    const double states = tn_tangent_size(model), size = states + tn_control_count(model),
                  trajectories = request->refine_iterations ? 1 : 1 + tn_start_count(request),
-                 per_trajectory = tn_state_size(model) + model->nu * (2 + states),
+                 per_trajectory = tn_state_size(model) + tn_control_count(model) * (2 + states),
                  per_expansion = size * (states + size + 1),
                  needed = sizeof(double) * (request->steps * (trajectories * per_trajectory + per_expansion) +
                                             pow(request->signal_count, 2)),
@@ -52,6 +53,7 @@ static tn_status compare_cost(tn_search *search, tn_error *err) {
            *ctrl = tn_arena_zeros(&search->arena, double, goal->nu),
            *derivatives = tn_arena_array(&search->arena, double, entries);
     if (search->arena.failed) return tn_out_of_memory(err);
+    tn_controls_at_rest(goal->model, ctrl);
     const tn_status read =
         tn_signals_read(search->team.workers->sim, &goal->signals, goal->start, ctrl, values, NULL);
     if (read == TN_NO_SPACE) return tn_out_of_memory(err);

@@ -63,7 +63,7 @@ tn_status tn_riccati(tn_feedback *feedback, const tn_goal *goal, const tn_plan_t
                    .qq = tn_arena_array(scratch, double, size *size),
                    .map = tn_arena_zeros(scratch, double, size *n),
                    .work = tn_arena_array(scratch, double, size *n),
-                   .qp = {.size = (int)nu,
+                   .qp = {.size = goal->chosen,
                           .hessian = tn_arena_array(scratch, double, nu *nu),
                           .low = tn_arena_array(scratch, double, nu),
                           .high = tn_arena_array(scratch, double, nu),

@@ -9,7 +9,7 @@ enum { WIDE_DRAWS = 32, DRAWS = 64, MOST_PIECES = 8 };
 /* Add a broken line of random height to each control. */
 static void perturb(double *controls, const tn_goal *goal, double amplitude, gsl_rng *rng) {
     const int pieces = 1 + (int)gsl_rng_uniform_int(rng, MOST_PIECES);
-    for (int i = 0; i < goal->nu; i++) {
+    for (int i = 0; i < goal->chosen; i++) {
         double knots[MOST_PIECES + 1];
         for (int k = 0; k <= pieces; k++) knots[k] = gsl_ran_gaussian(rng, amplitude * goal->unit[i]);
         for (int step = 0; step < goal->steps; step++) {

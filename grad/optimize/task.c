@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <tenon/inputs.h>
+#include <tenon/run.h>
 
 #include "base/error.h"
 #include "io/file.h"
@@ -11,8 +13,9 @@
 #include "model/suggestion.h"
 #include "pattern.h"
 
-static const char *const KEYS[] = {"model", "law",       "set",   "steps",   "duration", "start",   "key",
-                                   "guess", "reference", "final", "running", "timed",    "comment", NULL};
+static const char *const KEYS[] = {"model", "law",     "set",   "steps",   "duration",
+                                   "start", "key",     "guess", "inputs",  "reference",
+                                   "final", "running", "timed", "comment", NULL};
 
 tn_status tn_task_check_keys(tn_task_file *file, json_t *object, const char *const *keys, tn_error *err) {
     if (!json_is_object(object)) return tn_fail(err, TN_BAD_INPUT, "give an object, in braces");
@@ -111,34 +114,70 @@ static tn_status read_steps(tn_task_file *file, tn_error *err) {
     return TN_OK;
 }
 
-static bool has_controls(const tn_trajectory *trajectory) {
+static bool has_column(const tn_trajectory *trajectory, const char *pattern) {
     for (int column = 0; column < trajectory->columns; column++)
-        if (tn_pattern_matches("ctrl", trajectory->names[column]) &&
+        if (tn_pattern_matches(pattern, trajectory->names[column]) &&
             tn_trajectory_first_row(trajectory, &column, 1) >= 0)
             return true;
     return false;
 }
 
+static bool has_inputs(const tn_trajectory *trajectory) {
+    return has_column(trajectory, "xfrc.*,qfrc.*,mocap.*");
+}
+
+/* Read the start, the guess and the known inputs, and make the model take the inputs that they bring. */
+static tn_status read_sources(tn_task_file *file, const char **key, tn_error *err) {
+    tn_model *model = file->task.model;
+    TN_TRY(read_text(file, "key", key, err));
+    TN_TRY(tn_model_add_key_inputs(model, *key, err));
+    TN_TRY(read_trajectory(file, "start", &file->start, err));
+    if (*key && file->start) return tn_fail(err, TN_BAD_INPUT, "give 'start' or 'key', not both");
+    TN_TRY(read_trajectory(file, "guess", &file->guess, err));
+    if (file->guess && !has_column(file->guess, "ctrl") && !has_inputs(file->guess))
+        return tn_fail(err, TN_BAD_INPUT, "the guess %s has no ctrl column with a value",
+                       file->guess->source);
+    TN_TRY(read_trajectory(file, "inputs", &file->inputs, err));
+    if (file->inputs && !has_inputs(file->inputs))
+        return tn_fail(err, TN_BAD_INPUT, "%s has no xfrc, qfrc or mocap column with a value",
+                       file->inputs->source);
+    const tn_trajectory *sources[] = {file->start, file->guess, file->inputs};
+    for (int i = 0; i < TN_COUNT_OF(sources); i++)
+        if (sources[i]) TN_TRY(tn_model_add_trajectory_inputs(model, sources[i], err));
+    return TN_OK;
+}
+
+/* Only the inputs are taken from that file, and none of its controls. */
+static tn_status apply_inputs(tn_task_file *file, double *guess, tn_error *err) {
+    const tn_model *model = file->task.model;
+    const size_t width = (size_t)tn_control_count(model), entries = file->request.steps * width;
+    double *given = tn_arena_array(&file->arena, double, entries);
+    if (file->arena.failed) return tn_out_of_memory(err);
+    memcpy(given, guess, entries * sizeof *given);
+    TN_TRY(tn_trajectory_controls(model, file->inputs, file->request.steps, given, err));
+    for (size_t i = 0; i < entries; i++)
+        if (i % width >= (size_t)model->nu) guess[i] = given[i];
+    return TN_OK;
+}
+
 /* A keyframe or a start brings its controls, which are held as the guess. */
 static tn_status read_start_and_guess(tn_task_file *file, tn_error *err) {
     const tn_model *model = file->task.model;
-    const size_t entries = (size_t)file->request.steps * model->nu;
-    double *start = tn_arena_array(&file->arena, double, tn_state_size(model)),
-           *guess = tn_arena_array(&file->arena, double, entries);
-    if (file->arena.failed) return tn_out_of_memory(err);
     const char *key;
-    TN_TRY(read_text(file, "key", &key, err));
-    TN_TRY(tn_model_start(model, key, start, guess, err));
-    TN_TRY(read_trajectory(file, "start", &file->start, err));
-    if (key && file->start) return tn_fail(err, TN_BAD_INPUT, "give 'start' or 'key', not both");
+    TN_TRY(read_sources(file, &key, err));
+    double *start = tn_arena_array(&file->arena, double, tn_state_size(model)),
+           *guess =
+               tn_arena_array(&file->arena, double, (size_t)file->request.steps *tn_control_count(model));
+    const tn_run run = {.size = sizeof run,
+                        .ctrl = tn_arena_array(&file->arena, double, tn_control_count(model)),
+                        .schedule = file->guess};
+    if (file->arena.failed) return tn_out_of_memory(err);
+    TN_TRY(tn_model_start(model, key, start, run.ctrl, err));
+    if (file->start) (void)tn_json_member(&file->json, "start"); /* For the line of a message. */
     if (file->start) TN_TRY(tn_trajectory_start(model, file->start, start, err));
-    if (file->start) TN_TRY(tn_trajectory_controls(model, file->start, 1, guess, err));
-    for (size_t i = (size_t)model->nu; i < entries; i++) guess[i] = guess[i - model->nu];
-    TN_TRY(read_trajectory(file, "guess", &file->guess, err));
-    if (file->guess && !has_controls(file->guess))
-        return tn_fail(err, TN_BAD_INPUT, "the guess %s has no ctrl column with a value",
-                       file->guess->source);
-    if (file->guess) TN_TRY(tn_trajectory_controls(model, file->guess, file->request.steps, guess, err));
+    if (file->start) TN_TRY(tn_trajectory_controls(model, file->start, 1, run.ctrl, err));
+    TN_TRY(tn_run_controls(model, &run, file->request.steps, guess, err));
+    if (file->inputs) TN_TRY(apply_inputs(file, guess, err));
     file->request.start = key || file->start ? start : NULL;
     file->start_state = start;
     file->request.guess = guess;
@@ -155,6 +194,10 @@ static tn_status read_task(tn_task_file *file, tn_error *err) {
     if (file->reference && !file->follows_reference)
         TN_TRY(keep_notice(
             file, "no term has \"reference\" as its target, so the task's reference has no effect", err));
+    if (file->reference && has_inputs(file->reference) && !file->inputs &&
+        !(file->guess && has_inputs(file->guess)))
+        TN_TRY(keep_notice(
+            file, "the reference has forces or mocap poses, which act only if 'inputs' names it too", err));
     file->request.signal_count = file->cost.signals.count;
     file->request.signals = file->cost.signals.items;
     file->task.file_count = file->files.count;
@@ -180,6 +223,7 @@ tn_status tn_task_load(const char *path, tn_task **task, tn_error *err) {
     tn_json_close(&file->json);
     tn_trajectory_free(file->start);
     tn_trajectory_free(file->guess);
+    tn_trajectory_free(file->inputs);
     tn_trajectory_free(file->reference);
     if (status == TN_OK)
         *task = &file->task;

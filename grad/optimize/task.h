@@ -20,7 +20,7 @@ typedef struct {
     tn_json_file json;
     bool follows_reference;
     const double *start_state;
-    tn_trajectory *start, *guess, *reference;
+    tn_trajectory *start, *guess, *inputs, *reference;
     int *places;                      /* [signal_count] In cost.signals, plus 1. */
     int *reference_columns;           /* [signal_count] By quantity, plus 1. */
     int *last_orientations;           /* [signal_count] By the signal of a quaternion's w, plus 1. */

@@ -33,7 +33,7 @@ static void steer(const tn_plan_trajectory *trajectory, const tn_goal *goal, con
         double ctrl = policy->trajectory->controls[entry];
         if (policy->feedforward) ctrl += policy->step_size * policy->feedforward[entry];
         for (int j = 0; feeds_back && j < size; j++) ctrl += policy->gains[entry * size + j] * offset[j];
-        trajectory->controls[entry] = tn_clamp(ctrl, goal->low[i], goal->high[i]);
+        trajectory->controls[entry] = i < goal->chosen ? tn_clamp(ctrl, goal->low[i], goal->high[i]) : ctrl;
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const tn_model *model;
     const tn_plan_request *request;
     int steps, nu, state_size, tangent_size;
+    int chosen; /* How many of the nu controls are to be found. The rest are inputs, and stay as guessed. */
     tn_signal_set signals;
     double *start;
     double *low, *high; /* Of each control; infinite without a limit. */

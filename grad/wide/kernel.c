@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adjoint/step/step.h"
+#include "model/inputs.h"
 #include "model/wide.h"
 #include "step/record.h"
 
@@ -35,9 +36,9 @@ static tn_wide *open_wide(const tn_plain_model *plain) {
         wide->sim.plain_scratch = &wide->scratch;
         wide->state = tn_arena_array(&memory, tn_real, tn_state_size(model));
         wide->next_state = tn_arena_array(&memory, tn_real, tn_state_size(model));
-        wide->ctrl = tn_arena_array(&memory, tn_real, model->nu);
+        wide->ctrl = tn_arena_array(&memory, tn_real, tn_control_count(model));
         wide->state_bar = tn_arena_array(&memory, tn_bar, tn_tangent_size(model));
-        wide->ctrl_bar = tn_arena_array(&memory, tn_bar, model->nu);
+        wide->ctrl_bar = tn_arena_array(&memory, tn_bar, tn_control_count(model));
         wide->model_bar.slots = tn_arena_zeros(&memory, tn_bar, model->slot_count);
         wide->model_bar.ties = &wide->ties;
         wide->ties.tied = tn_arena_zeros(&memory, uint8_t, model->slot_count);
@@ -104,6 +105,17 @@ static void gather(tn_real *numbers, const double *const rows[TN_WIDTH], int cou
         if (rows[lane]) tn_lane_put(numbers, rows[lane], count, lane);
 }
 
+/* A row that is NULL leaves its mocap bodies at their parameters. */
+static void gather_controls(tn_wide *wide, const double *const rows[TN_WIDTH]) {
+    const tn_model *model = wide->sim.model;
+    gather(wide->ctrl, rows, tn_control_count(model));
+    for (int i = model->nu; i < tn_control_count(model); i++) {
+        const tn_real rest = tn_input_value(model, NULL, tn_input_in(model, i));
+        for (int lane = 0; lane < TN_WIDTH; lane++)
+            if (!rows[lane]) TN_LANE(wide->ctrl[i], lane) = TN_LANE(rest, lane);
+    }
+}
+
 static void swap_caches(tn_sim *sim, const tn_wide_step *lanes, tn_lane_set live) {
     TN_FOR_LANES(lane, live) {
         const tn_cache own = sim->cache[lane];
@@ -132,7 +144,7 @@ static tn_lane_set step(tn_wide *wide, const tn_options *options, const tn_wide_
     }
     load_models(wide, models);
     gather(wide->state, states, tn_state_size(sim->model));
-    gather(wide->ctrl, controls, sim->model->nu);
+    gather_controls(wide, controls);
 
     tn_report reports[TN_WIDTH];
     begin_step(wide, options, live);
@@ -154,7 +166,7 @@ static size_t record_lane(tn_wide *wide, int lane, tn_record_detail detail, tn_r
 static void copy_ends(const tn_wide *wide, int lane, double *state, double *ctrl, double *next_state) {
     const tn_model *model = wide->sim.model;
     tn_lane_get(state, wide->state, tn_state_size(model), lane);
-    tn_lane_get(ctrl, wide->ctrl, model->nu, lane);
+    tn_lane_get(ctrl, wide->ctrl, tn_control_count(model), lane);
     tn_lane_get(next_state, wide->sim.step.next_state, tn_state_size(model), lane);
 }
 
@@ -183,7 +195,7 @@ static tn_lane_set replay(tn_wide *wide, tn_step_adjoint *adjoint, const tn_opti
     }
     load_models(wide, models);
     gather(wide->state, states, tn_state_size(sim->model));
-    gather(wide->ctrl, controls, sim->model->nu);
+    gather_controls(wide, controls);
     gather(wide->next_state, next_states, tn_state_size(sim->model));
     begin_step(wide, options, TN_ALL_LANES);
     const bool ready =
@@ -248,13 +260,13 @@ static tn_wide_reversal reverse(tn_wide *wide, const tn_options *options, const 
         TN_LANE(wide->ties.least_effect, lane) = lanes[lane].least_effect;
     }
     gather(wide->state_bar, states_bar, tn_tangent_size(model));
-    gather(wide->ctrl_bar, controls_bar, model->nu);
+    gather(wide->ctrl_bar, controls_bar, tn_control_count(model));
     wide->ties.met = 0;
     if (!tn_step_vjp(&wide->model_bar, wide->state_bar, wide->ctrl_bar, &adjoint))
         return (tn_wide_reversal){.lost_adjoint = wide->wants_slots};
     TN_FOR_LANES(lane, done) {
         tn_lane_get(lanes[lane].state_bar, wide->state_bar, tn_tangent_size(model), lane);
-        tn_lane_get(lanes[lane].ctrl_bar, wide->ctrl_bar, model->nu, lane);
+        tn_lane_get(lanes[lane].ctrl_bar, wide->ctrl_bar, tn_control_count(model), lane);
     }
     return (tn_wide_reversal){.done = done, .ties = wide->ties.met & done};
 }

@@ -20,7 +20,7 @@ typedef struct {
     size_t size;
     tn_shape_kind kind;
     int body;
-    int moves; /* 0 if no joint lies between it and the world. */
+    int moves; /* 0 if no joint lies between it and the world, and no input moves it. */
     double dimensions[3];
     int vertex_count, triangle_count; /* Of a mesh's hull; otherwise 0. */
 } tn_geom_shape;
@@ -47,5 +47,8 @@ TN_API tn_status tn_geom_hull(const tn_model *model, int geom, double *vertices,
                               tn_error *err);
 /* Write each geom's position and unit quaternion in the world to poses[geoms][7], as x y z w x y z. */
 TN_API tn_status tn_geom_poses(const tn_model *model, const double *state, double *poses, tn_error *err);
+/* The same, with the mocap poses in ctrl[nu]. */
+TN_API tn_status tn_geom_poses_under(const tn_model *model, const double *state, const double *ctrl,
+                                     double *poses, tn_error *err);
 
 #endif

@@ -24,7 +24,7 @@ typedef enum {
     TN_QPOS = 0, /* These four are named as signals: "qpos.3". */
     TN_QVEL = 1,
     TN_ACT = 2,
-    TN_CTRL = 3,
+    TN_CTRL = 3, /* The actuators' controls, and then any inputs that have been added: nu in all. */
     TN_BODY = 4, /* Body 0 is the world. An element without a name goes by its index. */
     TN_JOINT = 5,
     TN_GEOM = 6,
@@ -41,6 +41,7 @@ typedef enum {
     /* The model's own file, its includes, and the meshes and other assets that they name and that exist.
      * The name is an absolute path without links. */
     TN_FILE = 17,
+    TN_INPUT = 18, /* Those inputs alone; see inputs.h. */
 } tn_kind;
 
 /* Read an MJCF file, or MJCF text. */
@@ -70,7 +71,8 @@ TN_API tn_status tn_model_set(tn_model *model, const char *parameter, double val
 TN_API tn_law tn_model_law(const tn_model *model);
 TN_API tn_status tn_model_set_law(tn_model *model, tn_law law, tn_error *err);
 
-/* The state and controls of a keyframe, or the reference pose at rest if key is NULL. ctrl may be NULL. */
+/* The state and controls of a keyframe, or the reference pose at rest if key is NULL. ctrl may be NULL.
+ * The keyframe's mocap poses are controls too, and need tn_model_add_key_inputs. */
 TN_API tn_status tn_model_start(const tn_model *model, const char *key, double *state, double *ctrl,
                                 tn_error *err);
 /* Move state along tangent. Rotations turn about axes of the body's own frame. */

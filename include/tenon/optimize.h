@@ -35,7 +35,7 @@ typedef struct {
     tn_cost *cost;
     void *cost_user;
     const double *start; /* A state, or NULL for the reference pose. */
-    const double *guess; /* [steps][nu], or NULL for zeros. */
+    const double *guess; /* [steps][nu], or NULL for zeros. Its inputs are known, and the plan keeps them. */
     /* If above 0, only improve the guess, by at most this many iterations, as receding-horizon control needs.
      */
     int refine_iterations;

@@ -24,9 +24,9 @@ TN_API tn_status tn_run_controls(const tn_model *model, const tn_run *run, int s
 /* Write a snapshot that also holds the run's time, its controls and its place in its schedule. */
 TN_API tn_status tn_run_save(const tn_sim *sim, const double *state, const tn_run *run, const char *path,
                              tn_error *err);
-/* Read any snapshot; set run->ctrl and run->schedule first. A schedule that holds the rows that the saved run
- * has used goes on after them, and any other starts at its first row. If the snapshot holds no run, the time
- * is 0 and ctrl stays as it is. */
+/* Read any snapshot; add its inputs to the model, and set run->ctrl and run->schedule, first. A schedule that
+ * holds the rows that the saved run has used goes on after them, and any other starts at its first row. If
+ * the snapshot holds no run, the time is 0 and ctrl stays as it is. */
 TN_API tn_status tn_run_load(tn_sim *sim, double *state, tn_run *run, const char *path, tn_error *err);
 
 #endif

@@ -103,6 +103,8 @@ TN_API tn_status tn_sim_signal(tn_sim *sim, const double *state, const double *c
 
 /* Move qpos by the least mass-weighted amount that leaves no geoms overlapping. */
 TN_API tn_status tn_separate(tn_sim *sim, double *state, tn_error *err);
+/* The same, with the mocap poses in ctrl[nu]. */
+TN_API tn_status tn_separate_under(tn_sim *sim, double *state, const double *ctrl, tn_error *err);
 
 /* A snapshot holds a state and the warm start, so a run resumed from it repeats bit for bit. */
 TN_API tn_status tn_snapshot_save(const tn_sim *sim, const double *state, const char *path, tn_error *err);

@@ -9,6 +9,7 @@
 #include "geometry.h"
 #include "gradient.h"
 #include "identify.h"
+#include "inputs.h"
 #include "linearize.h"
 #include "model.h"
 #include "optimize.h"

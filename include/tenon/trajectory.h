@@ -37,8 +37,9 @@ TN_API tn_status tn_trajectory_save(const tn_trajectory *trajectory, const char 
  * that it stands for. */
 TN_API tn_status tn_trajectory_start(const tn_model *model, const tn_trajectory *trajectory, double *state,
                                      tn_error *err);
-/* Overwrite the entries of controls[steps][nu] that the ctrl columns give. Step 0 is at the first row's
- * time; a value holds until the next one in its column, the first from step 0, and the last holds on. */
+/* Overwrite the entries of controls[steps][nu] that the columns of controls and inputs give. Step 0 is at the
+ * first row's time; a value holds until the next one in its column, the first from step 0, and the last holds
+ * on. The model must take those inputs; see inputs.h. */
 TN_API tn_status tn_trajectory_controls(const tn_model *model, const tn_trajectory *trajectory, int steps,
                                         double *controls, tn_error *err);
 

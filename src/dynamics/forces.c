@@ -1,6 +1,7 @@
 #include "dynamics/forces.h"
 
 #include "dynamics/actuation.h"
+#include "dynamics/applied.h"
 #include "dynamics/armature.h"
 #include "dynamics/damping.h"
 #include "dynamics/delay.h"
@@ -35,6 +36,7 @@ bool tn_forces_compute(tn_forces *forces, const tn_kinematics *kinematics, const
     if (!tn_add_drag(forces, arena) || !tn_add_compensation(forces, arena) ||
         !tn_add_actuation(forces, arena))
         return false;
+    if (model->taken_input_count > 0 && !tn_add_outside_forces(forces, arena)) return false;
     tn_withdraw_row_dampers(forces);
     return true;
 }

@@ -39,7 +39,8 @@ typedef struct {
     tn_real *joint_demands;              /* [nv]: the actuators' force, before the joints' ranges. */
     tn_real *actuation;                  /* [nv]: and after. */
 
-    tn_real *applied; /* [nv]: actuation and passive forces, but for dampers that are constraint rows. */
+    tn_real
+        *applied; /* [nv]: actuation, passive and outside forces, but for dampers that are constraint rows. */
 } tn_forces;
 
 /* At the state that starts at kinematics->qpos. The inputs must outlive the result. False if memory runs out.

@@ -1,5 +1,7 @@
 #include "dynamics/kinematics.h"
 
+#include "dynamics/mocap.h"
+
 /* Most frames have their parent's axes, and most joints sit at their body's origin. */
 static inline bool is_zero(tn_vec3 a) {
     return tn_all(tn_vec3_is_zero(a));
@@ -63,6 +65,10 @@ static void place_body(const tn_kinematics *kinematics, int index) {
         place_free_body(kinematics, joints);
         return;
     }
+    if (body->mocap && kinematics->model->takes[TN_INPUT_POSE]) {
+        tn_place_mocap_body(kinematics, index);
+        return;
+    }
     const tn_pose *parent = &kinematics->bodies[body->parent];
     tn_pose *pose = &kinematics->bodies[index];
     tn_quat orientation = kinematics->orientations[body->parent];
@@ -114,9 +120,9 @@ static inline void set_inertia(tn_inertia *restrict inertia, const tn_body *body
     *inertia = (tn_inertia){body->mass, moment, diagonal, products};
 }
 
-bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
-                           tn_arena *arena) {
-    *kinematics = (tn_kinematics){.model = model, .qpos = qpos};
+bool tn_kinematics_under(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
+                         const tn_real *ctrl, tn_arena *arena) {
+    *kinematics = (tn_kinematics){.model = model, .qpos = qpos, .ctrl = ctrl};
     kinematics->bodies = tn_arena_array(arena, tn_pose, model->body_count);
     kinematics->orientations = tn_arena_array(arena, tn_quat, model->body_count);
     kinematics->joints = tn_arena_array(arena, tn_joint_frame, model->joint_count);

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const tn_model *model;
     const tn_real *qpos;
+    const tn_real *ctrl; /* The row of controls, for its inputs; may be NULL. */
     tn_pose *bodies;
     tn_quat *orientations;  /* Of the bodies. */
     tn_joint_frame *joints; /* Not set for free joints. */
@@ -25,9 +26,14 @@ typedef struct {
     tn_inertia *inertias;   /* Of moving bodies only. */
 } tn_kinematics;
 
-/* False if memory runs out. qpos must outlive the result. */
-bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
-                           tn_arena *arena);
+/* False if memory runs out. qpos and ctrl must outlive the result. */
+bool tn_kinematics_under(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
+                         const tn_real *ctrl, tn_arena *arena);
+/* With mocap bodies in the poses of their parameters. */
+static inline bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model,
+                                         const tn_real *qpos, tn_arena *arena) {
+    return tn_kinematics_under(kinematics, model, qpos, NULL, arena);
+}
 
 /* Only the search for contacts needs all geoms. False if memory runs out. */
 bool tn_place_geoms(tn_kinematics *kinematics, tn_arena *arena);

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "io/trajectory.h"
-#include "model/model.h"
+#include "model/inputs.h"
 
 /* A whole number, unless the time step has changed during the run. */
 static double steps_in(const tn_model *model, double time) {
@@ -32,8 +32,14 @@ tn_status tn_run_controls(const tn_model *model, const tn_run *run, int steps, d
                           tn_error *err) {
     TN_TRY(tn_run_check(run, err));
     TN_TRY(tn_controls_check(model, steps, controls, err));
-    for (size_t i = 0; i < (size_t)steps * (size_t)model->nu; i++)
-        controls[i] = run->ctrl ? run->ctrl[i % (size_t)model->nu] : 0;
+    const size_t count = (size_t)tn_control_count(model);
+    for (int step = 0; count > 0 && step < steps; step++) {
+        double *row = controls + step * count;
+        if (run->ctrl)
+            tn_stop_mocap_bodies(model, memmove(row, run->ctrl, count * sizeof *row));
+        else
+            tn_controls_at_rest(model, row);
+    }
     if (!run->schedule) return TN_OK;
     return tn_trajectory_controls_from(model, run->schedule, steps_in(model, run->time - run->schedule_start),
                                        steps, controls, err);
@@ -48,9 +54,10 @@ tn_status tn_run_checksum(const tn_model *model, const tn_run *run, uint64_t *ch
     for (int row = 0; status == TN_OK && tn_row_is_due(model, schedule, row, last_step); row++) {
         for (int column = 0; column < schedule->columns; column++) {
             const tn_signal *signal = &model->signals[signals[column]];
-            const double cell[] = {schedule->times[row], signal->index,
+            const double cell[] = {schedule->times[row],
+                                   signal->type == TN_SIGNAL_INPUT ? -1 - signal->index : signal->index,
                                    tn_trajectory_cell(schedule, row, column)};
-            if (signal->type != TN_SIGNAL_CTRL || isnan(cell[2])) continue;
+            if (!tn_signal_is_given(signal) || isnan(cell[2])) continue;
             unsigned char bytes[sizeof cell];
             memcpy(bytes, cell, sizeof cell);
             uint64_t hash = TN_EMPTY_HASH;

@@ -4,12 +4,14 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tenon/inputs.h>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "io/file.h"
 #include "io/json.h"
 #include "io/run.h"
+#include "model/inputs.h"
 #include "model/state.h"
 #include "shapes/descriptor.h"
 #include "step/step.h"
@@ -17,8 +19,8 @@
 static const char FORMAT[] = "tenon snapshot";
 static const char *const CONSTRAINT_NAMES[TN_CONSTRAINT_KINDS] = {
     "equality", "dof friction", "tendon friction", "joint limit", "tendon limit"};
-/* Version 2 added the member "run". */
-enum { VERSION = 2, FINGERPRINT_SIZE = 17 };
+/* Version 2 added the member "run", and 3 its "inputs". A snapshot without those is written as version 2. */
+enum { VERSION = 3, VERSION_WITHOUT_INPUTS = 2, FINGERPRINT_SIZE = 17 };
 
 /* The characters of a name, a separator and two small numbers. */
 static uint64_t hash_element(uint64_t hash, const char *name, int kind, int owner) {
@@ -93,17 +95,25 @@ static bool write_json(FILE *file, const void *content) {
     return json_dumpf(content, file, JSON_INDENT(1)) == 0 && fputc('\n', file) != EOF;
 }
 
+static json_t *pack_inputs(const tn_model *model, const double *ctrl) {
+    json_t *object = json_object();
+    for (int i = model->nu; i < tn_control_count(model); i++)
+        object = with_member(object, tn_model_name(model, TN_CTRL, i), json_real(ctrl[i]));
+    return object;
+}
+
 /* The controls are those of the next step. */
 static tn_status add_run(json_t *root, const tn_model *model, const double *state, const tn_run *run,
                          tn_error *err) {
     uint64_t checksum = 0;
     char text[FINGERPRINT_SIZE];
     if (run->schedule) TN_TRY(tn_run_checksum(model, run, &checksum, err));
-    double *ctrl = calloc((size_t)model->nu + 1, sizeof *ctrl);
+    double *ctrl = calloc((size_t)tn_control_count(model) + 1, sizeof *ctrl);
     tn_status status = ctrl ? tn_run_controls(model, run, 1, ctrl, err) : tn_out_of_memory(err);
     if (status == TN_OK) status = tn_state_check(model, state, ctrl, err);
     if (status == TN_OK) {
         json_t *packed = json_pack("{s:f, s:o}", "time", run->time, "ctrl", pack_numbers(ctrl, model->nu));
+        if (model->taken_input_count > 0) packed = with_member(packed, "inputs", pack_inputs(model, ctrl));
         if (run->schedule)
             packed = with_member(
                 packed, "schedule",
@@ -120,8 +130,9 @@ static tn_status save(const tn_sim *sim, const double *state, const tn_run *run,
     if (!sim || !path) return tn_fail(err, TN_BAD_INPUT, "the workspace or the path is NULL");
     TN_TRY(tn_state_check(sim->model, state, NULL, err));
     char text[FINGERPRINT_SIZE];
+    const int version = run && sim->model->taken_input_count > 0 ? VERSION : VERSION_WITHOUT_INPUTS;
     json_t *root =
-        json_pack("{s:s, s:i, s:s, s:o, s:o, s:o}", "format", FORMAT, "version", VERSION, "model",
+        json_pack("{s:s, s:i, s:s, s:o, s:o, s:o}", "format", FORMAT, "version", version, "model",
                   fingerprint(text, sim->model), "state", pack_numbers(state, tn_state_size(sim->model)),
                   "restraints", pack_constraints(sim->cache), "contacts", pack_contacts(sim->cache));
     if (!root) return tn_out_of_memory(err);
@@ -238,6 +249,31 @@ static tn_status unpack(tn_json_file *file, const tn_model *model, double *state
     return unpack_constraints(file, cache, err);
 }
 
+static tn_status check_inputs(const json_t *inputs, tn_error *err) {
+    return !inputs || json_is_object(inputs)
+               ? TN_OK
+               : tn_fail(err, TN_BAD_INPUT, "'inputs' must be an object of names and numbers");
+}
+
+/* `inputs` may be NULL. */
+static tn_status unpack_inputs(json_t *inputs, const tn_model *model, double *ctrl, tn_error *err) {
+    TN_TRY(check_inputs(inputs, err));
+    for (void *entry = json_object_iter(inputs); entry; entry = json_object_iter_next(inputs, entry)) {
+        const char *name = json_object_iter_key(entry);
+        int index;
+        TN_TRY(tn_model_find(model, TN_SIGNAL, name, &index, err));
+        if (tn_model_find(model, TN_INPUT, name, &index, NULL) != TN_OK)
+            return tn_fail(err, TN_BAD_INPUT,
+                           "the model does not take the input %s; call tn_model_add_snapshot_inputs before "
+                           "counting the controls",
+                           name);
+        const json_t *value = json_object_iter_value(entry);
+        if (!json_is_number(value)) return tn_fail(err, TN_BAD_INPUT, "'%s' must be a number", name);
+        ctrl[model->nu + index] = json_number_value(value);
+    }
+    return TN_OK;
+}
+
 /* `packed` may be NULL. */
 static tn_status unpack_run(json_t *packed, const tn_model *model, tn_run *run, tn_error *err) {
     run->time = run->schedule_start = run->left_schedule = 0;
@@ -251,7 +287,9 @@ static tn_status unpack_run(json_t *packed, const tn_model *model, tn_run *run, 
                    ? tn_out_of_memory(err)
                    : tn_fail(err, TN_BAD_INPUT, "run: %s", problem.text);
     TN_TRY(tn_run_check(run, err));
+    tn_controls_at_rest(model, run->ctrl);
     TN_TRY(unpack_numbers(ctrl, "ctrl", run->ctrl, model->nu, err));
+    TN_TRY(unpack_inputs(json_object_get(packed, "inputs"), model, run->ctrl, err));
     uint64_t checksum = 0;
     char text[FINGERPRINT_SIZE];
     if (used && run->schedule) TN_TRY(tn_run_checksum(model, run, &checksum, err));
@@ -263,7 +301,7 @@ static tn_status unpack_run(json_t *packed, const tn_model *model, tn_run *run, 
 
 /* Nothing of the caller's changes until all has been read. `run` may be NULL. */
 static tn_status restore(tn_json_file *file, tn_sim *sim, double *state, tn_run *run, tn_error *err) {
-    const size_t size = (size_t)tn_state_size(sim->model), nu = (size_t)sim->model->nu;
+    const size_t size = (size_t)tn_state_size(sim->model), nu = (size_t)tn_control_count(sim->model);
     double *loaded = calloc(size + nu + 1, sizeof *loaded);
     if (!loaded) return tn_out_of_memory(err);
     tn_run resumed = {.size = sizeof resumed, .ctrl = loaded + size, .schedule = run ? run->schedule : NULL};
@@ -285,12 +323,32 @@ static tn_status restore(tn_json_file *file, tn_sim *sim, double *state, tn_run 
 static tn_status load(tn_sim *sim, double *state, tn_run *run, const char *path, tn_error *err) {
     if (!sim || !state || !path)
         return tn_fail(err, TN_BAD_INPUT, "the workspace, the state or the path is NULL");
-    if (run && !run->ctrl && sim->model->nu > 0)
+    if (run && !run->ctrl && tn_control_count(sim->model) > 0)
         return tn_fail(err, TN_BAD_INPUT, "run.ctrl is NULL; give room for the controls");
     tn_json_file file;
     tn_status status = tn_json_read(path, &file, err);
     if (status == TN_OK) {
         status = restore(&file, sim, state, run, err);
+        if (status != TN_OK) tn_json_blame(&file, path, err);
+    }
+    tn_json_close(&file);
+    return status;
+}
+
+static tn_status add_inputs(tn_json_file *file, tn_model *model, tn_error *err) {
+    json_t *inputs = json_object_get(tn_json_member(file, "run"), "inputs");
+    TN_TRY(check_inputs(inputs, err));
+    for (void *entry = json_object_iter(inputs); entry; entry = json_object_iter_next(inputs, entry))
+        TN_TRY(tn_model_add_input(model, json_object_iter_key(entry), err));
+    return TN_OK;
+}
+
+tn_status tn_model_add_snapshot_inputs(tn_model *model, const char *path, tn_error *err) {
+    if (!model || !path) return tn_fail(err, TN_BAD_INPUT, "the model or the path is NULL");
+    tn_json_file file;
+    tn_status status = tn_json_read(path, &file, err);
+    if (status == TN_OK) {
+        status = add_inputs(&file, model, err);
         if (status != TN_OK) tn_json_blame(&file, path, err);
     }
     tn_json_close(&file);

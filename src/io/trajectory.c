@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "io/trajectory_inputs.h"
 #include "io/trajectory_names.h"
 #include "model/state.h"
 
@@ -81,12 +82,14 @@ tn_status tn_trajectory_check_rows(const tn_model *model, const tn_trajectory *t
                                    int *bad_row, tn_error *err) {
     *bad_row = -1;
     if (trajectory->rows == 0) return tn_fail(err, TN_BAD_INPUT, "there are no rows of data");
-    double *state = calloc((size_t)tn_state_size(model) + 1, sizeof *state);
+    double *state = calloc((size_t)tn_state_size(model) + model->input_count + 1, sizeof *state);
     if (!state) return tn_out_of_memory(err);
     tn_status status = TN_OK;
     for (int row = 0; row < trajectory->rows && status == TN_OK; row++) {
         status = check_numbers(trajectory, row, err);
         if (status == TN_OK) status = check_quaternions(model, trajectory, signals, row, state, err);
+        if (status == TN_OK && model->mocap_count > 0)
+            status = tn_check_pose_row(model, trajectory, signals, row, state + tn_state_size(model), err);
         if (status != TN_OK) *bad_row = row;
     }
     free(state);
@@ -102,6 +105,7 @@ tn_status tn_trajectory_bind(const tn_model *model, const tn_trajectory *traject
     for (int column = 0; column < trajectory->columns && status == TN_OK; column++)
         status = tn_column_bind(&binder, trajectory->names[column], &signals[column], err);
     tn_column_binder_free(&binder);
+    if (status == TN_OK) status = tn_check_pose_columns(model, signals, trajectory->columns, err);
     if (status == TN_OK) status = tn_trajectory_check_rows(model, trajectory, signals, &bad_row, err);
     if (bad_row >= 0) tn_error_prefix(err, "row %d: ", bad_row);
     if (status != TN_OK) tn_error_prefix(err, "%s: ", tn_trajectory_source(trajectory));
@@ -126,7 +130,7 @@ static void hold_column(const tn_model *model, const tn_trajectory *trajectory, 
         for (; tn_row_is_due(model, trajectory, row, first_step + step); row++)
             if (tn_row_has_values(trajectory, row, &column, 1))
                 held = tn_trajectory_cell(trajectory, row, column);
-        control[(size_t)step * (size_t)model->nu] = held;
+        control[(size_t)step * (size_t)tn_control_count(model)] = held;
     }
 }
 
@@ -134,19 +138,46 @@ tn_status tn_controls_check(const tn_model *model, int steps, const double *cont
     if (!model) return tn_fail(err, TN_BAD_INPUT, "the model is NULL");
     if (steps < 0) return tn_fail(err, TN_BAD_INPUT, "steps is %d; give 0 or more", steps);
     if (steps > TN_MAX_STEPS) return tn_past_limit(err, TN_MAX_STEPS, "steps");
-    if (model->nu > 0 && steps > 0 && !controls) return tn_fail(err, TN_BAD_INPUT, "controls is NULL");
+    if (tn_control_count(model) > 0 && steps > 0 && !controls)
+        return tn_fail(err, TN_BAD_INPUT, "controls is NULL");
     return TN_OK;
+}
+
+static tn_status check_taken(const tn_model *model, const tn_trajectory *trajectory, const int *signals,
+                             tn_error *err) {
+    for (int column = 0; column < trajectory->columns; column++) {
+        const tn_input *input = tn_signal_input(model, signals[column]);
+        if (input && input->column < 0 && tn_trajectory_first_row(trajectory, &column, 1) >= 0)
+            return tn_fail(err, TN_BAD_INPUT,
+                           "%s: the model does not take the input %s; call tn_model_add_trajectory_inputs "
+                           "before counting the controls",
+                           tn_trajectory_source(trajectory), model->text + input->name);
+    }
+    return TN_OK;
+}
+
+/* A mocap body ends each step in the pose of the next, unless a column of its own says otherwise. */
+static void hold_columns(const tn_model *model, const tn_trajectory *trajectory, const int *signals,
+                         double first_step, int steps, double *controls) {
+    for (int column = 0; column < trajectory->columns; column++) {
+        const tn_input *input = tn_signal_input(model, signals[column]);
+        if (input && input->kind == TN_INPUT_POSE && !tn_is_next_pose(input) &&
+            input[TN_POSE_SIZE].column >= 0)
+            hold_column(model, trajectory, column, first_step + 1, steps,
+                        controls + input[TN_POSE_SIZE].column);
+    }
+    for (int column = 0; column < trajectory->columns; column++) {
+        const int place = tn_signal_column(model, &model->signals[signals[column]]);
+        if (place >= 0) hold_column(model, trajectory, column, first_step, steps, controls + place);
+    }
 }
 
 tn_status tn_trajectory_controls_from(const tn_model *model, const tn_trajectory *trajectory,
                                       double first_step, int steps, double *controls, tn_error *err) {
     int *signals = NULL;
-    const tn_status status = tn_trajectory_bind_new(model, trajectory, &signals, err);
-    for (int column = 0; status == TN_OK && steps > 0 && column < trajectory->columns; column++) {
-        const tn_signal *signal = &model->signals[signals[column]];
-        if (signal->type == TN_SIGNAL_CTRL)
-            hold_column(model, trajectory, column, first_step, steps, controls + signal->index);
-    }
+    tn_status status = tn_trajectory_bind_new(model, trajectory, &signals, err);
+    if (status == TN_OK) status = check_taken(model, trajectory, signals, err);
+    if (status == TN_OK && steps > 0) hold_columns(model, trajectory, signals, first_step, steps, controls);
     free(signals);
     return status;
 }

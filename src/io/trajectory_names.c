@@ -11,8 +11,10 @@ static const char *const SHORT_NAMES[] = {"x",  "y",  "z",  "qw", "qx", "qy", "q
                                           "vx", "vy", "vz", "wx", "wy", "wz"};
 enum { FREE_QPOS_COUNT = 7 };
 
-static const char *const ARRAYS[] = {"qpos", "qvel", "act", "ctrl"};
-static const char *const ELEMENTS[] = {"joint", "body", "site", "sensor"};
+static const char *const ARRAYS[] = {"qpos", "qvel", "act", "ctrl", "qfrc"};
+static const char *const ELEMENTS[] = {"joint", "body", "site", "sensor", "mocap"};
+/* However these go on, they are meant as inputs. */
+static const char *const INPUTS[] = {"xfrc", "qfrc_applied", "mocap_pos", "mocap_quat"};
 static const char SEPARATORS[] = " \t._";
 static const char *const SI_UNITS[] = {
     "",      "-",   "1",    "s",     "sec",         "seconds",   "m",       "rad",           "m/s",
@@ -87,6 +89,8 @@ bool tn_column_looks_like_signal(const char *name) {
         const char *rest = after_prefix(name, ELEMENTS[i]);
         if (rest && *rest == '.') return true;
     }
+    for (int i = 0; i < TN_COUNT_OF(INPUTS); i++)
+        if (after_prefix(name, INPUTS[i])) return true;
     return false;
 }
 
@@ -196,8 +200,11 @@ static tn_status refuse_unknown(const tn_model *model, const char *name, tn_erro
 
 tn_status tn_column_find(tn_column_binder *binder, const char *name, int *signal, tn_error *err) {
     TN_TRY(blame_column(find_signal(binder, name, signal, err), name, err));
-    return *signal < 0 && tn_column_looks_like_signal(name) ? refuse_unknown(binder->model, name, err)
-                                                            : TN_OK;
+    if (*signal >= 0) return TN_OK;
+    return tn_column_looks_like_signal(name) ||
+                   (binder->model->mocap_count > 0 && after_prefix(name, "mocap"))
+               ? refuse_unknown(binder->model, name, err)
+               : TN_OK;
 }
 
 tn_status tn_column_bind(tn_column_binder *binder, const char *name, int *signal, tn_error *err) {

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "io/file.h"
 #include "io/trajectory.h"
+#include "io/trajectory_inputs.h"
 #include "io/trajectory_names.h"
 #include "io/trajectory_rows.h"
 
@@ -173,6 +174,7 @@ static tn_status read_header(reader *r, tn_error *err) {
     if (r->signals.count == 0)
         return tn_fail(err, TN_BAD_INPUT, "no column is a signal of the model, such as qpos.0");
     r->rows.starts_with_text = r->time_cell != 0 && r->cells.items[0] != 0;
+    TN_TRY(tn_check_pose_columns(r->binder.model, r->signals.items, r->signals.count, err));
     return check_bare_w(r, err);
 }
 

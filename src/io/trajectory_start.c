@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "io/trajectory.h"
 #include "io/trajectory_names.h"
+#include "model/inputs.h"
 #include "model/state.h"
 #include "step/sensor.h"
 
@@ -62,7 +63,7 @@ static tn_status find_columns(const start_reader *r, tn_error *err) {
     if (!any) return tn_fail(err, TN_BAD_INPUT, "no column has a value to start from");
     for (int column = 0; column < trajectory->columns; column++) {
         const tn_signal *signal = &r->model->signals[r->signals[column]];
-        if (signal->type == TN_SIGNAL_STATE || signal->type == TN_SIGNAL_CTRL) continue;
+        if (signal->type == TN_SIGNAL_STATE || tn_signal_is_given(signal)) continue;
         const int missing = missing_for(r, signal);
         if (missing >= 0 && tn_trajectory_first_row(trajectory, &column, 1) >= 0)
             return tn_fail(

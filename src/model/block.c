@@ -37,6 +37,9 @@ static const array_layout ARRAYS[] = {
     {ARRAY(hull_words, hull_word_count, double), UNNAMED, false},
     {ARRAY(keys, key_count, tn_key), TN_KEY, false},
     {ARRAY(key_values, key_value_count, double), UNNAMED, false},
+    {ARRAY(key_poses, key_pose_count, double), UNNAMED, false},
+    {ARRAY(inputs, input_count, tn_input), UNNAMED, false},
+    {ARRAY(taken_inputs, input_count, int), UNNAMED, false},
     {ARRAY(signals, signal_count, tn_signal), TN_SIGNAL, false},
     {ARRAY(parameters, parameter_count, tn_parameter), TN_PARAMETER, false},
     {ARRAY(notices, notice_count, tn_notice), TN_NOTICE, false},
@@ -102,7 +105,8 @@ int tn_model_count(const tn_model *model, tn_kind kind) {
     case TN_QPOS: return model->nq;
     case TN_QVEL: return model->nv;
     case TN_ACT: return model->na;
-    case TN_CTRL: return model->nu;
+    case TN_CTRL: return tn_control_count(model);
+    case TN_INPUT: return model->taken_input_count;
     case TN_NOTICE: return model->notice_count + (tn_law_notice(model) != NULL);
     default: return array_of(kind) ? array_count(model, array_of(kind)) : 0;
     }
@@ -111,6 +115,8 @@ int tn_model_count(const tn_model *model, tn_kind kind) {
 void *tn_model_element(const tn_model *model, tn_kind kind, int index) {
     const array_layout *array = array_of(kind);
     if (array) return array_start(model, array) + (size_t)index * array->item_size;
+    if (kind == TN_INPUT) return &model->inputs[model->taken_inputs[index]];
+    if (kind == TN_CTRL && index >= model->nu) return tn_model_element(model, TN_INPUT, index - model->nu);
     for (tn_kind earlier = TN_QPOS; earlier < kind; earlier++) index += tn_model_count(model, earlier);
     return &model->signals[index];
 }

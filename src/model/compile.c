@@ -200,6 +200,29 @@ static tn_status normalise_key(const tn_model *model, double *qpos, int given, t
     return TN_OK;
 }
 
+/* Copy `size` numbers for each of the leading mocap bodies, to `part` of its pose. */
+static tn_status copy_key_poses(const tn_model *model, const char *attribute, tn_numbers given, int size,
+                                double *part, tn_error *err) {
+    if (given.count % size != 0 || given.count > size * model->mocap_count)
+        return tn_fail(err, TN_BAD_INPUT,
+                       "%s has %d numbers; give %d for each of the model's %d mocap bodies", attribute,
+                       given.count, size, model->mocap_count);
+    for (int first = 0; first < given.count; first += size, part += TN_POSE_SIZE) {
+        memcpy(part, given.values + first, (size_t)size * sizeof *part);
+        if (size == 4 && !tn_can_normalise(tn_quat_norm(tn_quat_load(part))))
+            tn_quat_store(part, tn_quat_identity());
+    }
+    return TN_OK;
+}
+
+static tn_status finish_key_poses(const tn_model *model, const tn_draft_key *given, tn_error *err) {
+    const int count = model->mocap_count * TN_POSE_SIZE;
+    double *poses = model->key_poses + given->item.index * count;
+    for (int i = 0; i < count; i++) poses[i] = NAN;
+    TN_TRY(copy_key_poses(model, "mpos", given->mocap_pos, 3, poses, err));
+    return copy_key_poses(model, "mquat", given->mocap_quat, 4, poses + TN_POSE_QUAT, err);
+}
+
 static tn_status finish_key(compiler *c, const void *element) {
     const tn_draft_key *given = element;
     tn_key *key = &c->model.keys[given->item.index];
@@ -216,17 +239,21 @@ static tn_status finish_key(compiler *c, const void *element) {
         if (numbers.count > 0) memcpy(values, numbers.values, (size_t)numbers.count * sizeof *values);
         values += room;
     }
+    TN_TRY(finish_key_poses(&c->model, given, c->err));
     return normalise_key(&c->model, c->model.key_values + key->first_value, key->qpos_given, c->err);
 }
 
 static tn_status compile_keys(compiler *c) {
     tn_model *model = &c->model;
     model->key_count = c->draft->keys.count;
-    const int key_size = tn_state_size(model) + model->nu;
+    const int pose_size = model->mocap_count * TN_POSE_SIZE,
+              key_size = tn_state_size(model) + model->nu + pose_size;
     if (key_size > 0 && model->key_count > TN_MAX_KEY_VALUES / key_size)
         return tn_past_limit_at(c->err, c->draft->keys.items[TN_MAX_KEY_VALUES / key_size].item.origin,
                                 TN_MAX_KEY_VALUES, "numbers in all keyframes, written out in full");
-    model->key_value_count = model->key_count * key_size;
+    model->key_value_count = model->key_count * (key_size - pose_size);
+    model->key_pose_count = model->key_count * pose_size;
+    model->key_poses = tn_arena_array(&c->arena, double, model->key_pose_count);
     model->keys = tn_arena_array(&c->arena, tn_key, model->key_count);
     model->key_values = tn_arena_zeros(&c->arena, double, model->key_value_count);
     if (c->arena.failed) return tn_out_of_memory(c->err);

@@ -113,7 +113,8 @@ typedef struct {
 
 typedef struct {
     tn_draft_item item;
-    tn_numbers given[TN_CTRL + 1]; /* The leading entries of qpos, qvel, act and ctrl. */
+    tn_numbers given[TN_CTRL + 1];    /* The leading entries of qpos, qvel, act and ctrl. */
+    tn_numbers mocap_pos, mocap_quat; /* Those of the leading mocap bodies. */
 } tn_draft_key;
 
 typedef enum { TN_FROM_GEOMS_NEVER, TN_FROM_GEOMS_ALWAYS, TN_FROM_GEOMS_UNLESS_GIVEN } tn_inertia_source;

@@ -17,7 +17,8 @@ typedef struct {
     /* The choice of integrator. The conserving one puts all damping and stiff springs inside the solve, and
      * keeps the energy of free motion. Otherwise the model's own integrator runs, as in MuJoCo. */
     bool conserving;
-    bool restitution; /* Fast points bounce. It needs both of the above. */
+    bool restitution;    /* Fast points bounce. It needs both of the above. */
+    bool mocap_velocity; /* A mocap body moves during a step, to its next pose. Otherwise it stands still. */
 
     /* Its rows: */
     bool reads_solref;     /* A contact's come from solref, solimp and margin; else from stiffness and

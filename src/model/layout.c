@@ -87,6 +87,7 @@ static void link_trees(tn_model *model) {
     for (int b = 1; b < model->body_count; b++) {
         tn_body *body = &model->bodies[b];
         const tn_body *parent = &model->bodies[body->parent];
+        if (body->mocap) body->mocap = ++model->mocap_count;
         body->weld = body->joint_count > 0 || body->mocap ? b : parent->weld;
         body->last_dof = parent->last_dof;
         body->tree = parent->tree;

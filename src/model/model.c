@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
+#include "model/inputs.h"
 #include "model/law.h"
 #include "model/state.h"
 
@@ -42,6 +43,8 @@ tn_status tn_model_start(const tn_model *model, const char *key, double *state, 
     tn_reference_qpos(model, state);
     if (values) memcpy(state, values, (size_t)model->keys[index].qpos_given * sizeof *state);
     for (int i = model->nq; i < size; i++) state[i] = values ? values[i] : 0;
-    for (int i = 0; ctrl && i < model->nu; i++) ctrl[i] = values ? values[size + i] : 0;
-    return TN_OK;
+    if (ctrl) tn_controls_at_rest(model, ctrl);
+    if (!ctrl || !values) return TN_OK;
+    memcpy(ctrl, values + size, (size_t)model->nu * sizeof *ctrl);
+    return tn_apply_key_poses(model, index, ctrl, err);
 }

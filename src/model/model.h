@@ -16,6 +16,7 @@
 #include "model/actuator.h"
 #include "model/common.h"
 #include "model/equality.h"
+#include "model/input.h"
 #include "model/sensor.h"
 #include "model/tendon.h"
 #include "shapes/types.h"
@@ -71,11 +72,11 @@ typedef struct {
     int name;
     int parent;
     int first_joint, joint_count;
-    bool mocap;            /* A child of the world, without joints, that its user moves. */
-    int weld;              /* The nearest mocap body or body with a joint, from this one up; else 0. */
-    int last_dof;          /* The last dof that moves this body, or -1. */
-    int tree;              /* -1 if fixed to the world. */
-    tn_placement frame;    /* In the parent. */
+    int mocap;          /* Counts from 1 the jointless children of the world that the user moves; else 0. */
+    int weld;           /* The nearest mocap body or body with a joint, from this one up; else 0. */
+    int last_dof;       /* The last dof that moves this body, or -1. */
+    int tree;           /* -1 if fixed to the world. */
+    tn_placement frame; /* In the parent. */
     tn_placement inertial; /* Centre of mass and principal axes. */
     tn_real mass;
     tn_real inertia[3];
@@ -179,6 +180,7 @@ typedef struct {
 typedef enum {
     TN_SIGNAL_STATE,         /* state[index] */
     TN_SIGNAL_CTRL,          /* ctrl[index] */
+    TN_SIGNAL_INPUT,         /* inputs[index] */
     TN_SIGNAL_BODY_POSITION, /* A world coordinate of the origin of body `index`. */
     TN_SIGNAL_SITE_POSITION, /* The same of a site. */
     TN_SIGNAL_SENSOR,        /* A component of sensor `index`. */
@@ -248,7 +250,10 @@ struct tn_model {
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
         sensor_count;
     int tendon_wrap_count, tendon_dof_count;
-    int mass_entries; /* Nonzeros in the mass matrix's lower triangle. */
+    int mocap_count, key_pose_count;
+    int input_count, taken_input_count; /* That it could take, and that it does. */
+    bool takes[TN_INPUT_KINDS];         /* Whether it takes any of a kind. */
+    int mass_entries;                   /* Nonzeros in the mass matrix's lower triangle. */
     int hull_word_count, key_value_count, notice_count, file_count, name_cell_count, text_size;
     int document; /* The MJCF that the model was read from, as an offset into text. */
     int folder;   /* Likewise, the folder that its assets' paths start from. */
@@ -272,6 +277,9 @@ struct tn_model {
     double *hull_words; /* The tn_hull blocks of the meshes that collide. */
     tn_key *keys;
     double *key_values;
+    double *key_poses; /* [key_count][mocap_count][TN_POSE_SIZE]; NaN where a keyframe gives none. */
+    tn_input *inputs;  /* See model/inputs.h. */
+    int *taken_inputs; /* In the order of their columns. There is room for all. */
     tn_signal *signals;
     tn_parameter *parameters;
     tn_notice *notices;
@@ -310,6 +318,10 @@ const double *tn_ctrl_range(const tn_plain_model *model, int ctrl);
 
 static inline int tn_state_size(const tn_model *model) {
     return model->nq + model->nv + model->na;
+}
+/* Of a row of controls, which the API calls nu: the actuators', and then the inputs. */
+static inline int tn_control_count(const tn_model *model) {
+    return model->nu + model->taken_input_count;
 }
 static inline int tn_tangent_size(const tn_model *model) {
     return 2 * model->nv + model->na;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "model/block.h"
+#include "model/inputs.h"
 #include "model/parameters.h"
 #include "model/suggestion.h"
 
@@ -16,6 +17,7 @@ static const char *const KIND_WORDS[] = {
     [TN_PARAMETER] = "parameter", [TN_SIGNAL] = "signal",     [TN_NOTICE] = "notice",
     [TN_SITE] = "site",           [TN_TENDON] = "tendon",     [TN_EQUALITY] = "equality",
     [TN_PAIR] = "pair",           [TN_SENSOR] = "sensor",     [TN_FILE] = "file",
+    [TN_INPUT] = "input",
 };
 
 const char *tn_kind_word(tn_kind kind) {
@@ -102,8 +104,12 @@ bool tn_namer_give(tn_namer *namer, tn_kind kind, int index, const char *stem, i
 
 void tn_namer_give_dotted(tn_namer *namer, tn_kind kind, int index, tn_kind owner_kind, int owner,
                           const char *suffix, int number) {
+    tn_namer_give_under(namer, kind, index, tn_kind_word(owner_kind), owner_kind, owner, suffix, number);
+}
+
+void tn_namer_give_under(tn_namer *namer, tn_kind kind, int index, const char *word, tn_kind owner_kind,
+                         int owner, const char *suffix, int number) {
     if (namer->failed) return;
-    const char *word = tn_kind_word(owner_kind);
     const int owner_name = *name_field(namer->model, owner_kind, owner);
     const int offset = begin_text(namer, strlen(word) + strlen(namer->text.items + owner_name) +
                                              strlen(suffix) + NUMBER_ROOM);
@@ -126,10 +132,13 @@ const char *tn_model_name(const tn_model *model, tn_kind kind, int index) {
 
 /* The element's index, or -1. Entries of the state and the controls are listed as signals. */
 static int look_up(const tn_model *model, tn_kind kind, const char *name) {
-    const bool is_entry = (unsigned)kind <= TN_CTRL;
+    const bool is_entry = (unsigned)kind <= TN_CTRL || kind == TN_INPUT;
     const tn_name_cell *cell = cell_for(model, is_entry ? TN_SIGNAL : kind, name);
     if (!cell->name) return -1;
     if (!is_entry) return cell->index;
+    const int column = tn_signal_column(model, &model->signals[cell->index]);
+    if (kind == TN_CTRL) return column;
+    if (kind == TN_INPUT) return column < model->nu ? -1 : column - model->nu;
     const int index = (int)(&model->signals[cell->index] - (tn_signal *)tn_model_element(model, kind, 0));
     return index >= 0 && index < tn_model_count(model, kind) ? index : -1;
 }
@@ -161,6 +170,7 @@ tn_status tn_model_find(const tn_model *model, tn_kind kind, const char *name, i
     if (sensor)
         return tn_fail(err, TN_BAD_INPUT, "sensor '%s' is not supported, so there is no signal '%s'", sensor,
                        name);
+    if (err && kind == TN_SIGNAL && tn_explain_missing_input(model, name, err)) return TN_BAD_INPUT;
     tn_suggestion suggestion = {.wanted = name};
     for (int i = 0; err && i < tn_model_count(model, kind); i++) {
         const char *candidate = tn_model_name(model, kind, i);

@@ -22,6 +22,9 @@ bool tn_namer_give(tn_namer *namer, tn_kind kind, int index, const char *stem, i
 /* Name a parameter or a signal "OWNER_KIND.OWNER_NAME.suffix", with ".number" unless that is negative. */
 void tn_namer_give_dotted(tn_namer *namer, tn_kind kind, int index, tn_kind owner_kind, int owner,
                           const char *suffix, int number);
+/* The same with another first word. */
+void tn_namer_give_under(tn_namer *namer, tn_kind kind, int index, const char *word, tn_kind owner_kind,
+                         int owner, const char *suffix, int number);
 void tn_namer_free(tn_namer *namer);
 
 /* "body", "geom" and so on. */

@@ -2,6 +2,7 @@
 #include "model/state.h"
 
 #include "base/error.h"
+#include "model/inputs.h"
 
 /* Quaternions are normalised on use, which allows for files with few digits but not for a wrong column. */
 static const double QUATERNION_SLACK = 0.1;
@@ -39,11 +40,23 @@ static tn_status check_finite(const tn_model *model, const double *values, int f
     return TN_OK;
 }
 
+static tn_status check_inputs(const tn_model *model, const double *ctrl, tn_error *err) {
+    for (int i = model->nu; i < tn_control_count(model); i++)
+        if (!isfinite(ctrl[i]))
+            return tn_fail(err, TN_BAD_INPUT, "%s is %g; give a finite number",
+                           tn_model_name(model, TN_CTRL, i), ctrl[i]);
+    for (int i = model->nu; i < tn_control_count(model); i++)
+        if (tn_quat_part(tn_input_in(model, i)) == 0)
+            TN_TRY(tn_check_pose_quat(model, tn_input_in(model, i), ctrl + i, err));
+    return TN_OK;
+}
+
 tn_status tn_state_check(const tn_model *model, const double *state, const double *ctrl, tn_error *err) {
     if (!state) return tn_fail(err, TN_BAD_INPUT, "the state is NULL");
     const int size = tn_state_size(model);
     TN_TRY(check_finite(model, state, 0, size, err));
     if (ctrl) TN_TRY(check_finite(model, ctrl, size, model->nu, err));
+    if (ctrl) TN_TRY(check_inputs(model, ctrl, err));
     for (int j = 0; j < model->joint_count; j++) {
         const tn_joint *joint = &model->joints[j];
         if (!tn_joint_has_quaternion(joint->type)) continue;

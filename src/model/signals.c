@@ -29,13 +29,44 @@ static void list_position(tn_namer *namer, tn_signal_type type, tn_kind kind, in
                              -1);
 }
 
+static void list_input(tn_namer *namer, tn_input_kind kind, int element, int component) {
+    static const char *const WRENCH[] = {"0", "1", "2", "3", "4", "5"};
+    static const char *const POSE[TN_MOCAP_INPUTS] = {"x",       "y",       "z",       "qw",     "qx",
+                                                      "qy",      "qz",      "next.x",  "next.y", "next.z",
+                                                      "next.qw", "next.qx", "next.qy", "next.qz"};
+    tn_model *model = namer->model;
+    const int signal = append(model, TN_SIGNAL_INPUT, model->input_count, 0);
+    if (kind == TN_INPUT_JOINT_FORCE)
+        (void)tn_namer_give(namer, TN_SIGNAL, signal, "qfrc", element);
+    else if (kind == TN_INPUT_WRENCH)
+        tn_namer_give_under(namer, TN_SIGNAL, signal, "xfrc", TN_BODY, element, WRENCH[component], -1);
+    else
+        tn_namer_give_under(namer, TN_SIGNAL, signal, "mocap", TN_BODY, element, POSE[component], -1);
+    model->inputs[model->input_count++] =
+        (tn_input){model->signals[signal].name, kind, element, component, -1};
+}
+
+/* In the order that model/inputs.h relies on. */
+static void list_inputs(tn_namer *namer) {
+    const tn_model *model = namer->model;
+    for (int b = 1; b < model->body_count; b++)
+        for (int k = 0; k < 6; k++) list_input(namer, TN_INPUT_WRENCH, b, k);
+    for (int i = 0; i < model->nv; i++) list_input(namer, TN_INPUT_JOINT_FORCE, i, 0);
+    for (int b = 1; b < model->body_count; b++)
+        for (int k = 0; model->bodies[b].mocap && k < TN_MOCAP_INPUTS; k++)
+            list_input(namer, TN_INPUT_POSE, b, k);
+}
+
 bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
     static const char *const COMPONENTS[] = {"0", "1", "2", "3"};
     tn_model *model = namer->model;
-    const int count = tn_state_size(model) + model->nu + model->nq + model->nv +
+    const int inputs = 6 * (model->body_count - 1) + model->nv + TN_MOCAP_INPUTS * model->mocap_count;
+    const int count = tn_state_size(model) + inputs + model->nu + model->nq + model->nv +
                       3 * (model->body_count + model->site_count) +
                       TN_COUNT_OF(COMPONENTS) * model->sensor_count;
     model->signals = tn_arena_array(arena, tn_signal, count);
+    model->inputs = tn_arena_array(arena, tn_input, inputs);
+    model->taken_inputs = tn_arena_zeros(arena, int, inputs);
     if (arena->failed) return false;
     list_entries(namer);
     for (int j = 0; j < model->joint_count; j++) {
@@ -49,5 +80,6 @@ bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
         for (int k = 0; k < model->sensors[s].size; k++)
             tn_namer_give_dotted(namer, TN_SIGNAL, append(model, TN_SIGNAL_SENSOR, s, k), TN_SENSOR, s,
                                  COMPONENTS[k], -1);
+    list_inputs(namer);
     return !namer->failed;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "dynamics/kinematics.h"
 #include "model/geom_shape.h"
+#include "model/inputs.h"
 #include "model/state.h"
 
 static const tn_joint_kind JOINT_KINDS[] = {[TN_JOINT_FREE] = TN_FREE_JOINT,
@@ -29,6 +30,11 @@ static tn_status check_geom(const tn_model *model, int geom, tn_error *err) {
     return TN_OK;
 }
 
+static bool is_moved_by_inputs(const tn_model *model, int body) {
+    const int weld = model->bodies[body].weld;
+    return model->bodies[weld].mocap && tn_takes_any(tn_pose_inputs(model, weld), TN_POSE_SIZE);
+}
+
 tn_status tn_geom_describe(const tn_model *model, int geom, tn_geom_shape *shape, tn_error *err) {
     TN_TRY(check_geom(model, geom, err));
     TN_TRY(tn_check_struct(shape, "shape", err));
@@ -37,7 +43,8 @@ tn_status tn_geom_describe(const tn_model *model, int geom, tn_geom_shape *shape
     *shape = (tn_geom_shape){.size = sizeof *shape,
                              .kind = tn_shape_descriptors[described->type]->kind,
                              .body = described->body,
-                             .moves = model->bodies[described->body].tree >= 0,
+                             .moves = model->bodies[described->body].tree >= 0 ||
+                                      is_moved_by_inputs(model, described->body),
                              .dimensions = {described->size[0], described->size[1], described->size[2]},
                              .vertex_count = hull ? hull->vertex_count : 0};
     for (int face = 0; hull && face < hull->face_count; face++)
@@ -66,11 +73,16 @@ tn_status tn_geom_hull(const tn_model *model, int geom, double *vertices, int *t
 }
 
 tn_status tn_geom_poses(const tn_model *model, const double *state, double *poses, tn_error *err) {
+    return tn_geom_poses_under(model, state, NULL, poses, err);
+}
+
+tn_status tn_geom_poses_under(const tn_model *model, const double *state, const double *ctrl, double *poses,
+                              tn_error *err) {
     if (!model || !poses) return tn_fail(err, TN_BAD_INPUT, "the model or the place for the poses is NULL");
-    TN_TRY(tn_state_check(model, state, NULL, err));
+    TN_TRY(tn_state_check(model, state, ctrl, err));
     tn_arena arena = {0};
     tn_kinematics kinematics;
-    const bool computed = tn_kinematics_compute(&kinematics, model, state, &arena);
+    const bool computed = tn_kinematics_under(&kinematics, model, state, ctrl, &arena);
     tn_status status = computed ? TN_OK : tn_out_of_memory(err);
     for (int i = 0; status == TN_OK && i < model->geom_count; i++, poses += 7) {
         const tn_geom *geom = &model->geoms[i];

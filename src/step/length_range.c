@@ -42,7 +42,7 @@ static double norm_of(const double *x, int count) {
 /* Set the force for the present pose, and measure the length there. */
 static tn_status aim(const pull *p, tn_sim *sim, double sign, double *length, tn_error *err) {
     const tn_model *model = p->model;
-    TN_TRY(tn_step_begin(sim, p->state, err));
+    TN_TRY(tn_step_begin(sim, p->state, NULL, err));
     const tn_tendon_path *paths =
         tn_transmissions_compute(&sim->step.kinematics, sim->step.tendons, &sim->arena);
     double *response = tn_arena_zeros(&sim->arena, double, model->nv);

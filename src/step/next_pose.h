@@ -15,10 +15,11 @@ typedef struct {
 } tn_next_pose;
 
 /* The result lasts until the call after the next. NULL if memory runs out. */
-const tn_kinematics *tn_next_pose_compute(tn_next_pose *next, const tn_model *model, const tn_real *qpos);
-/* As tn_kinematics_compute, with the same bits, but without the work if `next` holds this pose. */
+const tn_kinematics *tn_next_pose_compute(tn_next_pose *next, const tn_model *model, const tn_real *qpos,
+                                          const tn_real *ctrl);
+/* As tn_kinematics_under, with the same bits, but without the work if `next` holds this pose. */
 bool tn_next_pose_reuse(const tn_next_pose *next, tn_kinematics *kinematics, const tn_model *model,
-                        const tn_real *qpos, tn_arena *arena);
+                        const tn_real *qpos, const tn_real *ctrl, tn_arena *arena);
 void tn_next_pose_free(tn_next_pose *next);
 
 #endif

@@ -26,11 +26,20 @@ static void subtract_load(tn_spatial *sum, const tn_sensing *at, const tn_group 
     tn_wrench_accumulate_at(sum, -sign / at->model->timestep, &impulse, arm);
 }
 
-/* The parent supplies whatever contacts, connects and welds do not. */
+static void subtract_pushes(tn_spatial *sum, const tn_sensing *at, const tn_subtree *subtree, tn_vec3 point) {
+    for (int b = subtree->first; b < subtree->end; b++) {
+        if (!tn_senses_push(at, b)) continue;
+        const tn_spatial push = tn_applied_wrench(at->kinematics, b);
+        tn_wrench_accumulate_at(sum, -1, &push, tn_sub(at->kinematics->inertials[b].pos, point));
+    }
+}
+
+/* The parent supplies whatever applied wrenches, contacts, connects and welds do not. */
 tn_spatial tn_sense_support(const tn_sensing *at, int site) {
     const tn_subtree subtree = tn_subtree_of(at->kinematics, at->model->sites[site].body);
     const tn_vec3 point = tn_site_pose(at->kinematics, site).pos;
     tn_spatial sum = demanded_wrench(at, &subtree, point);
+    subtract_pushes(&sum, at, &subtree, point);
     for (int p = 0; p < at->solved->contacts.manifold_count; p++) {
         const tn_manifold_rows *manifold = &at->solved->contacts.manifolds[p];
         subtract_load(&sum, at, manifold->group, tn_manifold_sign(at->model, manifold, &subtree),

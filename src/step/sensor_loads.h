@@ -2,6 +2,7 @@
 #ifndef TN_STEP_SENSOR_LOADS_H
 #define TN_STEP_SENSOR_LOADS_H
 
+#include "dynamics/applied.h"
 #include "step/sensor_subtrees.h"
 
 /* The wrench that a site's body gets from its parent, in the world's axes and about the site. */
@@ -26,6 +27,12 @@ static inline int tn_linkage_sign(const tn_linkage *linkage, int side, const tn_
 /* Whether this moving body's entry in tn_motion.wrenches is not already part of another in the subtree. */
 static inline bool tn_heads_motion(const tn_model *model, const tn_subtree *subtree, int body) {
     return body == subtree->first || model->bodies[model->bodies[body].parent].tree < 0;
+}
+
+/* Whether this term holds a wrench that is applied to the body. An impact leaves it no time to act. */
+static inline bool tn_senses_push(const tn_sensing *at, int body) {
+    return tn_is_pushed(at->model, body) && at->solved->role != TN_IMPACT &&
+           tn_senses_tree(at, at->model->bodies[body].tree);
 }
 
 static inline bool tn_senses_limit_position(const tn_sensor *sensor) {

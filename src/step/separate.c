@@ -80,9 +80,9 @@ static tn_status look_within(tn_sim *sim, double margin, tn_error *err) {
                : tn_collision_failure(sim->found, err);
 }
 
-static tn_status separate(tn_sim *sim, double *state, tn_error *err) {
+static tn_status separate(tn_sim *sim, double *state, const double *ctrl, tn_error *err) {
     for (int round = 0;; round++) {
-        TN_TRY(tn_step_begin(sim, state, err));
+        TN_TRY(tn_step_begin(sim, state, ctrl, err));
         TN_TRY(tn_stage_place_geoms(&sim->step, &sim->arena, err));
         TN_TRY(look_within(sim, 0, err));
         double depth;
@@ -101,12 +101,16 @@ static tn_status separate(tn_sim *sim, double *state, tn_error *err) {
 }
 
 tn_status tn_separate(tn_sim *sim, double *state, tn_error *err) {
+    return tn_separate_under(sim, state, NULL, err);
+}
+
+tn_status tn_separate_under(tn_sim *sim, double *state, const double *ctrl, tn_error *err) {
     if (!sim) return tn_fail(err, TN_BAD_INPUT, "the workspace is NULL");
-    TN_TRY(tn_state_check(sim->model, state, NULL, err));
+    TN_TRY(tn_state_check(sim->model, state, ctrl, err));
     const size_t bytes = (size_t)tn_state_size(sim->model) * sizeof *state;
     double *moved = malloc(bytes + 1);
     if (!moved) return tn_out_of_memory(err);
-    const tn_status status = separate(sim, memcpy(moved, state, bytes), err);
+    const tn_status status = separate(sim, memcpy(moved, state, bytes), ctrl, err);
     if (status == TN_OK) memcpy(state, moved, bytes);
     free(moved);
     return status;

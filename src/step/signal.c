@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "model/inputs.h"
 #include "step/stage.h"
 #include "step/swing.h"
 
@@ -19,7 +20,8 @@ static bool holds_solution(const probe *second, const tn_model *model, const dou
                            const double *ctrl) {
     const tn_step_data *stage = &second->sim.step;
     if (!second->converged || stage->model != model || second->revision != model->revision) return false;
-    for (int a = 0; a < model->nu; a++)
+    if (model->takes[TN_INPUT_POSE] && !stage->ctrl != !ctrl) return false; /* NULL is not zeros then. */
+    for (int a = 0; a < tn_control_count(model); a++)
         if ((stage->ctrl ? stage->ctrl[a] : 0) != (ctrl ? ctrl[a] : 0)) return false;
     return memcmp(stage->qpos, state, (size_t)tn_state_size(model) * sizeof *state) == 0;
 }
@@ -83,7 +85,7 @@ static bool open_solved(tn_sensing *at, const tn_step_data *first, tn_arena *are
 static bool open_unsolved(tn_sensing *at, tn_need need, const double *ctrl, tn_arena *arena) {
     if (need == TN_NEEDS_STATE) return true;
     tn_kinematics *kinematics = tn_arena_array(arena, tn_kinematics, 1);
-    if (arena->failed || !tn_kinematics_compute(kinematics, at->model, at->state, arena)) return false;
+    if (arena->failed || !tn_kinematics_under(kinematics, at->model, at->state, ctrl, arena)) return false;
     at->kinematics = kinematics;
     if (need == TN_NEEDS_POSES) return true;
     tn_forces *forces = tn_arena_array(arena, tn_forces, 1);
@@ -96,8 +98,7 @@ static bool open_unsolved(tn_sensing *at, tn_need need, const double *ctrl, tn_a
 
 static tn_need need_of(const tn_model *model, const tn_signal *signal) {
     if (signal->type == TN_SIGNAL_SENSOR) return tn_sensor_need(&model->sensors[signal->index]);
-    return signal->type == TN_SIGNAL_STATE || signal->type == TN_SIGNAL_CTRL ? TN_NEEDS_STATE
-                                                                             : TN_NEEDS_POSES;
+    return signal->type == TN_SIGNAL_STATE || tn_signal_is_given(signal) ? TN_NEEDS_STATE : TN_NEEDS_POSES;
 }
 
 tn_status tn_sensing_open(tn_sensing *at, tn_sim *sim, const tn_signal_set *signals, const double *state,
@@ -118,6 +119,7 @@ static double value_of(const tn_sensing *at, const tn_signal *signal, const doub
     switch (signal->type) {
     case TN_SIGNAL_STATE: return at->state[signal->index];
     case TN_SIGNAL_CTRL: return ctrl ? ctrl[signal->index] : 0;
+    case TN_SIGNAL_INPUT: return tn_input_value(at->model, ctrl, &at->model->inputs[signal->index]);
     case TN_SIGNAL_BODY_POSITION:
         return tn_component(at->kinematics->bodies[signal->index].pos, signal->component);
     case TN_SIGNAL_SITE_POSITION:

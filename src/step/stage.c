@@ -36,13 +36,15 @@ static tn_real *copy_of(tn_arena *arena, const tn_real *values, int count) {
 }
 
 /* What follows from the pose alone. False if memory runs out. */
-static bool place(tn_step_data *step, tn_sim *sim, const tn_real *state) {
+static bool place(tn_step_data *step, tn_sim *sim, const tn_real *state, const tn_real *ctrl) {
     const tn_model *model = sim->model;
     tn_arena *arena = &sim->arena;
     *step = (tn_step_data){.model = model, .qpos = copy_of(arena, state, tn_state_size(model))};
+    step->ctrl = copy_of(arena, ctrl, tn_control_count(model));
     step->margins = tn_arena_array(arena, tn_real, model->geom_count);
     step->solution.velocity = tn_arena_array(arena, tn_real, model->nv);
-    if (arena->failed || !tn_next_pose_reuse(&sim->next_pose, &step->kinematics, model, step->qpos, arena))
+    if (arena->failed ||
+        !tn_next_pose_reuse(&sim->next_pose, &step->kinematics, model, step->qpos, step->ctrl, arena))
         return false;
     step->qvel = step->qpos + model->nq;
     step->tendons = tn_tendons_compute(&step->kinematics, arena);
@@ -67,9 +69,9 @@ tn_status tn_stage_open_problem(tn_step_data *step, const tn_real *mass, tn_aren
                    tn_dof_name(step->model, singular));
 }
 
-tn_status tn_step_begin(tn_sim *sim, const tn_real *state, tn_error *err) {
+tn_status tn_step_begin(tn_sim *sim, const tn_real *state, const tn_real *ctrl, tn_error *err) {
     tn_arena_reset(&sim->arena);
-    if (!place(&sim->step, sim, state)) return tn_out_of_memory(err);
+    if (!place(&sim->step, sim, state, ctrl)) return tn_out_of_memory(err);
     return tn_stage_open_problem(&sim->step, tn_stage_mass(&sim->step, &sim->arena), &sim->arena, err);
 }
 
@@ -123,8 +125,7 @@ tn_status tn_stage_start(tn_sim *sim, const tn_stage_context *context, const tn_
     tn_step_data *step = context->step;
     tn_arena *arena = &sim->arena;
     if (step == &sim->step) tn_arena_reset(arena);
-    if (!place(step, sim, state)) return tn_out_of_memory(err);
-    step->ctrl = copy_of(arena, ctrl, model->nu);
+    if (!place(step, sim, state, ctrl)) return tn_out_of_memory(err);
     step->extra_margin = extra_margin;
     step->role = context->role;
     step->bounce.before = context->before;

@@ -41,7 +41,7 @@ static inline tn_stage_context tn_first_context(tn_sim *sim) {
 }
 
 /* Start stage 0 with only its kinematics, M and M's factor. */
-tn_status tn_step_begin(tn_sim *sim, const tn_real *state, tn_error *err);
+tn_status tn_step_begin(tn_sim *sim, const tn_real *state, const tn_real *ctrl, tn_error *err);
 
 /* The parts of tn_stage_pose, from which an impact poses a problem of its own. */
 /* The stage's state, kinematics and forces. */

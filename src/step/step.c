@@ -36,13 +36,13 @@ static tn_status prepare_coriolis(tn_sim *sim, tn_error *err) {
     const tn_step_data *step = &sim->step;
     sim->coriolis.balances = NULL;
     if (!tn_needs_coriolis(sim->model)) return TN_OK;
-    sim->coriolis =
-        (tn_coriolis){.forces = &step->forces,
-                      .solved = step->solution.velocity,
-                      .factor = step->problem.factor,
-                      .part = tn_splat(1),
-                      .bounced = step->bounce.split,
-                      .moved = tn_next_pose_compute(&sim->next_pose, sim->model, step->next_state)};
+    sim->coriolis = (tn_coriolis){
+        .forces = &step->forces,
+        .solved = step->solution.velocity,
+        .factor = step->problem.factor,
+        .part = tn_splat(1),
+        .bounced = step->bounce.split,
+        .moved = tn_next_pose_compute(&sim->next_pose, sim->model, step->next_state, step->ctrl)};
     return sim->coriolis.moved && tn_coriolis_prepare(&sim->coriolis, &sim->arena) ? TN_OK
                                                                                    : tn_out_of_memory(err);
 }

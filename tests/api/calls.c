@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/model.h"
 #include "support/mjcf.h"
 
 #define OUT(member) (a->out ? &a->out->member : NULL)
@@ -47,16 +48,21 @@ static tn_status build(const char *name, const tn_frame *frame, const double *ve
     X(set, tn_model_set(a->model, a->parameter, a->value, a->err)) \
     X(set_law, tn_model_set_law(a->model, a->law, a->err)) \
     X(start, tn_model_start(a->model, a->key, NUMBERS(0), NUMBERS(1), a->err)) \
+    X(key_inputs, tn_model_add_key_inputs(a->model, a->key, a->err)) \
+    X(table_inputs, ((void)a->own.cells, tn_model_add_trajectory_inputs(a->model, a->table, a->err))) \
+    X(snapshot_inputs, tn_model_add_snapshot_inputs(a->model, PATH("snapshot.json"), a->err)) \
     X(builder, build(a->name, a->frame, a->vector, a->value, a->axes, OUT(model), a->err)) \
     X(joint, tn_joint_describe(a->model, a->index, a->joint_shape, a->err)) \
     X(geom, tn_geom_describe(a->model, a->index, a->geom_shape, a->err)) \
     X(hull, tn_geom_hull(a->model, a->index, NUMBERS(0), OUT(integers[0]), a->err)) \
     X(poses, tn_geom_poses(a->model, a->state, NUMBERS(0), a->err)) \
+    X(poses_under, tn_geom_poses_under(a->model, a->state, a->ctrl, NUMBERS(0), a->err)) \
     X(sim, tn_sim_create(a->model, a->options, OUT(sim), a->err)) \
     X(step, tn_step(a->sim, a->state, a->ctrl, a->report, a->err)) \
     X(contact, tn_sim_contact(a->sim, a->index, a->contact, a->err)) \
     X(signal, tn_sim_signal(a->sim, a->state, a->ctrl, a->signal, NUMBERS(0), a->err)) \
     X(separate, tn_separate(a->sim, a->state, a->err)) \
+    X(separate_under, tn_separate_under(a->sim, a->state, a->ctrl, a->err)) \
     X(snapshot_save, tn_snapshot_save(a->sim, a->state, PATH("new.json"), a->err)) \
     X(snapshot_load, tn_snapshot_load(a->sim, NUMBERS(0), PATH("snapshot.json"), a->err)) \
     X(run_controls, tn_run_controls(a->model, RUN, a->steps, NUMBERS(0), a->err)) \
@@ -91,6 +97,7 @@ static tn_status build(const char *name, const tn_frame *frame, const double *ve
     X(move, tn_state_move(a->model, a->state, a->seeds)) \
     X(difference, tn_state_difference(a->model, a->state, a->seeds, NUMBERS(0))) \
     X(defaults, tn_options_default(a->options, a->options ? a->options->size : sizeof(tn_options))) \
+    X(clear_inputs, tn_model_clear_inputs(a->model)) \
     X(reset, tn_sim_reset(a->sim)) \
     X(no_builder, (tn_builder_body(NULL, a->name, NULL), tn_builder_geom(NULL, "g", "b", NULL, "box", a->vector, 1), \
                    tn_builder_joint(NULL, "j", "a", NULL, "b", NULL, a->axes), \
@@ -178,7 +185,7 @@ arguments *arguments_open(const tn_model *model) {
     arguments *a = malloc(sizeof *a);
     cr_assert_not_null(a);
     storage *s = &a->own;
-    const char *signal = tn_model_name(model, TN_SIGNAL, tn_model_count(model, TN_SIGNAL) - 1);
+    const char *signal = tn_model_name(model, TN_SIGNAL, model->signal_count - model->input_count - 1);
     /* clang-format off */
     *a = (arguments){
         .state = s->state, s->ctrl, s->seeds, s->impulses, 1, "./", MJCF(""), "option.gravity.2", signal, NULL, "a",

@@ -41,7 +41,7 @@ trial trial_open(tn_model *model, int steps, const tn_options *options) {
     trial run = {.model = model, .signals = calloc((size_t)model->signal_count, sizeof(char *))};
     for (int i = 0; i < model->signal_count; i++) run.signals[i] = tn_model_name(model, TN_SIGNAL, i);
     run.start = zeros(tn_state_size(model));
-    run.controls = zeros(steps * model->nu);
+    run.controls = zeros(steps * tn_control_count(model));
     run.rollout = (tn_rollout){.size = sizeof(tn_rollout),
                                .steps = steps,
                                .start = run.start,
@@ -54,7 +54,7 @@ trial trial_open(tn_model *model, int steps, const tn_options *options) {
     run.weights = zeros(value_count(&run));
     run.gradient = (tn_gradient){.size = sizeof(tn_gradient),
                                  .start = zeros(tn_tangent_size(model)),
-                                 .controls = zeros(steps * model->nu),
+                                 .controls = zeros(steps * tn_control_count(model)),
                                  .parameters = zeros(model->parameter_count),
                                  .wrt_count = 1,
                                  .wrt = NEVER_TIED};
@@ -85,7 +85,8 @@ void trial_shake(trial *run, gsl_rng *rng, double displacement, double speed) {
         tangent[i] = gsl_ran_flat(rng, -1, 1) * (i < model->nv ? displacement : speed);
     tn_state_move(model, run->start, tangent);
     free(tangent);
-    for (int i = 0; i < run->rollout.steps * model->nu; i++) run->controls[i] = gsl_ran_flat(rng, -1, 1);
+    for (int i = 0; i < run->rollout.steps * tn_control_count(model); i++)
+        run->controls[i] = gsl_ran_flat(rng, -1, 1);
     trial_weigh_randomly(run, rng);
 }
 
@@ -97,7 +98,10 @@ void trial_weigh_final(trial *run, const char *signal) {
 }
 
 void trial_weigh_randomly(trial *run, gsl_rng *rng) {
-    for (int i = 0; i < value_count(run); i++) run->weights[i] = gsl_ran_flat(rng, -1, 1);
+    for (int i = 0; i < value_count(run); i++) {
+        const bool is_input = run->model->signals[i % run->rollout.signal_count].type == TN_SIGNAL_INPUT;
+        run->weights[i] = is_input ? 0 : gsl_ran_flat(rng, -1, 1);
+    }
 }
 
 double trial_loss(trial *run) {
@@ -239,7 +243,7 @@ disagreement trial_compare(trial *run) {
     for (int i = 0; run->rollout.start && i < tn_tangent_size(model); i++)
         compare_input(run, &(input){"start", i, i < model->nv ? 0.1 : 1, loss_after_start, false},
                       run->gradient.start[i], &worst);
-    for (int i = 0; i < run->rollout.steps * model->nu; i++)
+    for (int i = 0; i < run->rollout.steps * tn_control_count(model); i++)
         compare_input(run, &(input){"controls", i, 1, loss_after_control, false}, run->gradient.controls[i],
                       &worst);
     for (int i = 0; i < model->parameter_count; i++) {

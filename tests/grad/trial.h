@@ -24,7 +24,7 @@ tn_model *trial_model(const char *mjcf, tn_law law);
 /* Takes over the model. Starts from its reference pose, with zero controls and weights. */
 trial trial_open(tn_model *model, int steps, const tn_options *options);
 void trial_close(trial *run);
-/* Make the loss the final value of one signal, or a random sum of all signals at all times. */
+/* Make the loss the final value of one signal, or a random sum of all signals but inputs at all times. */
 void trial_weigh_final(trial *run, const char *signal);
 void trial_weigh_randomly(trial *run, gsl_rng *rng);
 /* Move the start at random by up to so much, and draw the controls and the weights. */

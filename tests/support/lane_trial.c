@@ -35,7 +35,7 @@ static double *draw_starts(const lane_trial *trial, gsl_rng *rng, tn_arena *aren
             tangent[i] = (i < model->nv ? trial->displacement : trial->speed) * gsl_ran_flat(rng, -1, 1);
         tn_state_move(model, memcpy(starts + item * size, trial->start, size * sizeof *starts), tangent);
     }
-    if (trial->nan_item && model->nu == 0) starts[size] = NAN;
+    if (trial->nan_item && tn_control_count(model) == 0) starts[size] = NAN;
     return starts;
 }
 
@@ -54,15 +54,15 @@ static const char **names_of(const tn_model *model, tn_kind kind, int count, tn_
 static tn_batch draw_batch(const lane_trial *trial, tn_rollout *rollout, gsl_rng *rng, tn_arena *arena) {
     const tn_model *model = trial->model;
     const size_t parameters = (size_t)model->parameter_count,
-                 item_controls = (size_t)trial->steps * model->nu;
-    const int signals = trial->all_signals ? model->signal_count : tn_state_size(model);
+                 item_controls = (size_t)trial->steps * tn_control_count(model);
+    const int signals = trial->all_signals ? model->signal_count - model->input_count : tn_state_size(model);
     *rollout = (tn_rollout){.size = sizeof *rollout,
                             .steps = trial->steps,
                             .signal_count = signals,
                             .signals = names_of(model, TN_SIGNAL, signals, arena),
                             .memory = trial->memory};
     double *controls = draw_numbers(trial->items * item_controls, rng, arena), *values = NULL;
-    if (trial->nan_item && model->nu > 0) controls[item_controls + item_controls / 2] = NAN;
+    if (trial->nan_item && tn_control_count(model) > 0) controls[item_controls + item_controls / 2] = NAN;
     if (trial->parameters != SAME_PARAMETERS)
         values = tn_arena_array(arena, double, trial->items *parameters);
     for (int item = 0; values && item < trial->items; item++)
@@ -108,7 +108,7 @@ static outputs open_outputs(const tn_model *model, const tn_batch *batch, tn_are
     OUTPUT(failed_residuals, 1);
     OUTPUT(reports, steps);
     OUTPUT(values, (steps + 1) * batch->rollout->signal_count);
-    OUTPUT(controls_bar, steps * model->nu);
+    OUTPUT(controls_bar, steps * tn_control_count(model));
     OUTPUT(starts_bar, tn_tangent_size(model));
     OUTPUT(start_entries_bar, tn_state_size(model));
     OUTPUT(parameters_bar, batch->parameter_count);

@@ -66,8 +66,11 @@ static void load(worker *w) {
     tn_task_free(task);
 }
 
+/* Before those of the inputs. */
 static const char *last_signal(const tn_model *model) {
-    return tn_model_name(model, TN_SIGNAL, tn_model_count(model, TN_SIGNAL) - 1);
+    int inputs = 0;
+    while (strncmp(tn_model_name(model, TN_SIGNAL, inputs), "xfrc.", 5) != 0) inputs++;
+    return tn_model_name(model, TN_SIGNAL, inputs - 1);
 }
 
 static void step(worker *w) {

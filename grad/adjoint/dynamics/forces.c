@@ -1,6 +1,7 @@
 #include "adjoint/dynamics/forces.h"
 
 #include "adjoint/dynamics/actuation.h"
+#include "adjoint/dynamics/applied.h"
 #include "adjoint/dynamics/armature.h"
 #include "adjoint/dynamics/centre.h"
 #include "adjoint/dynamics/damping.h"
@@ -28,6 +29,7 @@ bool tn_forces_bar_open(tn_forces_bar *bar, const tn_forces *forces, const tn_mo
     }
     bar->act_rates = tn_arena_zeros(arena, tn_bar, model->na + 3 * model->nv);
     if (!tn_kinematics_bar_open(&bar->kinematics, forces->kinematics, model_bar, arena)) return false;
+    bar->kinematics.ctrl = ctrl_bar;
     bar->compensation = bar->act_rates + model->na;
     bar->actuation = bar->compensation + model->nv;
     bar->applied = bar->actuation + model->nv;
@@ -36,6 +38,7 @@ bool tn_forces_bar_open(tn_forces_bar *bar, const tn_forces *forces, const tn_mo
 
 bool tn_forces_vjp(const tn_forces_bar *bar) {
     tn_row_damping_vjp(bar, &(tn_product_bar){bar->applied, bar->forces->qvel, bar->qvel}, tn_splat(1));
+    if (bar->model_bar->model->taken_input_count > 0 && !tn_add_outside_forces_vjp(bar)) return false;
     if (!tn_add_actuation_vjp(bar) || !tn_add_compensation_vjp(bar) || !tn_add_drag_vjp(bar)) return false;
     if (!tn_find_centres_vjp(bar)) return false;
     tn_add_tumbling_vjp(bar);

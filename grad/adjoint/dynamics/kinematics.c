@@ -1,5 +1,6 @@
 #include "adjoint/dynamics/kinematics.h"
 
+#include "adjoint/dynamics/mocap.h"
 #include "adjoint/model/state.h"
 
 bool tn_kinematics_bar_open(tn_kinematics_bar *bar, const tn_kinematics *kinematics,
@@ -211,6 +212,10 @@ static void body_vjp(const tn_kinematics_bar *bar, int index, tn_bar *qpos_bar) 
     const tn_vec3 pos = kinematics->bodies[index].pos,
                   origin = body->tree >= 0 ? tn_tree_origin(kinematics, body->tree) : pos;
     const tn_pose_bar *pose_bar = &bar->bodies[index];
+    if (body->mocap && kinematics->model->takes[TN_INPUT_POSE] && bar->ctrl) {
+        tn_given_pose_vjp(bar, pose_bar, tn_pose_inputs(kinematics->model, index));
+        return;
+    }
     tn_spatial_bar moved = body->tree >= 0 ? inertia_vjp(bar, index) : (tn_spatial_bar){0};
     tn_bar_accumulate(&moved.linear, pose_bar->pos);
     tn_bar_accumulate(&moved.angular,

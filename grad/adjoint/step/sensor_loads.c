@@ -1,6 +1,7 @@
 #include "adjoint/step/sensor_loads.h"
 
 #include "adjoint/constraint/coordinate.h"
+#include "adjoint/dynamics/applied.h"
 #include "adjoint/step/impact.h"
 
 static tn_bar *field_bar(const tn_sensing_bar *bar, const double *field) {
@@ -66,6 +67,12 @@ void tn_sense_support_vjp(const tn_sensing_bar *bar, const tn_spatial_bar *wrenc
     tn_bar_deduct(&bar->kinematics->sites[site].pos,
                   tn_bar_cross(tn_sense_support(at, site).linear, wrench_bar->angular));
     demanded_wrench_vjp(bar, wrench_bar, &subtree, point);
+    tn_spatial_bar push_bar = {0};
+    tn_spatial_bar_accumulate(&push_bar, -1, wrench_bar);
+    for (int b = subtree.first; b < subtree.end; b++)
+        if (tn_senses_push(at, b))
+            tn_applied_wrench_vjp(bar->kinematics, &push_bar, b,
+                                  tn_sub(at->kinematics->inertials[b].pos, point));
     for (int p = 0; p < at->solved->contacts.manifold_count; p++) {
         const tn_manifold_rows *manifold = &at->solved->contacts.manifolds[p];
         subtract_load_vjp(bar, wrench_bar, manifold->group, tn_manifold_sign(at->model, manifold, &subtree),

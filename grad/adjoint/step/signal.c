@@ -1,18 +1,21 @@
 #include "adjoint/step/signal.h"
 
+#include "adjoint/model/inputs.h"
 #include "adjoint/step/bounce.h"
 #include "adjoint/step/sensor_frames.h"
 #include "adjoint/step/swing.h"
 #include "base/error.h"
 #include "dynamics/actuation.h"
 
-static void value_vjp(const tn_sensing_bar *bar, tn_bar *ctrl_bar, tn_bar value_bar,
-                      const tn_signal *signal) {
+static void value_vjp(const tn_sensing_bar *bar, const tn_model_bar *model_bar, tn_bar *ctrl_bar,
+                      tn_bar value_bar, const tn_signal *signal) {
     const tn_model *model = bar->at->model;
     if (signal->type == TN_SIGNAL_SENSOR) {
         tn_sense_vjp(bar, value_bar, &model->sensors[signal->index], signal->component);
     } else if (signal->type == TN_SIGNAL_CTRL) {
         ctrl_bar[signal->index] += value_bar;
+    } else if (signal->type == TN_SIGNAL_INPUT) {
+        tn_input_value_vjp(model_bar, ctrl_bar, value_bar, &model->inputs[signal->index]);
     } else if (signal->type != TN_SIGNAL_STATE) {
         const tn_object frame = {signal->type == TN_SIGNAL_BODY_POSITION ? TN_OBJECT_BODY : TN_OBJECT_SITE,
                                  signal->index};
@@ -44,9 +47,12 @@ static bool open_bar(tn_sensing_bar *bar, tn_forces_bar *room, const tn_model_ba
     const tn_sensing *at = bar->at;
     if (!at->kinematics) return true;
     bar->kinematics = &room->kinematics;
-    if (!at->forces) return tn_kinematics_bar_open(&room->kinematics, at->kinematics, model_bar, arena);
-    return tn_forces_bar_open(room, at->forces, model_bar, bar->state, ctrl_bar, arena) &&
-           attach_forces(bar, room);
+    if (at->forces)
+        return tn_forces_bar_open(room, at->forces, model_bar, bar->state, ctrl_bar, arena) &&
+               attach_forces(bar, room);
+    const bool opened = tn_kinematics_bar_open(&room->kinematics, at->kinematics, model_bar, arena);
+    room->kinematics.ctrl = ctrl_bar;
+    return opened;
 }
 
 /* qacc = (w - v) / h + swing. Adds the adjoint of w to velocity_bar. False if memory runs out. */
@@ -155,7 +161,7 @@ tn_status tn_signals_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_ba
         const tn_signal *signal = &at.model->signals[signals->indices[i]];
         uncut_bar[i] = cutoff_vjp(model_bar, values_bar[i], &at, signal);
         if (on_kink && signal->type == TN_SIGNAL_SENSOR) tn_flag_kink(model_bar, uncut_bar[i]);
-        value_vjp(&bar, ctrl_bar, uncut_bar[i], signal);
+        value_vjp(&bar, model_bar, ctrl_bar, uncut_bar[i], signal);
     }
     TN_TRY(close_bar(&bar, err));
     const chain_reader chain = {{term_vjp}, &at, signals, uncut_bar};

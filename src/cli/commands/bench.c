@@ -111,7 +111,7 @@ static void vary_items(benchmark *b) {
             start[call->nq + i] += VELOCITY_NOISE * gsl_ran_flat(&random, -1, 1);
     }
     for (int i = 0; i < call->nu; i++) {
-        const double most = CONTROL_NOISE * range_of(call->model, i);
+        const double most = i < call->actuated ? CONTROL_NOISE * range_of(call->model, i) : 0;
         double noise = 0;
         for (size_t row = 0; row < count * steps; row++) {
             const int step = (int)(row % steps);

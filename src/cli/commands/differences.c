@@ -38,7 +38,8 @@ derivatives new_derivatives(const invocation *call) {
 tn_rollout signal_rollout(const invocation *call, const rollout_setup *setup) {
     const char *signal = call->args.signal;
     const bool feels_controls =
-        call->nu > 0 && (strstr(signal, "ctrl.") == signal || strstr(signal, "sensor.") == signal);
+        call->nu > call->actuated ||
+        (call->nu > 0 && (strstr(signal, "ctrl.") == signal || strstr(signal, "sensor.") == signal));
     return (tn_rollout){.size = sizeof(tn_rollout),
                         .steps = setup->steps == 0 && feels_controls ? 1 : setup->steps,
                         .start = setup->starts_at_reference ? NULL : setup->start,
@@ -69,6 +70,8 @@ static double with_control_perturbed(differencing *p, int which, double amount) 
     const size_t nu = (size_t)p->call->nu, count = (size_t)rollout.steps * nu;
     memcpy(p->controls, p->setup->controls, count * sizeof *p->controls);
     for (size_t i = (size_t)which; i < count; i += nu) p->controls[i] += amount;
+    const int next = p->setup->links.next[which];
+    for (size_t row = 0; next >= 0 && row < count; row += nu) p->controls[row + next] += amount;
     rollout.controls = p->controls;
     return final_value(p, &rollout);
 }

@@ -13,6 +13,7 @@
 
 typedef struct {
     rollout_setup setup;
+    variable_list wrt;
     double *values;   /* The signal: [steps + 1]. */
     double *controls; /* Derivatives: [steps][nu]. */
     derivatives exact;
@@ -40,6 +41,24 @@ static void warn_of_kinks_and_growth(const tn_gradient *gradient, int steps) {
 /* The two passes take about equally long. `passes` counts those that are done. */
 static void show_progress(double share, void *passes) {
     meter_advance((*(int *)passes + share) / 2);
+}
+
+/* A pose acts in its own step, and as the next pose in the step before. */
+static void join_poses(const invocation *call, const differentiation *run, int steps) {
+    const size_t nu = (size_t)call->nu;
+    for (size_t i = 0; i < nu; i++) {
+        const int next = run->setup.links.next[i];
+        if (next < 0) continue;
+        for (int step = 1; step < steps; step++)
+            run->controls[step * nu + i] += run->controls[(step - 1) * nu + next];
+        run->exact.ctrl_sums[i] += run->exact.ctrl_sums[next];
+    }
+}
+
+static bool is_shown(const invocation *call, const differentiation *run, int control) {
+    bool named = false;
+    for (int i = 0; i < run->wrt.count; i++) named |= input_column(call, run->wrt.items[i].name) == control;
+    return named || !run->setup.links.repeats[control];
 }
 
 static tn_status differentiate(invocation *call, const int *parameters, differentiation *run, tn_error *err) {
@@ -71,6 +90,7 @@ static tn_status differentiate(invocation *call, const int *parameters, differen
     const double *next = run->controls;
     for (int step = 0; step < steps; step++)
         for (int i = 0; i < call->nu; i++) run->exact.ctrl_sums[i] += *next++;
+    join_poses(call, run, steps);
     run->gradient = gradient;
 
     return TN_OK;
@@ -97,16 +117,41 @@ static json_t *json_diagnostics(const differentiation *run, json_t *idle) {
                      idle);
 }
 
+/* The actuators' derivatives, as a row for each step. */
+static json_t *json_controls(const invocation *call, const differentiation *run) {
+    json_t *rows = json_array();
+    for (int step = 0; step < run->setup.steps; step++)
+        json_array_append_new(rows, json_numbers(run->controls + (size_t)step * call->nu, call->actuated));
+    return rows;
+}
+
+/* Each input's derivatives go under its name, as a number for each step. `differences` may be NULL. */
+static void add_inputs(const invocation *call, const differentiation *run, json_t *gradient,
+                       json_t *differences) {
+    for (int i = call->actuated; i < call->nu; i++) {
+        if (!is_shown(call, run, i)) continue;
+        const char *name = tn_model_name(call->model, TN_CTRL, i);
+        json_t *by_step = json_array();
+        for (int step = 0; step < run->setup.steps; step++)
+            json_array_append_new(by_step, json_number(run->controls[(size_t)step * call->nu + i]));
+        json_object_set_new(gradient, name, by_step);
+        if (differences)
+            json_object_set_new(differences, new_text("%s_sum", name),
+                                json_number(run->differences.ctrl_sums[i]));
+    }
+}
+
 static json_t *json_result(const invocation *call, const differentiation *run, json_t *idle) {
     const int steps = run->setup.steps;
-    json_t *gradient = json_derivatives(call, &run->exact, "ctrl", json_rows(run->controls, steps, call->nu));
+    json_t *gradient = json_derivatives(call, &run->exact, "ctrl", json_controls(call, run));
     json_t *result = json_pack("{so so}", "value", json_number(run->values[steps]), "gradient", gradient);
     json_object_update_new(result, json_diagnostics(run, idle));
     if (call->args.check) {
-        json_t *sums = json_numbers(run->differences.ctrl_sums, call->nu);
+        json_t *sums = json_numbers(run->differences.ctrl_sums, call->actuated);
         json_object_set_new(result, "differences",
                             json_derivatives(call, &run->differences, "ctrl_sum", sums));
     }
+    add_inputs(call, run, gradient, json_object_get(result, "differences"));
     return result;
 }
 
@@ -136,15 +181,18 @@ static void print_table(const invocation *call, const differentiation *run) {
     for (int i = 0; i < call->na; i++)
         print_derivative(new_text("starting act.%d", i), exact->start, differences->start, 2 * call->nv + i);
     for (int i = 0; i < call->nu; i++)
-        print_derivative(new_text("ctrl.%d, at every step", i), exact->ctrl_sums, differences->ctrl_sums, i);
+        if (is_shown(call, run, i))
+            print_derivative(new_text("%s, at every step", tn_model_name(call->model, TN_CTRL, i)),
+                             exact->ctrl_sums, differences->ctrl_sums, i);
 }
 
 static tn_status run_gradient(invocation *call, tn_error *err) {
     if (!call->args.signal) return refuse(err, "name the signal to differentiate, as in --of qpos.0");
     int signal = 0, *parameters = NULL;
     TRY(blame("--of", tn_model_find(call->model, TN_SIGNAL, call->args.signal, &signal, err), err));
-    TRY(invocation_find_parameters(call, "--wrt", &parameters, err));
     differentiation run = {0};
+    TRY(inputs_add_named(call, &run.wrt, err));
+    TRY(invocation_find_parameters(call, "--wrt", &parameters, err));
     TRY(setup_rollout(call, &run.setup, err));
     meter_start("differentiating");
     const tn_status status = differentiate(call, parameters, &run, err);
@@ -168,7 +216,7 @@ static tn_status run_gradient(invocation *call, tn_error *err) {
 
 static const flag GRADIENT_FLAGS[] = {
     {"of", "SIGNAL", "the signal whose final value is differentiated", FLAG_TEXT, FIELD(signal)},
-    {"wrt", "NAME", "a parameter, besides the start and the controls; repeatable", FLAG_REPEATED,
+    {"wrt", "NAME", "a parameter or an input, besides the start and the controls; repeatable", FLAG_REPEATED,
      FIELD(parameters)},
     {"check", NULL, "show central differences beside the derivatives", FLAG_SWITCH, FIELD(check)},
     {"memory", "MB", "for recorded steps; the rest are run again (default 256)", FLAG_POSITIVE,

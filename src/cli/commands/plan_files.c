@@ -23,19 +23,29 @@ static tn_trajectory new_table(const invocation *call, int rows, int columns, co
 }
 
 void search_record_open(search_record *record, const invocation *call) {
+    const tn_plan_request *request = call->task->request;
     const char **names;
-    *record = (search_record){.state_size = state_size(call)};
-    record->motion = new_table(call, call->task->request->steps + 1, state_size(call) + call->nu, &names,
+    *record = (search_record){.call = call,
+                              .links = link_poses(call, request->guess, request->steps),
+                              .final_ctrl = new_array(double, call->nu)};
+    record->motion = new_table(call, request->steps + 1, state_size(call) + record->links.own_count, &names,
                                &record->motion_values);
-    for (int i = 0; i < record->motion.columns; i++) names[i] = tn_model_name(call->model, TN_SIGNAL, i);
+    for (int i = 0; i < state_size(call); i++) names[i] = tn_model_name(call->model, TN_SIGNAL, i);
+    own_names(call, &record->links, names + state_size(call));
 }
 
+/* The last row repeats the last step's controls, but has the mocap poses in which that step ends. */
 static void fill_motion(search_record *record, const tn_plan *found) {
-    const size_t size = (size_t)record->state_size, nu = (size_t)record->motion.columns - size;
+    const invocation *call = record->call;
+    const size_t size = (size_t)state_size(call), nu = (size_t)call->nu;
+    const double *last = found->controls + (found->steps - 1) * nu;
+    for (size_t i = 0; i < nu; i++)
+        record->final_ctrl[i] = last[record->links.next[i] < 0 ? (int)i : record->links.next[i]];
     double *values = record->motion_values;
-    for (int row = 0; row <= found->steps; row++, values += size + nu) {
+    for (int row = 0; row <= found->steps; row++, values += record->motion.columns) {
         memcpy(values, found->states + row * size, size * sizeof *values);
-        memcpy(values + size, found->controls + (row - (row == found->steps)) * nu, nu * sizeof *values);
+        own_values(call, &record->links, row < found->steps ? found->controls + row * nu : record->final_ctrl,
+                   values + size);
     }
 }
 
@@ -50,10 +60,13 @@ static tn_trajectory gains_table(const invocation *call) {
     const int tangent_size = 2 * call->nv + call->na;
     const char **names;
     double *values;
-    const tn_trajectory table = new_table(call, call->plan->steps, call->nu * tangent_size, &names, &values);
+    const tn_trajectory table =
+        new_table(call, call->plan->steps, call->actuated * tangent_size, &names, &values);
     for (int i = 0; i < table.columns; i++)
         names[i] = new_text("gain.%d.%d", i / tangent_size, i % tangent_size);
-    memcpy(values, call->plan->gains, (size_t)table.rows * table.columns * sizeof *values);
+    for (size_t row = 0; row < (size_t)table.rows; row++)
+        memcpy(values + row * table.columns, call->plan->gains + row * call->nu * tangent_size,
+               (size_t)table.columns * sizeof *values);
     return table;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TN_CLI_COMMANDS_PLAN_FILES_H
 #define TN_CLI_COMMANDS_PLAN_FILES_H
 
-#include "setup/invocation.h"
+#include "setup/inputs.h"
 
 enum { MOST_REPORTS = 1024 };
 
@@ -10,7 +10,9 @@ enum { MOST_REPORTS = 1024 };
 typedef struct {
     double iterations[MOST_REPORTS], log_costs[MOST_REPORTS];
     int count;
-    int state_size;
+    const invocation *call;
+    pose_links links;
+    double *final_ctrl;   /* [nu] */
     tn_trajectory motion; /* Of the best plan so far. */
     double *motion_values;
 } search_record;

@@ -10,6 +10,7 @@
 #include "plot/gnuplot.h"
 #include "render/gltf.h"
 #include "render/picture.h"
+#include "setup/inputs.h"
 
 enum { USUAL_WIDTH = 640, USUAL_FPS = 25, LEAST_WIDTH = 320, LEAST_HEIGHT = 200, MOST_PIXELS = 4096 };
 /* A longer motion plays faster, unless --speed is given. */
@@ -104,6 +105,7 @@ static tn_status shoot(invocation *call, animation *shown, tn_error *err) {
     const tn_trajectory *table = NULL, *ghost = NULL;
     TRY(invocation_read(call, args->operands.items[1], &table, err));
     if (args->ghost) TRY(invocation_read(call, args->ghost, &ghost, err));
+    TRY(inputs_add(call, table, ghost, err));
     TRY(choose_frames(args, table, shown, err));
     if (args->rollout)
         TRY(track_from_rollout(call, table, shown->times, !args->no_forces,

@@ -32,18 +32,19 @@ typedef struct {
     tn_error signal_failure;
 } simulation;
 
-static int trajectory_columns(const invocation *call) {
-    return state_size(call) + call->nu + call->args.recorded.count;
+static int trajectory_columns(const invocation *call, const simulation *run) {
+    return state_size(call) + run->setup.links.own_count + call->args.recorded.count;
 }
 
-static tn_status check_recorded(const invocation *call, tn_error *err) {
+static tn_status check_recorded(const invocation *call, const pose_links *links, tn_error *err) {
     const word_list *recorded = &call->args.recorded;
     if (recorded->count > 0 && !call->args.out && !call->args.plot)
         return refuse(err, "--record needs --out or --plot");
     for (int i = 0; i < recorded->count; i++) {
         int signal = 0;
         TRY(blame("--record", tn_model_find(call->model, TN_SIGNAL, recorded->items[i], &signal, err), err));
-        bool repeated = signal < state_size(call) + call->nu;
+        const int control = input_column(call, recorded->items[i]);
+        bool repeated = signal < state_size(call) || (control >= 0 && !links->repeats[control]);
         for (int earlier = 0; earlier < i; earlier++)
             repeated |= strcmp(recorded->items[earlier], recorded->items[i]) == 0;
         if (repeated)
@@ -52,12 +53,14 @@ static tn_status check_recorded(const invocation *call, tn_error *err) {
     return TN_OK;
 }
 
-static const char *const *trajectory_names(const invocation *call) {
-    const tn_kind kinds[] = {TN_QPOS, TN_QVEL, TN_ACT, TN_CTRL};
-    const char **names = new_array(const char *, trajectory_columns(call)), **next = names;
+static const char *const *trajectory_names(const invocation *call, const simulation *run) {
+    const tn_kind kinds[] = {TN_QPOS, TN_QVEL, TN_ACT};
+    const char **names = new_array(const char *, trajectory_columns(call, run)), **next = names;
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
         for (int i = 0; i < tn_model_count(call->model, kinds[k]); i++)
             *next++ = tn_model_name(call->model, kinds[k], i);
+    own_names(call, &run->setup.links, next);
+    next += run->setup.links.own_count;
     for (int i = 0; i < call->args.recorded.count; i++) *next++ = call->args.recorded.items[i];
     return names;
 }
@@ -66,12 +69,12 @@ static void prepare_tables(const invocation *call, simulation *run) {
     const arguments *args = &call->args;
     if (!args->out && !args->log && !args->plot) return;
     const size_t rows = (size_t)run->setup.steps + 1;
-    const int columns = trajectory_columns(call);
+    const int columns = trajectory_columns(call, run);
     if (args->out || args->plot) run->trajectory_values = new_array(double, rows *(size_t)columns);
     if (args->log || args->plot) run->log_values = new_array(double, rows *(size_t)LOG_COLUMNS);
     run->trajectory = (tn_trajectory){.size = sizeof(tn_trajectory),
                                       .columns = columns,
-                                      .names = trajectory_names(call),
+                                      .names = trajectory_names(call, run),
                                       .times = setup_times(call, &run->setup),
                                       .values = run->trajectory_values};
     run->log = (tn_trajectory){.size = sizeof(tn_trajectory),
@@ -97,10 +100,11 @@ static void record_state(const invocation *call, simulation *run) {
     const int step = run->trajectory.rows++;
     double *row = run->trajectory_values + (size_t)step * (size_t)run->trajectory.columns;
     memcpy(row, run->state, (size_t)state_size(call) * sizeof *row);
-    memcpy(row + state_size(call), setup_controls(call, &run->setup, step), (size_t)call->nu * sizeof *row);
-    const double *ctrl = row + state_size(call);
+    const double *ctrl = setup_controls(call, &run->setup, step);
+    own_values(call, &run->setup.links, ctrl, row + state_size(call));
+    row += state_size(call) + run->setup.links.own_count;
     for (int i = 0; i < call->args.recorded.count; i++)
-        record_signal(call, run, call->args.recorded.items[i], ctrl, row + state_size(call) + call->nu + i);
+        record_signal(call, run, call->args.recorded.items[i], ctrl, row + i);
 }
 
 static void record_report(const invocation *call, simulation *run, const tn_report *report) {
@@ -212,8 +216,8 @@ static void print_summary(const invocation *call, const simulation *run) {
 
 static tn_status run_simulate(invocation *call, tn_error *err) {
     simulation run = {0};
-    TRY(check_recorded(call, err));
     TRY(setup_rollout(call, &run.setup, err));
+    TRY(check_recorded(call, &run.setup.links, err));
     run.state = run.setup.start;
     prepare_tables(call, &run);
     meter_start("simulating");

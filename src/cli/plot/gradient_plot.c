@@ -3,12 +3,14 @@
 #include "common/memory.h"
 #include "plot/labels.h"
 
-static panel control_panel(const invocation *call, const tn_trajectory *by_controls) {
-    const label *labels = signal_labels(call->model) + state_size(call);
+static panel control_panel(const invocation *call, const pose_links *links,
+                           const tn_trajectory *by_controls) {
+    const label *labels = control_labels(call->model);
     curve *candidates = new_array(curve, call->nu);
-    for (int i = 0; i < call->nu; i++) candidates[i] = (curve){by_controls, i, labels[i].text, false};
+    for (int i = 0, count = 0; i < call->nu; i++)
+        if (!links->repeats[i]) candidates[count++] = (curve){by_controls, i, labels[i].text, false};
     panel made = {.y_label = "d final / d control"};
-    panel_add_curves(&made, candidates, call->nu);
+    panel_add_curves(&made, candidates, links->own_count);
     return made;
 }
 
@@ -32,7 +34,7 @@ tn_status plot_gradient(const invocation *call, const rollout_setup *setup, cons
                         .curves = {{.table = &signal}},
                         .curve_count = 1}};
     int rows = 1;
-    if (call->nu > 0 && setup->steps > 0) panels[rows++] = control_panel(call, &by_controls);
+    if (call->nu > 0 && setup->steps > 0) panels[rows++] = control_panel(call, &setup->links, &by_controls);
     if (parameters->count > 0)
         panels[rows++] =
             bar_panel("d final / d parameter", parameters->items, exact->parameters, parameters->count);

@@ -15,6 +15,8 @@ static const struct {
     [ANGULAR_VELOCITY] = {"angular velocity", "rad/s"},
     [ACTIVATION] = {"activation", NULL},
     [CONTROL] = {"control", NULL},
+    [APPLIED_FORCE] = {"applied force", NULL},
+    [MOCAP_POSE] = {"mocap pose", NULL},
     [OTHER_SIGNAL] = {"recorded", NULL},
 };
 
@@ -67,13 +69,24 @@ static label *add_rates(label *next, const tn_model *model) {
     return next;
 }
 
+static label other_label(const char *signal) {
+    const bool is_force = strstr(signal, "xfrc.") == signal || strstr(signal, "qfrc.") == signal;
+    return (label){signal, is_force                             ? APPLIED_FORCE
+                           : strstr(signal, "mocap.") == signal ? MOCAP_POSE
+                                                                : OTHER_SIGNAL};
+}
+
 const label *signal_labels(const tn_model *model) {
     const int count = tn_model_count(model, TN_SIGNAL);
     label *labels = new_array(label, count), *next = add_rates(add_joints(labels, model, IN_QPOS), model);
-    for (int i = 0; i < tn_model_count(model, TN_CTRL); i++)
-        *next++ = (label){name_of(model, TN_ACTUATOR, i, "actuator"), CONTROL};
+    const int controls = tn_model_count(model, TN_CTRL) - tn_model_count(model, TN_INPUT);
+    const bool one_each = controls == tn_model_count(model, TN_ACTUATOR);
+    for (int i = 0; i < controls; i++)
+        *next++ =
+            (label){one_each ? name_of(model, TN_ACTUATOR, i, "actuator") : tn_model_name(model, TN_CTRL, i),
+                    CONTROL};
     for (int i = (int)(next - labels); i < count; i++)
-        labels[i] = (label){tn_model_name(model, TN_SIGNAL, i), OTHER_SIGNAL};
+        labels[i] = other_label(tn_model_name(model, TN_SIGNAL, i));
     return labels;
 }
 
@@ -94,13 +107,21 @@ static label find_label(const tn_model *model, const label *labels, const char *
                                                                           : (label){signal, OTHER_SIGNAL};
 }
 
+const label *control_labels(const tn_model *model) {
+    const label *all = signal_labels(model);
+    label *labels = new_array(label, tn_model_count(model, TN_CTRL));
+    for (int i = 0; i < tn_model_count(model, TN_CTRL); i++)
+        labels[i] = find_label(model, all, tn_model_name(model, TN_CTRL, i));
+    return labels;
+}
+
 const char *axis_label(const tn_model *model, const char *signal) {
     return with_unit(find_label(model, signal_labels(model), signal));
 }
 
 static bool is_worth_a_panel(const tn_trajectory *table, int column, quantity measures) {
     return measures == OTHER_SIGNAL || column_range(table, column) > 0 ||
-           (measures == CONTROL && table_value(table, 0, column) != 0);
+           ((measures == CONTROL || measures == APPLIED_FORCE) && table_value(table, 0, column) != 0);
 }
 
 int add_motion_panels(panel *panels, const tn_model *model, const tn_trajectory *table) {

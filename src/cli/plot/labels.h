@@ -13,6 +13,8 @@ typedef enum {
     ANGULAR_VELOCITY,
     ACTIVATION,
     CONTROL,
+    APPLIED_FORCE,
+    MOCAP_POSE,
     OTHER_SIGNAL,
     QUANTITY_COUNT
 } quantity;
@@ -22,8 +24,10 @@ typedef struct {
     quantity measures;
 } label;
 
-/* By signal, which is also the order of a state and then its controls. */
+/* By signal, which is also the order of a state and then the actuators' controls. */
 const label *signal_labels(const tn_model *model);
+/* By entry of a row of controls. */
+const label *control_labels(const tn_model *model);
 /* By entry of a tangent. */
 const label *tangent_labels(const tn_model *model);
 /* The text with its unit, as in "knee (rad)". */

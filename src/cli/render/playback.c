@@ -12,7 +12,8 @@ static const double LONGEST_SAMPLE_INTERVAL = 0.25;
 
 /* Signals such as "body.box.z" follow from the state, and are not shown. */
 static bool is_state_or_control(const char *name) {
-    static const char *const PREFIXES[] = {"qpos.", "qvel.", "act.", "ctrl.", "joint.", NULL};
+    static const char *const PREFIXES[] = {"qpos.", "qvel.", "act.",   "ctrl.", "joint.",
+                                           "xfrc.", "qfrc.", "mocap.", NULL};
     const char *const *prefix = PREFIXES;
     while (*prefix && strncmp(name, *prefix, strlen(*prefix)) != 0) prefix++;
     return *prefix != NULL;

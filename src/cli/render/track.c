@@ -19,10 +19,11 @@ bool gives_positions(const invocation *call, const tn_trajectory *table) {
            player.missing_positions < call->nq;
 }
 
-static tn_status place_geoms(const invocation *call, const double *state, frame *shot, tn_error *err) {
+static tn_status place_geoms(const invocation *call, const double *state, const double *ctrl, frame *shot,
+                             tn_error *err) {
     double *poses = new_array(double, 7 * tn_model_count(call->model, TN_GEOM));
     shot->poses = (pose *)poses;
-    TRY(tn_geom_poses(call->model, state, poses, err));
+    TRY(tn_geom_poses_under(call->model, state, ctrl, poses, err));
     for (int geom = 0; geom < tn_model_count(call->model, TN_GEOM); geom++)
         if (!(length(shot->poses[geom].position) < FARTHEST))
             return refuse(err, "geom '%s' is too far away to draw: beyond %g m",
@@ -99,7 +100,7 @@ tn_status track_from_recording(const invocation *call, const tn_trajectory *tabl
         meter_advance((double)i / times.count);
         TRY(playback_seek(&player, times.items[i], err));
         const char *moment = new_text("%s: at %.13g s", table->source, table->times[0] + times.items[i]);
-        TRY(blame(moment, place_geoms(call, player.state, &made->frames[i], err), err));
+        TRY(blame(moment, place_geoms(call, player.state, player.ctrl, &made->frames[i], err), err));
         if (with_forces) TRY(find_forces(&player, &ahead, times.items[i], &made->frames[i], &omitted, err));
     }
     progress_end();
@@ -147,7 +148,7 @@ tn_status track_from_rollout(const invocation *call, const tn_trajectory *table,
         meter_advance((double)step / steps);
         const int first = next;
         for (; next < times.count && step_of(call, times.items[next]) == step; next++)
-            TRY(place_geoms(call, start.state, &made->frames[next], err));
+            TRY(place_geoms(call, start.state, controls + (size_t)step * call->nu, &made->frames[next], err));
         tn_report report = {.size = sizeof report};
         const tn_status status =
             tn_step(call->sim, start.state, controls + (size_t)step * call->nu, &report, err);

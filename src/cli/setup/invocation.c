@@ -89,6 +89,11 @@ static tn_status read_task(invocation *call, tn_error *err) {
     return TN_OK;
 }
 
+void invocation_count_controls(invocation *call) {
+    call->nu = tn_model_count(call->model, TN_CTRL);
+    call->actuated = call->nu - tn_model_count(call->model, TN_INPUT);
+}
+
 static tn_status adjust_model(invocation *call, tn_error *err) {
     const arguments *args = &call->args;
 
@@ -101,7 +106,7 @@ static tn_status adjust_model(invocation *call, tn_error *err) {
     call->nq = tn_model_count(call->model, TN_QPOS);
     call->nv = tn_model_count(call->model, TN_QVEL);
     call->na = tn_model_count(call->model, TN_ACT);
-    call->nu = tn_model_count(call->model, TN_CTRL);
+    invocation_count_controls(call);
     return tn_model_get(call->model, "option.timestep", &call->timestep, err);
 }
 

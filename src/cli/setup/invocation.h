@@ -13,7 +13,8 @@ extern const char *const LAW_NAMES[]; /* By tn_law. */
 typedef struct {
     arguments args;
     tn_model *model;
-    int nq, nv, na, nu;
+    int nq, nv, na;
+    int nu, actuated; /* All the controls, and those before the inputs. */
     double timestep;
 
     tn_sim *sim;
@@ -29,6 +30,8 @@ typedef struct {
 tn_status invocation_open(invocation *call, bool from_task, tn_error *err);
 void invocation_close(invocation *call);
 
+/* After inputs have been added to the model. */
+void invocation_count_controls(invocation *call);
 /* Read one of the input files as a trajectory, and pass its notices on. */
 tn_status invocation_read(invocation *call, const char *path, const tn_trajectory **trajectory,
                           tn_error *err);

@@ -14,7 +14,8 @@ const flag ROLLOUT_FLAGS[] = {
     {"start", "FILE", "start from a trajectory's first values", FLAG_INPUT, FIELD(start)},
     {"key", "NAME", "start from a keyframe (default: the reference pose)", FLAG_TEXT, FIELD(key)},
     {"separate", NULL, "move overlapping geoms apart before starting", FLAG_SWITCH, FIELD(separate)},
-    {"controls", "FILE", "drive the actuators from a trajectory's ctrl columns", FLAG_INPUT, FIELD(controls)},
+    {"controls", "FILE", "take ctrl, xfrc, qfrc and mocap columns from a trajectory", FLAG_INPUT,
+     FIELD(controls)},
     {0},
 };
 
@@ -40,15 +41,15 @@ static tn_status choose_steps(const invocation *call, const tn_run *run, int *st
     return TN_OK;
 }
 
-static tn_status read_schedule(invocation *call, tn_run *run, tn_error *err) {
-    TRY(invocation_read(call, call->args.controls, &run->schedule, err));
+static tn_status check_schedule(const invocation *call, const tn_run *run, tn_error *err) {
     double *first = new_array(double, call->nu);
     for (int i = 0; i < call->nu; i++) first[i] = NAN;
     TRY(tn_trajectory_controls(call->model, run->schedule, 1, first, err));
     bool any = call->nu == 0;
     for (int i = 0; i < call->nu; i++) any |= !isnan(first[i]);
     return any ? TN_OK
-               : refuse(err, "%s: no column is a control, such as ctrl.0, and has a value",
+               : refuse(err,
+                        "%s: no column is a control or an input, such as ctrl.0 or qfrc.0, and has a value",
                         call->args.controls);
 }
 
@@ -64,7 +65,8 @@ static tn_status resume(invocation *call, rollout_setup *setup, tn_error *err) {
 }
 
 /* A keyframe, a trajectory and a snapshot each bring their controls. */
-static tn_status choose_start(invocation *call, rollout_setup *setup, tn_error *err) {
+static tn_status choose_start(invocation *call, const tn_trajectory *recording, rollout_setup *setup,
+                              tn_error *err) {
     const arguments *args = &call->args;
     if (args->start && args->key) return refuse(err, "give --start or --key, not both");
     if (args->resume && (args->start || args->key))
@@ -72,27 +74,31 @@ static tn_status choose_start(invocation *call, rollout_setup *setup, tn_error *
     setup->starts_at_reference = !args->start && !args->key && !args->resume && !args->separate;
     setup->start = new_array(double, state_size(call));
     TRY(blame("--key", tn_model_start(call->model, args->key, setup->start, setup->run.ctrl, err), err));
-    if (args->start) {
-        const tn_trajectory *recording = NULL;
-        TRY(invocation_read(call, args->start, &recording, err));
+    if (recording) {
         TRY(tn_trajectory_start(call->model, recording, setup->start, err));
         TRY(tn_trajectory_controls(call->model, recording, 1, setup->run.ctrl, err));
     }
-    if (args->resume) TRY(resume(call, setup, err));
-    return args->separate ? blame("--separate", tn_separate(call->sim, setup->start, err), err) : TN_OK;
+    return args->resume ? resume(call, setup, err) : TN_OK;
 }
 
 tn_status setup_rollout(invocation *call, rollout_setup *setup, tn_error *err) {
     tn_run *run = &setup->run;
-    *run = (tn_run){.size = sizeof *run, .ctrl = new_array(double, call->nu)};
-    if (call->args.controls) TRY(read_schedule(call, run, err));
-    TRY(choose_start(call, setup, err));
+    const tn_trajectory *start = NULL, *schedule = NULL;
+    if (call->args.controls) TRY(invocation_read(call, call->args.controls, &schedule, err));
+    if (call->args.start) TRY(invocation_read(call, call->args.start, &start, err));
+    TRY(inputs_add(call, start, schedule, err));
+    *run = (tn_run){.size = sizeof *run, .ctrl = new_array(double, call->nu), .schedule = schedule};
+    if (schedule) TRY(check_schedule(call, run, err));
+    TRY(choose_start(call, start, setup, err));
     TRY(choose_steps(call, run, &setup->steps, err));
     const size_t nu = (size_t)call->nu;
     setup->controls = new_array(double, (setup->steps + 1) * nu);
     TRY(tn_run_controls(call->model, run, setup->steps, setup->controls, err));
     const tn_run end = setup_run_after(call, setup, setup->steps);
-    return tn_run_controls(call->model, &end, 1, setup->controls + setup->steps * nu, err);
+    TRY(tn_run_controls(call->model, &end, 1, setup->controls + setup->steps * nu, err));
+    setup->links = link_poses(call, setup->controls, setup->steps + 1);
+    if (!call->args.separate) return TN_OK;
+    return blame("--separate", tn_separate_under(call->sim, setup->start, setup->controls, err), err);
 }
 
 tn_run setup_run_after(const invocation *call, const rollout_setup *setup, int steps) {

@@ -2,7 +2,7 @@
 #ifndef TN_CLI_SETUP_ROLLOUT_H
 #define TN_CLI_SETUP_ROLLOUT_H
 
-#include "setup/invocation.h"
+#include "setup/inputs.h"
 
 extern const flag ROLLOUT_FLAGS[];
 
@@ -11,7 +11,8 @@ typedef struct {
     double *start;            /* A state. */
     bool starts_at_reference; /* No flag chose the start, so it moves with the model's parameters. */
     double *controls;         /* [steps + 1][nu]: the last row is that of the step that would follow. */
-    tn_run run;               /* At the start. */
+    pose_links links;
+    tn_run run; /* At the start. */
 } rollout_setup;
 
 /* A resumed run also gets its warm start, in call->sim. */

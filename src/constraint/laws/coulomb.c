@@ -77,6 +77,7 @@ static void constraint_rows(tn_row *rows, const tn_model *model, const tn_constr
 const tn_law_descriptor tn_coulomb_law = {.speculative = true,
                                           .conserving = true,
                                           .restitution = true,
+                                          .mocap_velocity = true,
                                           .least_friction = 1e-10, /* No measurement could tell it from 0. */
                                           .contact_rows = contact_rows,
                                           .constraint_rows = constraint_rows};

@@ -93,9 +93,11 @@ static const tn_attribute KEY_ROWS[] = {
     TN_NUMBER_LIST("qvel", given[TN_QVEL]),
     TN_NUMBER_LIST("act", given[TN_ACT]),
     TN_NUMBER_LIST("ctrl", given[TN_CTRL]),
+    TN_NUMBER_LIST("mpos", mocap_pos),
+    TN_NUMBER_LIST("mquat", mocap_quat),
     TN_REFUSED("plastic"),
 };
-TN_SCHEMA(KEY, KEY_ROWS, "name time mpos mquat");
+TN_SCHEMA(KEY, KEY_ROWS, "name time");
 #undef RECORD
 
 tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
@@ -171,10 +173,6 @@ static tn_status read_key(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope s
     tn_draft_key key = {0};
     TN_TRY(tn_mjcf_describe(reader, node, scope, &key.item));
     TN_TRY(tn_mjcf_read_leaf(reader, node, &KEY, &key, NULL));
-    if (tn_mjcf_get(node, "mpos") || tn_mjcf_get(node, "mquat"))
-        TN_TRY(tn_draft_notice(
-            &reader->draft, key.item.origin, reader->err,
-            "mpos and mquat are not applied; a mocap body's pose is its parameters pos and quat"));
     return tn_list_push(&reader->draft.keys, key) ? TN_OK : tn_out_of_memory(reader->err);
 }
 

@@ -1,7 +1,8 @@
 """What PyTorch and JAX share: a rollout as a function of three arrays with one batch shape, and its adjoint."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ from . import _convert
 from ._batch import Inputs, Outcome, Problem, Tape, state_names
 from ._convert import Array
 from ._errors import InputError, Status
+from ._inputs import Drive
 from ._model import Model, snapshot
 from ._work import Options, Work
 
@@ -96,6 +98,15 @@ def backward(
             for adjoint in adjoints:
                 adjoint[item] = 0
     return adjoints
+
+
+def over_one_step(model: Model, inputs: Mapping[str, Any]) -> dict[str, Any]:
+    """Arrays of inputs, with the axis of time that a rollout needs."""
+    signals = Drive(snapshot(model), None, inputs).signals if inputs else {}
+    return {
+        name: value[..., None] if name in signals or not value.shape else value[..., None, :]
+        for name, value in inputs.items()
+    }
 
 
 def check_step_ctrl(model: Model, shape: _convert.Shape) -> None:

@@ -29,21 +29,21 @@ def state_names(model: Model) -> tuple[str, ...]:
 
 
 def shape_of(
-    model: Model, state: Shape, ctrl: Shape, parameters: Mapping[str, Shape], steps: int | None
+    model: Model, state: Shape, tables: Mapping[str, Any], parameters: Mapping[str, Shape], steps: int | None
 ) -> tuple[Shape, int]:
-    """The batch's shape and the number of steps, from the shapes of a rollout's inputs."""
+    """The batch's shape and the number of steps. `tables` holds ctrl and the inputs, with signals last."""
     size = model.nq + model.nv + model.na
     if state[-1:] != (size,):
         raise InputError(f"the state has shape {state}; give (..., {size}), which is nq + nv + na")
-    if ctrl[-1:] != (model.nu,):
-        raise InputError(f"ctrl has shape {ctrl}; give (..., steps, {model.nu}), or ({model.nu},) to hold")
-    rows = ctrl[-2] if len(ctrl) > 1 else None
-    if steps is None and rows is None:
+    rows = {name: table.shape[-2] for name, table in tables.items() if len(table.shape) > 1}
+    if steps is None and not rows:
         raise InputError("give steps, or ctrl with a row for each step")
-    count = _convert.steps(steps if steps is not None else rows or 0)
-    if rows not in (None, 1, count):
-        raise InputError(f"ctrl has {rows} rows for {count} steps; its shape is (..., steps, {model.nu})")
-    return _convert.batch_shape({"state": state[:-1], "ctrl": ctrl[:-2], **parameters}), count
+    count = _convert.steps(steps if steps is not None else next((n for n in rows.values() if n != 1), 1))
+    for name, given in rows.items():
+        if given not in (1, count):
+            raise InputError(f"{name} has {given} rows for {count} steps; give a row for each step")
+    batches = {name: tuple(table.shape[:-2]) for name, table in tables.items()}
+    return _convert.batch_shape({"state": state[:-1], **batches, **parameters}), count
 
 
 class Inputs(NamedTuple):

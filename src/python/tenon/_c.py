@@ -17,7 +17,7 @@ REGIMES = ("open", "sticking", "sliding")
 RULES = ("bounds", "prior", "share", "weight")
 KINDS = (
     *("qpos", "qvel", "act", "ctrl", "body", "joint", "geom", "actuator", "key", "parameter", "signal"),
-    *("notice", "site", "tendon", "equality", "pair", "sensor"),
+    *("notice", "site", "tendon", "equality", "pair", "sensor", "file", "input"),
 )
 
 # Unlike a bare address, a typed pointer in a struct keeps its array alive.
@@ -258,6 +258,9 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "tn_model_law": (c_int, _any),
     "tn_model_set_law": (c_int, _any, c_int, _err),
     "tn_model_start": (c_int, _any, c_char_p, doubles, doubles, _err),
+    "tn_model_add_input": (c_int, _any, c_char_p, _err),
+    "tn_model_add_key_inputs": (c_int, _any, c_char_p, _err),
+    "tn_model_clear_inputs": (None, _any),
     "tn_state_move": (None, _any, doubles, doubles),
     "tn_state_difference": (None, _any, doubles, doubles, doubles),
     "tn_options_default": (None, _options, c_size_t),

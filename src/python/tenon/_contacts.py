@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from . import _c, _convert
 from ._c import lib
 from ._convert import Array, Shape, pointer
 from ._errors import Status, call, item_failure
+from ._inputs import Drive
 from ._model import Model, Owned, snapshot
 from ._work import Options, Work
 
@@ -57,6 +59,7 @@ def contacts(
     state: ArrayLike | str | None = None,
     ctrl: ArrayLike | None = None,
     *,
+    inputs: Mapping[str, ArrayLike] | None = None,
     options: Options | None = None,
 ) -> Contacts:
     """The contacts of one step from a state, or from each of a batch, such as the states of a rollout.
@@ -64,12 +67,15 @@ def contacts(
     Args:
         state: (..., nq + nv + na), a keyframe's name, or None for the reference pose.
         ctrl: (..., nu). By default the keyframe's, or zeros.
+        inputs: Applied forces and mocap poses by name: (...) for a signal, and (..., n) for a group.
     """
     model, work, sim = snapshot(model), Work(options), Owned(lib.tn_sim_free)
-    state, ctrl = model._with_defaults(state, ctrl)
-    states, controls = model._paired(state, _convert.rows(ctrl, model.nu, "ctrl"))
+    outside = _convert.by_name(inputs, "inputs")
+    drive = Drive(model, state, outside)
+    start, held = drive.defaults(state, ctrl)
+    states, controls = model._paired(start, drive.instant_rows(held, outside))
     batch = states.shape[:-1]
-    call(lib.tn_sim_create, model._handle, work.options, ctypes.byref(sim))
+    call(lib.tn_sim_create, drive.model._handle, work.options, ctypes.byref(sim))
     rows = work.run(
         lambda: [(i, row) for i in np.ndindex(batch) for row in _step(sim, states[i], controls[i], i)]
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from ._batch import BRIEF
 from ._c import lib
 from ._convert import Array, Shape, pointer
 from ._errors import Error, call, item_failure
+from ._inputs import Drive, is_input
 from ._model import Model, snapshot
 from ._report import REPORT, Counts, Report, report_of
 from ._work import Options, Work
@@ -22,7 +23,7 @@ from ._work import Options, Work
 @dataclass(frozen=True, eq=False)
 class Linearization:
     """dx+ = A dx + B du + P dp and dy = C dx + D du + Q dp, where x is a tangent (2 nv + na), u the controls,
-    p the parameters and y the signals before the step. The batch's shape, if any, comes first."""
+    p the parameters and inputs in `wrt`, and y the signals before the step. The batch's shape, if any, comes first."""
 
     A: Array
     B: Array
@@ -43,11 +44,26 @@ def _blank_arrays(model: Model, batch: Shape, parameters: int, signals: int) -> 
     return arrays | {"next_state": np.full((*batch, model.nq + model.nv + model.na), np.nan)}
 
 
+def _sort_columns(arrays: dict[str, Array], drive: Drive, wrt: tuple[str, ...]) -> None:
+    """Move the inputs' columns from B and D to their places in P and Q."""
+    for controls, named in ("BP", "DQ"):
+        by_inputs = drive.adjoints(arrays[controls][..., None, :], filter(is_input, wrt))
+        by_parameters, empty = iter(np.moveaxis(arrays[named], -1, 0)), arrays[named][..., :0]
+        parts = [by_inputs[name] if name in by_inputs else next(by_parameters) for name in wrt]
+        widths = [len(drive.columns(name)) if name in by_inputs else 1 for name in wrt]
+        shaped = [part.reshape(*empty.shape[:-1], width) for part, width in zip(parts, widths, strict=True)]
+        arrays[controls], arrays[named] = (
+            arrays[controls][..., : drive.nu],
+            np.concatenate([empty, *shaped], -1),
+        )
+
+
 def linearize(
     model: Model,
     state: ArrayLike | str | None = None,
     ctrl: ArrayLike | None = None,
     *,
+    inputs: Mapping[str, ArrayLike] | None = None,
     wrt: str | Iterable[str] = (),
     signals: str | Iterable[str] = (),
     options: Options | None = None,
@@ -58,20 +74,26 @@ def linearize(
     Args:
         state: (..., nq + nv + na), a keyframe's name, or None for the reference pose.
         ctrl: (..., nu). By default the keyframe's, or zeros.
-        wrt: The parameters p.
+        inputs: Applied forces and mocap poses by name: (...) for a signal, and (..., n) for a group.
+        wrt: The parameters and inputs p. A group of inputs has a column for each of its signals.
         signals: The signals y.
         check: If false, a failure goes into `status` and `errors`, and that item's matrices are NaN.
     """
     model, work, wrt, signals = snapshot(model), Work(options), _convert.names(wrt), _convert.names(signals)
-    state, ctrl = model._with_defaults(state, ctrl)
-    states, controls = model._paired(state, _convert.rows(ctrl, model.nu, "ctrl"))
+    outside, parameters = (
+        _convert.by_name(inputs, "inputs"),
+        tuple(name for name in wrt if not is_input(name)),
+    )
+    drive = Drive(model, state, outside, filter(is_input, wrt))
+    start, held = drive.defaults(state, ctrl)
+    states, controls = model._paired(start, drive.instant_rows(held, outside))
     batch = states.shape[:-1]
-    arrays = _blank_arrays(model, batch, len(wrt), len(signals))
+    arrays = _blank_arrays(drive.model, batch, len(parameters), len(signals))
     reports, status = np.zeros(batch, REPORT), np.zeros(batch, np.intc)
     messages = np.zeros(batch, f"S{ctypes.sizeof(_c.tn_error)}")
     wanted = _c.tn_linearization(
-        parameter_count=len(wrt),
-        parameters=model._find("parameter", wrt),
+        parameter_count=len(parameters),
+        parameters=model._find("parameter", parameters),
         signal_count=len(signals),
         signals=model._find("signal", signals),
         **{name: pointer(array) for name, array in arrays.items()},
@@ -88,7 +110,7 @@ def linearize(
     )
 
     def job() -> None:
-        call(lib.tn_linearize_batch, model._handle, work.options, steps, wanted)
+        call(lib.tn_linearize_batch, drive.model._handle, work.options, steps, wanted)
 
     if brief:
         job()
@@ -102,4 +124,6 @@ def linearize(
         errors[item] = item_failure(int(status[item]), message, item, 0, residual)
         if check:
             raise errors[item]
+    if drive.signals:
+        _sort_columns(arrays, drive, wrt)
     return Linearization(**arrays, report=report_of(reports), status=status, errors=errors)

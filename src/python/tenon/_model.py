@@ -6,7 +6,7 @@ import ctypes
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,16 +20,17 @@ Law = Literal["mujoco", "coulomb"]
 _LAWS: tuple[Law, ...] = get_args(Law)
 Kind = Literal[
     "qpos", "qvel", "act", "ctrl", "body", "joint", "geom", "actuator", "key", "parameter", "signal",
-    "notice", "site", "tendon", "equality", "pair", "sensor",
+    "notice", "site", "tendon", "equality", "pair", "sensor", "input",
 ]  # fmt: skip
-
-S = TypeVar("S", bound=ArrayLike)
 
 PICKLE_FORMAT = 1
 
 
 class Owned(ctypes.c_void_p):
     """A place for an object of the library's, which is freed with the last reference to the place."""
+
+    # Of a model: the inputs that a call last asked for, and the copy that takes them.
+    last_taking: tuple[object, Model] | None = None
 
     def __init__(self, free: Callable[[Any], None]) -> None:
         super().__init__()
@@ -172,15 +173,31 @@ class Model:
         values = _convert.by_name(parameters, "parameters")
         self._change(lambda handle: _set_together(handle, values))
 
-    def _with_defaults(self, state: S | str | None, ctrl: S | None) -> tuple[S | Array, S | Array]:
-        """A call's state and controls. A keyframe's name, or None for the reference pose, supplies both."""
-        own, held = self._start(state if isinstance(state, str) else None)
-        return own if state is None or isinstance(state, str) else state, held if ctrl is None else ctrl
+    def _with_handle(self, handle: Owned) -> Model:
+        """The model around a copy of its handle that takes other inputs."""
+        other = Model(handle, self)
+        other._names = {
+            kind: names for kind, names in self._names.copy().items() if kind not in ("ctrl", "input")
+        }
+        return other
 
-    def _start(self, key: str | None) -> tuple[Array, Array]:
+    def _group(self, name: str) -> tuple[str, ...]:
+        """The signals whose names go on from this one by a dot and a word."""
+        if name + "." not in self._names:
+            self._names[name + "."] = tuple(s for s in self.names("signal") if s.rpartition(".")[0] == name)
+        return self._names[name + "."]
+
+    @property
+    def _mocap_signals(self) -> tuple[str, ...]:
+        if "mocap" not in self._names:
+            self._names["mocap"] = tuple(s for s in self.names("signal") if s.startswith("mocap."))
+        return self._names["mocap"]
+
+    def _start(self, key: str | None, with_ctrl: bool = True) -> tuple[Array, Array]:
         state, ctrl = np.empty(self.nq + self.nv + self.na), np.empty(self.nu)
         name = None if key is None else _convert.text(key, "key")
-        call(lib.tn_model_start, self._handle, name, _convert.pointer(state), _convert.pointer(ctrl))
+        place = _convert.pointer(ctrl) if with_ctrl else None
+        call(lib.tn_model_start, self._handle, name, _convert.pointer(state), place)
         return state, ctrl
 
     def state(
@@ -192,7 +209,7 @@ class Model:
         act: ArrayLike | None = None,
     ) -> Array:
         """A state (..., nq + nv + na): that of a keyframe or the reference pose, with parts replaced."""
-        defaults = np.split(self._start(key)[0], [self.nq, self.nq + self.nv])
+        defaults = np.split(self._start(key, with_ctrl=False)[0], [self.nq, self.nq + self.nv])
         parts = {
             name: default if given is None else _convert.rows(given, len(default), name)
             for name, given, default in zip(("qpos", "qvel", "act"), (qpos, qvel, act), defaults, strict=True)

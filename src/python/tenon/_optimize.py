@@ -20,6 +20,7 @@ from ._c import lib
 from ._convert import Array, Path
 from ._errors import InputError, call, failure, notify
 from ._identify import Progress, conclude, watcher
+from ._inputs import Drive, covers, next_pose
 from ._model import Model, Owned, copy_of, opened, snapshot
 from ._rollout import Rollout
 from ._trajectory import save_trajectory
@@ -40,7 +41,7 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """The result of `optimize`. `rollout(plan.model, plan.state[0], plan.ctrl)` replays it."""
+    """The result of `optimize`. `rollout(plan.model, plan.state[0], plan.ctrl, inputs=plan.inputs)` replays it."""
 
     model: Model
     converged: bool
@@ -53,6 +54,8 @@ class Plan:
     """(steps + 1, nq + nv + na)"""
     gains: Array = field(repr=False)
     """(steps, nu, 2 nv + na): follow the plan with ctrl[k] + gains[k] @ model.difference(state[k], now)."""
+    inputs: dict[str, Array] = field(repr=False)
+    """(steps,) for each known input."""
 
 
 def _plain(value: object) -> object:
@@ -64,7 +67,7 @@ def _plain(value: object) -> object:
 def _write_task(task: Mapping[str, Any], folder: str) -> str:
     """The library reads tasks from files alone, so what the dict holds in memory goes into files too."""
     entries = dict(task)
-    for key in entries.keys() & {"model", "start", "guess", "reference"}:
+    for key in entries.keys() & {"model", "start", "guess", "inputs", "reference"}:
         given, path = entries[key], os.path.join(folder, key)
         if isinstance(given, Model | Rollout):
             given.save(path)
@@ -97,7 +100,7 @@ def _load_task(task: Path | Mapping[str, Any]) -> tuple[Model, _c.tn_plan_reques
                 raise InputError(re.sub(place, r"\1", str(error))) from None
             given = task["model"]
             own = copy_of(handle.view(_c.tn_task).model)
-            model = Model(own, given) if isinstance(given, Model) else opened(own, None)
+            model = given._with_handle(own) if isinstance(given, Model) else opened(own, None)
     elif not isinstance(task, str | os.PathLike):
         raise TypeError(f"task must be a path, a dict or a tenon.Task, not {type(task).__name__}")
     else:
@@ -133,20 +136,58 @@ def _python_request(task: Task, work: Work) -> _c.tn_plan_request:
     )
 
 
-def _has_guess(request: _c.tn_plan_request, model: Model) -> bool:
-    return bool(request.guess) and bool(_convert.copied(request.guess, request.steps, model.nu).any())
+def _split_guess(request: _c.tn_plan_request, model: Model) -> tuple[Model, Array, dict[str, ArrayLike]]:
+    """A task's model without its inputs, its guess, and those inputs."""
+    names, shape = model.names("input"), (request.steps, model.nu)
+    rows = _convert.copied(request.guess, *shape) if request.guess else np.zeros((1, model.nu))
+    if names:
+        handle = copy_of(model._handle)
+        lib.tn_model_clear_inputs(handle)
+        model = model._with_handle(handle)
+    return model, rows[:, : model.nu], dict(zip(names, rows[:, model.nu :].T, strict=True))
 
 
-def _plan_from(plan: _c.tn_plan, model: Model) -> Plan:
+def _merged(known: Mapping[str, ArrayLike], given: Mapping[str, ArrayLike]) -> dict[str, ArrayLike]:
+    """The task's inputs, with those that the caller gives in their place."""
+    replaced = {signal for signal in known if any(covers(name, signal) for name in given)}
+    replaced |= {next_pose(signal) for signal in replaced}
+    return {signal: values for signal, values in known.items() if signal not in replaced} | dict(given)
+
+
+def _set_start_and_guess(
+    request: _c.tn_plan_request,
+    model: Model,
+    start: ArrayLike | str | None,
+    guess: ArrayLike | None,
+    inputs: Mapping[str, ArrayLike],
+) -> tuple[Model, Drive]:
+    model, own_guess, known = _split_guess(request, model)
+    outside, size = _merged(known, inputs), model.nq + model.nv + model.na
+    drive = Drive(model, start, outside)
+    state, held = drive.defaults(start, guess)
+    if start is not None:
+        request.start = _convert.pointer(_convert.packed(_convert.rows(state, size, "start"), (size,)))
+    controls = _convert.rows(own_guess if guess is None and own_guess.any() else held, model.nu, "guess")
+    if guess is not None or isinstance(start, str) or outside:
+        tables = drive.tables(controls, [_convert.array(value, name) for name, value in outside.items()])
+        tables = {name: _convert.packed(t, (request.steps, t.shape[-1])) for name, t in tables.items()}
+        rows = drive.rows(tables, request.steps)
+        request.guess = _convert.pointer(_convert.packed(rows, rows.shape))
+    return model, drive
+
+
+def _plan_from(plan: _c.tn_plan, model: Model, drive: Drive) -> Plan:
+    rows = _convert.copied(plan.controls, plan.steps, drive.model.nu)
     return Plan(
         model=model,
         converged=bool(plan.converged),
         stop_reason=_convert.decoded(plan.stop_reason),
         cost=plan.cost,
         iterations=plan.iterations,
-        ctrl=_convert.copied(plan.controls, plan.steps, model.nu),
+        ctrl=rows[:, : model.nu],
         state=_convert.copied(plan.states, plan.steps + 1, model.nq + model.nv + model.na),
-        gains=_convert.copied(plan.gains, plan.steps, model.nu, 2 * model.nv + model.na),
+        gains=_convert.copied(plan.gains, *rows.shape, 2 * model.nv + model.na)[:, : model.nu],
+        inputs=drive.by_signal(rows),
     )
 
 
@@ -155,6 +196,7 @@ def optimize(
     *,
     start: ArrayLike | str | None = None,
     guess: ArrayLike | None = None,
+    inputs: Mapping[str, ArrayLike] | None = None,
     starts: int = 0,
     seed: int = 0,
     refine: int = 0,
@@ -166,9 +208,10 @@ def optimize(
 
     Args:
         task: A task file, a `Task`, or a dict with a task file's keys. In a dict, "model" may be a `Model`,
-            and "start", "guess" and "reference" may be a `Rollout` or columns by name.
+            and "start", "guess", "inputs" and "reference" may be a `Rollout` or columns by name.
         start: A state or a keyframe's name, in place of the task's. A keyframe's controls replace a guess of zeros.
         guess: Controls (steps, nu) or (nu,), in place of the task's.
+        inputs: Known forces and mocap poses, as `rollout` takes them, in place of the task's of those names.
         starts: How many to search from; 0 for 16.
         refine: If above 0, only improve the guess, by at most this many iterations.
         on_progress: Called on another thread now and then. A true result ends the search.
@@ -180,15 +223,7 @@ def optimize(
         model, request, threads = snapshot(task.model), _python_request(task, work), work.threads or 1
     else:
         (model, request, owner), threads = _load_task(task), work.threads
-    if start is not None:
-        size = model.nq + model.nv + model.na
-        state = model.state(start) if isinstance(start, str) else _convert.rows(start, size, "start")
-        request.start = _convert.pointer(_convert.packed(state, (size,)))
-    if guess is None and isinstance(start, str) and not _has_guess(request, model):
-        guess = model._start(start)[1]
-    if guess is not None:
-        controls = _convert.rows(guess, model.nu, "guess")
-        request.guess = _convert.pointer(_convert.packed(controls, (request.steps, model.nu)))
+    model, drive = _set_start_and_guess(request, model, start, guess, _convert.by_name(inputs, "inputs"))
     request.starts, request.seed = (
         _convert.integer(starts, "starts"),
         _convert.integer(seed, "seed", 2**32 - 1),
@@ -198,11 +233,11 @@ def optimize(
     found, err = Owned(lib.tn_plan_free), _c.tn_error()
 
     def job(keep_alive: object = owner) -> int:
-        return int(lib.tn_optimize(model._handle, work.options, request, ctypes.byref(found), err))
+        return int(lib.tn_optimize(drive.model._handle, work.options, request, ctypes.byref(found), err))
 
     status = work.run(job)
     if not found:
         raise failure(status, err.message)
-    plan = _plan_from(found.view(_c.tn_plan), model)
+    plan = _plan_from(found.view(_c.tn_plan), model, drive)
     conclude(status, err, plan, check)
     return plan

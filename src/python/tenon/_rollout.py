@@ -13,6 +13,7 @@ from . import _convert
 from ._batch import Inputs, Problem, shape_of, state_names
 from ._convert import Array, Path, Shape
 from ._errors import Error, InputError
+from ._inputs import Drive, is_input
 from ._model import Model, snapshot
 from ._report import Counts, Report, report_of
 from ._trajectory import save_trajectory, split_tables
@@ -32,6 +33,8 @@ class Rollout:
     act: Array
     ctrl: Array
     """(..., steps, nu)"""
+    inputs: dict[str, Array]
+    """(..., steps) for each applied force and each entry of a mocap pose, whether given or from a keyframe."""
     signals: dict[str, Array]
     """(..., steps + 1) for each that was asked for."""
     report: Report
@@ -49,6 +52,7 @@ class Rollout:
         }
         return Rollout(
             time=self.time,
+            inputs={name: values[i] for name, values in self.inputs.items()},
             signals={name: values[i] for name, values in self.signals.items()},
             report=Report(**{name: values[i] for name, values in vars(self.report).items()}),
             errors={item[1:]: error for item, error in self.errors.items() if item[0] == i},
@@ -56,12 +60,13 @@ class Rollout:
         )
 
     def columns(self) -> dict[str, Array]:
-        """The time, state, controls and signals by name, as `identify` takes them."""
+        """The time, state, controls, inputs and signals by name, as `identify` takes them."""
         if self.state.ndim > 2:
             raise InputError("a batch has no one table; take one item, as batch[0]")
         last = self.ctrl[-1:] if len(self.ctrl) else np.zeros((1, self.ctrl.shape[1]))
         parts = {"qpos": self.qpos, "qvel": self.qvel, "act": self.act, "ctrl": np.vstack([self.ctrl, last])}
-        return split_tables({"time": self.time, **parts, **self.signals})
+        inputs = {name: np.append(values, values[-1]) for name, values in self.inputs.items() if len(values)}
+        return split_tables({"time": self.time, **parts, **self.signals, **inputs})
 
     def save(self, path: Path) -> None:
         """Write the CSV file that the command reads."""
@@ -82,6 +87,8 @@ class Gradient:
     act: Array
     ctrl: Array
     """(..., steps, nu)"""
+    inputs: dict[str, Array]
+    """(..., steps) or (..., steps, n) for each name in `inputs`, and each input in `wrt`."""
     parameters: dict[str, Array]
     regime_margin: Array
     """The least over the steps. Below 1e-6 a step sat on a kink, and was differentiated on one side."""
@@ -91,23 +98,25 @@ class Gradient:
     errors: dict[Shape, Error]
 
 
-def _inputs(
-    model: Model,
+def _arguments(
+    drive: Drive,
     state: ArrayLike | str | None,
     ctrl: ArrayLike | None,
+    inputs: Mapping[str, ArrayLike],
     steps: int | None,
     parameters: Mapping[str, ArrayLike],
     other_shapes: Mapping[str, Shape],
 ) -> Inputs:
-    start, ctrl = model._with_defaults(state, ctrl)
+    start, ctrl = drive.defaults(state, ctrl)
     start, controls = _convert.array(start, "the state"), _convert.array(ctrl, "ctrl")
+    tables = drive.tables(controls, [_convert.array(value, name) for name, value in inputs.items()])
     values = {name: _convert.array(value, name) for name, value in parameters.items()}
     shapes = {name: value.shape for name, value in values.items()} | dict(other_shapes)
-    batch, count = shape_of(model, start.shape, controls.shape, shapes, steps)
+    batch, count = shape_of(drive.model, start.shape, tables, shapes, steps)
     stacked = np.empty((*batch, len(values)))
     for i, value in enumerate(values.values()):
         stacked[..., i] = value
-    return Inputs(batch, count, None if state is None else start, controls, stacked)
+    return Inputs(batch, count, None if state is None else start, drive.rows(tables, count), stacked)
 
 
 def rollout(
@@ -116,6 +125,7 @@ def rollout(
     ctrl: ArrayLike | None = None,
     *,
     steps: int | None = None,
+    inputs: Mapping[str, ArrayLike] | None = None,
     parameters: Mapping[str, ArrayLike] | None = None,
     signals: str | Iterable[str] = (),
     options: Options | None = None,
@@ -126,27 +136,32 @@ def rollout(
     Args:
         state: The start: (..., nq + nv + na), a keyframe's name, or None for the reference pose.
         ctrl: (..., steps, nu), or (nu,) to hold throughout. By default the keyframe's, or zeros.
-        steps: Needed unless `ctrl` has a row for each.
+        steps: Needed unless `ctrl` or an input has a row for each.
+        inputs: Applied forces and mocap poses by name: (..., steps) for a signal such as "xfrc.box.2", and
+            (..., steps, n) for a group such as "xfrc.box", "qfrc" or "mocap.hand". Without steps they hold.
         parameters: Values (...) that replace the model's for this call.
         signals: What to record besides the state, such as "body.box.z".
         check: If false, a failure goes into `status` and `errors`. Unconverged steps then advance, and the
             states after any other failure are NaN.
     """
     model, extra = snapshot(model), _convert.names(signals)
-    varied = _convert.by_name(parameters, "parameters")
-    inputs = _inputs(model, state, ctrl, steps, varied, {})
+    varied, outside = _convert.by_name(parameters, "parameters"), _convert.by_name(inputs, "inputs")
+    drive = Drive(model, state, outside)
+    arguments = _arguments(drive, state, ctrl, outside, steps, varied, {})
     timestep = _convert.number(varied.get("option.timestep", model.timestep), "the batch's option.timestep")
-    problem = Problem(model, state_names(model) + extra, tuple(varied), options, check)
-    outcome = problem.run(inputs, ("values", "reports"))
+    problem = Problem(drive.model, state_names(model) + extra, tuple(varied), options, check)
+    outcome = problem.run(arguments, ("values", "reports"))
     values, size = outcome.arrays["values"], len(state_names(model))
     states = values[..., :size]
+    rows = np.broadcast_to(arguments.ctrl.copy(), (*arguments.batch, arguments.steps, drive.model.nu))
     return Rollout(
-        time=np.arange(inputs.steps + 1.0) * timestep,
+        time=np.arange(arguments.steps + 1.0) * timestep,
         state=states,
         qpos=states[..., : model.nq],
         qvel=states[..., model.nq : model.nq + model.nv],
         act=states[..., model.nq + model.nv :],
-        ctrl=np.broadcast_to(inputs.ctrl.copy(), (*inputs.batch, inputs.steps, model.nu)),
+        ctrl=rows[..., : model.nu],
+        inputs=drive.by_signal(rows),
         signals={name: values[..., size + i] for i, name in enumerate(extra)},
         report=report_of(outcome.arrays["reports"]),
         status=outcome.status,
@@ -172,16 +187,17 @@ def gradient(
     of: str | Mapping[str, ArrayLike],
     wrt: str | Iterable[str] = (),
     steps: int | None = None,
+    inputs: Mapping[str, ArrayLike] | None = None,
     parameters: Mapping[str, ArrayLike] | None = None,
     options: Options | None = None,
     check: bool = True,
 ) -> Gradient:
-    """Differentiate a rollout by its start, its controls and parameters. Other arguments are as in `rollout`.
+    """Differentiate a rollout by its start, controls, inputs and parameters. Other arguments are as in `rollout`.
 
     Args:
         of: A signal, whose final value is the loss; or weights by signal, for the loss sum(weight * signal).
             A weight is one number for the final value, or (..., steps + 1) for every value.
-        wrt: Parameters to differentiate by, besides those in `parameters`.
+        wrt: Parameters and inputs to differentiate by, besides those in `parameters` and `inputs`.
         check: If false, a failure goes into `status` and `errors`, and that item's numbers are NaN.
     """
     model = snapshot(model)
@@ -189,13 +205,16 @@ def gradient(
         raise TypeError(f"`of` must be a signal's name or weights by name, not {type(of).__name__}")
     given: Mapping[str, ArrayLike] = {of: 1.0} if isinstance(of, str) else of
     weights = {name: _convert.array(weight, f"the weight of {name}") for name, weight in given.items()}
-    varied: dict[str, ArrayLike] = {name: model[name] for name in _convert.names(wrt)}
+    named, outside = _convert.names(wrt), _convert.by_name(inputs, "inputs")
+    drive = Drive(model, state, outside, filter(is_input, named))
+    varied: dict[str, ArrayLike] = {name: model[name] for name in named if not is_input(name)}
     varied.update(_convert.by_name(parameters, "parameters"))
-    inputs = _inputs(model, state, ctrl, steps, varied, {name: w.shape[:-1] for name, w in weights.items()})
-    seeds = _seeds(weights, inputs)
+    shapes = {name: weight.shape[:-1] for name, weight in weights.items()}
+    arguments = _arguments(drive, state, ctrl, outside, steps, varied, shapes)
+    seeds = _seeds(weights, arguments)
     wanted = ("values", "starts_bar", "controls_bar", "regime_margins", "growths")
-    problem = Problem(model, tuple(weights), tuple(varied), options, check)
-    outcome = problem.run(inputs, (*wanted, "parameters_bar") if varied else wanted, seeds)
+    problem = Problem(drive.model, tuple(weights), tuple(varied), options, check)
+    outcome = problem.run(arguments, (*wanted, "parameters_bar") if varied else wanted, seeds)
     arrays = outcome.arrays
     qpos, qvel, act = np.split(arrays["starts_bar"], [model.nv, 2 * model.nv], axis=-1)
     return Gradient(
@@ -203,7 +222,8 @@ def gradient(
         qpos=qpos,
         qvel=qvel,
         act=act,
-        ctrl=arrays["controls_bar"],
+        ctrl=arrays["controls_bar"][..., : model.nu],
+        inputs=drive.adjoints(arrays["controls_bar"], (*outside, *filter(is_input, named))),
         parameters={name: arrays["parameters_bar"].take(i, -1) for i, name in enumerate(varied)},
         regime_margin=arrays["regime_margins"][()],
         growth=arrays["growths"][()],

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from . import _autodiff, _convert
 from ._batch import Problem, shape_of
-from ._model import Model
+from ._inputs import Drive, Operations
+from ._model import Model, snapshot
 from ._work import Options
 
 try:
@@ -81,34 +82,43 @@ def rollout(
     ctrl: Value | None = None,
     *,
     steps: int | None = None,
+    inputs: Mapping[str, Value] | None = None,
     parameters: Mapping[str, Value] | None = None,
     signals: str | Iterable[str] | None = None,
     options: Options | None = None,
     check: bool = True,
 ) -> jax.Array:
-    """The states (..., steps + 1, nq + nv + na), differentiable by `state`, `ctrl` and `parameters`.
+    """The states (..., steps + 1, nq + nv + na), differentiable by `state`, `ctrl`, `inputs` and `parameters`.
 
     Args:
         model: Under jit, as it was when the function was traced.
         state: (..., nq + nv + na), a keyframe's name, or None for the model's reference pose.
         ctrl: (..., steps, nu), or (nu,) to hold throughout. By default the keyframe's, or zeros.
-        steps: Needed unless `ctrl` has a row for each.
+        steps: Needed unless `ctrl` or an input has a row for each.
+        inputs: Applied forces and mocap poses by name: (..., steps) for a signal such as "xfrc.box.2", and
+            (..., steps, n) for a group such as "xfrc.box", "qfrc" or "mocap.hand". Without steps they hold.
         parameters: Values (...) that replace the model's.
         signals: What to return in the last dimension instead of the state.
         check: If false, an item that fails is NaN instead of an exception.
     """
     values = {name: _array(value, name) for name, value in _convert.by_name(parameters, "parameters").items()}
-    problem = _autodiff.pose(model, signals, values, options, check)
+    outside = {name: _array(value, name) for name, value in _convert.by_name(inputs, "inputs").items()}
+    drive = Drive(snapshot(model), state, outside)
+    problem = _autodiff.pose(drive.model, signals, values, options, check)
     # Only what the caller gave decides the type.
     given = [_array(value, "state and ctrl") for value in (state, ctrl) if not isinstance(value, str | None)]
-    start, controls = map(jnp.asarray, model._with_defaults(state, ctrl))
+    start, controls = map(jnp.asarray, drive.defaults(state, ctrl))
+    tables = drive.tables(controls, outside.values())
     shapes = {name: value.shape for name, value in values.items()}
-    batch, count = shape_of(model, start.shape, controls.shape, shapes, steps)
-    dtype = jnp.promote_types(jnp.result_type(float, *given, *values.values()), jnp.float32)
+    batch, count = shape_of(model, start.shape, tables, shapes, steps)
+    dtype = jnp.promote_types(
+        jnp.result_type(float, *given, *outside.values(), *values.values()), jnp.float32
+    )
+    rows = drive.rows(tables, count, Operations(jnp.broadcast_to, jnp.concatenate, jnp.asarray))
     columns = [jnp.broadcast_to(value, batch) for value in values.values()]
     arrays = (
         jnp.broadcast_to(start, (*batch, start.shape[-1])),
-        jnp.broadcast_to(controls, (*batch, count, model.nu)),
+        jnp.broadcast_to(rows, (*batch, count, drive.model.nu)),
         jnp.stack(columns, -1) if columns else jnp.zeros((*batch, 0)),
     )
     result: jax.Array = _rollout(problem, *(array.astype(dtype) for array in arrays))
@@ -120,14 +130,19 @@ def step(
     state: Value | str | None = None,
     ctrl: Value | None = None,
     *,
+    inputs: Mapping[str, Value] | None = None,
     parameters: Mapping[str, Value] | None = None,
     options: Options | None = None,
     check: bool = True,
 ) -> jax.Array:
-    """The next state (..., nq + nv + na) under `ctrl` (..., nu). The rest is as in `rollout`."""
+    """The next state (..., nq + nv + na) under `ctrl` (..., nu) and `inputs`. It is `rollout` without the axis of time."""
     if ctrl is not None:
         given = _array(ctrl, "ctrl")
         _autodiff.check_step_ctrl(model, given.shape)
         ctrl = given[..., None, :]
-    states = rollout(model, state, ctrl, steps=1, parameters=parameters, options=options, check=check)
+    outside = {name: _array(value, name) for name, value in _convert.by_name(inputs, "inputs").items()}
+    outside = _autodiff.over_one_step(model, outside)
+    states = rollout(
+        model, state, ctrl, steps=1, inputs=outside, parameters=parameters, options=options, check=check
+    )
     return states[..., 1, :]

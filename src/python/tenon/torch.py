@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from . import _autodiff, _convert
 from ._batch import Problem, Tape, shape_of
-from ._model import Model
+from ._inputs import Drive, Operations
+from ._model import Model, snapshot
 from ._work import Options
 
 try:
@@ -126,30 +127,36 @@ def rollout(
     ctrl: Value | None = None,
     *,
     steps: int | None = None,
+    inputs: Mapping[str, Value] | None = None,
     parameters: Mapping[str, Value] | None = None,
     signals: str | Iterable[str] | None = None,
     options: Options | None = None,
     check: bool = True,
 ) -> torch.Tensor:
-    """The states (..., steps + 1, nq + nv + na), differentiable by `state`, `ctrl` and `parameters`.
+    """The states (..., steps + 1, nq + nv + na), differentiable by `state`, `ctrl`, `inputs` and `parameters`.
 
     Args:
         state: (..., nq + nv + na), a keyframe's name, or None for the model's reference pose.
         ctrl: (..., steps, nu), or (nu,) to hold throughout. By default the keyframe's, or zeros.
-        steps: Needed unless `ctrl` has a row for each.
+        steps: Needed unless `ctrl` or an input has a row for each.
+        inputs: Applied forces and mocap poses by name: (..., steps) for a signal such as "xfrc.box.2", and
+            (..., steps, n) for a group such as "xfrc.box", "qfrc" or "mocap.hand". Without steps they hold.
         parameters: Values (...) that replace the model's.
         signals: What to return in the last dimension instead of the state.
         check: If false, an item that fails is NaN instead of an exception.
     """
-    varied = _convert.by_name(parameters, "parameters")
-    problem = _autodiff.pose(model, signals, varied, options, check)
-    state, ctrl = model._with_defaults(state, ctrl)
-    start, controls, *values = _tensors({"the state": state, "ctrl": ctrl} | varied)
+    varied, outside = _convert.by_name(parameters, "parameters"), _convert.by_name(inputs, "inputs")
+    drive = Drive(snapshot(model), state, outside)
+    problem = _autodiff.pose(drive.model, signals, varied, options, check)
+    first, held = drive.defaults(state, ctrl)
+    start, controls, *rest = _tensors({"the state": first, "ctrl": held} | outside | varied)
+    tables, values = drive.tables(controls, rest[: len(outside)]), rest[len(outside) :]
     shapes = {name: tuple(value.shape) for name, value in zip(varied, values, strict=True)}
-    batch, count = shape_of(model, tuple(start.shape), tuple(controls.shape), shapes, steps)
+    batch, count = shape_of(model, tuple(start.shape), tables, shapes, steps)
+    ops = Operations(torch.broadcast_to, torch.cat, lambda array: _like(array, start))
     tensors = (
         start.expand(*batch, start.shape[-1]),
-        controls.expand(*batch, count, model.nu),
+        drive.rows(tables, count, ops).expand(*batch, count, drive.model.nu),
         torch.stack([value.expand(batch) for value in values], -1)
         if values
         else start.new_zeros((*batch, 0)),
@@ -167,14 +174,22 @@ def step(
     state: Value | str | None = None,
     ctrl: Value | None = None,
     *,
+    inputs: Mapping[str, Value] | None = None,
     parameters: Mapping[str, Value] | None = None,
     options: Options | None = None,
     check: bool = True,
 ) -> torch.Tensor:
-    """The next state (..., nq + nv + na) under `ctrl` (..., nu). The rest is as in `rollout`."""
+    """The next state (..., nq + nv + na) under `ctrl` (..., nu) and `inputs`. It is `rollout` without the axis of time."""
     if ctrl is not None:
         given = ctrl if isinstance(ctrl, torch.Tensor) else _convert.array(ctrl, "ctrl")
         _autodiff.check_step_ctrl(model, tuple(given.shape))
         ctrl = given[..., None, :]
-    states = rollout(model, state, ctrl, steps=1, parameters=parameters, options=options, check=check)
+    outside = {
+        name: value if isinstance(value, torch.Tensor) else _convert.array(value, name)
+        for name, value in _convert.by_name(inputs, "inputs").items()
+    }
+    outside = _autodiff.over_one_step(model, outside)
+    states = rollout(
+        model, state, ctrl, steps=1, inputs=outside, parameters=parameters, options=options, check=check
+    )
     return states[..., 1, :]

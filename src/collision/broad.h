@@ -14,6 +14,11 @@ typedef struct {
 
 typedef TN_LIST(tn_candidate) tn_candidates;
 
+/* MuJoCo finds contacts this far from a geom. Those in its gap, beyond the margin, carry no force. */
+static inline tn_real tn_detection_margin(const tn_geom *geom) {
+    return geom->surface.margin + geom->surface.gap;
+}
+
 /* For each of `lanes`, list the pairs that may touch, in rising order, leaving out the explicit pairs. The
  * lists of the other lanes are emptied. False if memory runs out, or past TN_MAX_CONTACTS. */
 bool tn_find_candidates(tn_candidates *const candidates[TN_WIDTH], tn_lane_set lanes, const tn_model *model,

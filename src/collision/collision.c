@@ -16,6 +16,7 @@ static void (*const SEARCHES[TN_SHAPE_COUNT][TN_SHAPE_COUNT])(tn_pair *pair) = {
     [TN_SPHERE][TN_SPHERE] = tn_search_sphere_sphere,   [TN_SPHERE][TN_CAPSULE] = tn_search_sphere_capsule,
     [TN_SPHERE][TN_BOX] = tn_search_sphere_box,         [TN_CAPSULE][TN_CAPSULE] = tn_search_capsule_capsule,
     [TN_CAPSULE][TN_BOX] = tn_search_capsule_box,       [TN_BOX][TN_BOX] = tn_search_box_box,
+    [TN_PLANE][TN_MESH] = tn_search_plane_mesh,         [TN_SPHERE][TN_CYLINDER] = tn_search_sphere_cylinder,
 };
 
 /* What all pairs of one search have in common. */
@@ -74,8 +75,9 @@ static bool collide_under_mujoco(tn_contact_set *contacts, tn_pair *pair, const 
                                  const int geoms[2], int explicit_pair) {
     const tn_model *model = all->model;
     if (explicit_pair >= 0)
-        pair->margin += model->pairs[explicit_pair].margin - model->geoms[geoms[0]].surface.margin -
-                        model->geoms[geoms[1]].surface.margin;
+        pair->margin += model->pairs[explicit_pair].margin + model->pairs[explicit_pair].gap -
+                        tn_detection_margin(&model->geoms[geoms[0]]) -
+                        tn_detection_margin(&model->geoms[geoms[1]]);
     void (*const search)(tn_pair *) = SEARCHES[pair->shape[0].type][pair->shape[1].type];
     (search ? search : pair->shape[0].type == TN_PLANE ? tn_search_plane_convex : tn_search_convex)(pair);
     if (pair->count > 0) tn_pair_keep_nearest(pair);

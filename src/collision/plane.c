@@ -1,9 +1,6 @@
 /* A plane against each other shape. */
-#include "collision/facing.h"
+#include "collision/pair.h"
 #include "shapes/support.h"
-
-/* A point this many metres beyond the margin cannot sway the choice of those within it. */
-static const double NO_SWAY = 1e-4;
 
 static tn_vec3 up_of(const tn_pair *pair) {
     return pair->shape[0].pose->rot.axis[2];
@@ -80,23 +77,13 @@ void tn_search_plane_cylinder(tn_pair *pair) {
     }
 }
 
-/* The lowest point, and the lowest face with what lies around it. MuJoCo's three points of a mesh leap about,
- * and keep many meshes rocking. */
+/* The lowest point alone. */
 void tn_search_plane_convex(tn_pair *pair) {
     const tn_shape *solid = &pair->shape[1];
     const tn_vec3 down = tn_scale(-1, up_of(pair));
     const tn_feature feature = tn_support_feature(solid, down);
     tn_vec3 lowest = tn_anchor(solid, feature);
     if (tn_is_curved(feature)) lowest = tn_add(lowest, tn_bulge(solid, feature, down));
-    const double distance = height_of(pair, lowest) - solid->radius;
-    if (!(distance <= pair->margin + TN_KINK_WIDTH)) return;
-    tn_face face;
-    if (tn_face_towards(&face, pair, 1, down, feature) > 0) {
-        for (int i = 0; i < face.count; i++)
-            add_within(pair, pair->margin + NO_SWAY, face.corner[i], tn_anchor(solid, face.corner[i]));
-        tn_add_vertices_around(pair, 1, &face, tn_z_feature());
-    }
-    if (!tn_pair_lacks_deepest(pair, distance)) return;
     tn_point_source *added = add_within(pair, pair->margin, feature, lowest);
     if (added) added->on_kink = tn_is_marginal(tn_cone_room(solid, feature, down));
 }

@@ -13,6 +13,11 @@ typedef enum {
     TN_CLIPPED_EDGE, /* Two edges that cross when seen along the manifold's view. */
     TN_CURVED,       /* A rim or skin with anything but a plane. */
     TN_FROZEN,       /* No features: the search's own answer, where a whole family of points ties. */
+    /* These have no witness. Their colliders in collision/mujoco place them, and have adjoints of their own.
+     */
+    TN_CLIPPED_BOX, /* The corner of a box's face that has been clipped to a face of another. */
+    TN_EDGE_ENDS,   /* Two boxes' edges that are nearest at an end; the normal is the manifold's view. */
+    TN_AXIS_SPHERE, /* A sphere on a capsule's axis, against a box. */
 } tn_pairing;
 
 /* What set a point's share in a blended manifold; see collision/coulomb/blend.h. */

@@ -3,11 +3,13 @@
 /* An upright capsule gives no direction: the world's x axis stands in, or y on a wall that faces x. What is
  * left of a nearly upright one is mostly rounding error, hence the second projection. */
 static tn_vec3 upright_tangent(tn_vec3 across, tn_vec3 normal) {
-    if (tn_norm(across) >= TN_LEAST_LENGTH) {
-        across = tn_part_across(tn_unit(across), normal);
+    const tn_vec3 seeds[2] = {across, tn_part_across((tn_vec3){1, 0, 0}, normal)};
+    for (int i = 0; i < 2; i++) {
+        if (tn_norm(seeds[i]) < TN_LEAST_LENGTH) continue;
+        across = tn_part_across(tn_unit(seeds[i]), normal);
         if (tn_norm(across) > 0.5) return across;
     }
-    return tn_part_across(fabs(normal.x) < 0.5 ? (tn_vec3){1, 0, 0} : (tn_vec3){0, 1, 0}, normal);
+    return tn_part_across((tn_vec3){0, 1, 0}, normal);
 }
 
 bool tn_tangents_choose(tn_contact_point *points, int count, const tn_pose *second_pose) {

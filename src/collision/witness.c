@@ -72,5 +72,6 @@ void tn_witness_place(tn_witness *witness, const tn_shape *shapes, const tn_poin
         witness->point[0] = source->solved.frozen.point;
         witness->point[1] = tn_add_scaled(witness->point[0], source->solved.frozen.gap, witness->normal);
         break;
+    default: break;
     }
 }

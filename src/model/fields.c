@@ -114,7 +114,7 @@ const tn_field tn_fields[] = {
     {"solref", TN_IN_GEOM(surface.softness.solref), 2, TN_ANY_REAL, is_physical},
     {"solimp", TN_IN_GEOM(surface.softness.solimp), 5, TN_NOT_NEGATIVE, is_physical},
     {"solmix", TN_IN_GEOM(surface.solmix), 1, TN_NOT_NEGATIVE, is_physical},
-    {"margin", TN_IN_GEOM(surface.margin), 1, TN_NOT_NEGATIVE, is_physical},
+    {"margin", TN_IN_GEOM(surface.margin), 1, TN_ANY_REAL, is_physical},
 
     {"pos", TN_IN_SITE(frame.pos), 3, TN_ANY_REAL, NULL},
     {"quat", TN_IN_SITE(frame.quat), 4, TN_ANY_REAL, NULL},
@@ -145,7 +145,7 @@ const tn_field tn_fields[] = {
     {"solref", TN_IN_PAIR(softness.solref), 2, TN_ANY_REAL, NULL},
     {"solimp", TN_IN_PAIR(softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
     {"solreffriction", TN_IN_PAIR(friction_solref), 2, TN_ANY_REAL, has_friction_solref},
-    {"margin", TN_IN_PAIR(margin), 1, TN_NOT_NEGATIVE, NULL},
+    {"margin", TN_IN_PAIR(margin), 1, TN_ANY_REAL, NULL},
 
     {"gear", TN_IN_ACTUATOR(gear), 1, TN_ANY_REAL, NULL},
     {"gear", TN_IN_ACTUATOR(gear), 6, TN_ANY_REAL, has_further_gear},

@@ -2,6 +2,8 @@
 
 #include "adjoint/collision/coulomb/blend.h"
 #include "adjoint/collision/coulomb/sweep.h"
+#include "adjoint/collision/mujoco/box_box.h"
+#include "adjoint/collision/mujoco/capsule_box.h"
 #include "adjoint/collision/tangent.h"
 
 static tn_vec3 view_of(const tn_pair_bar *pair, const tn_manifold *manifold) {
@@ -49,6 +51,13 @@ static void plain_points_vjp(tn_pair_bar *pair, const tn_manifold_bar *bar) {
             has_view = true;
             tn_bar_accumulate(&unit_view_bar, tn_point_on_edges_vjp(pair->bars, &bar->points_bar[i],
                                                                     pair->shapes, point, unit_view));
+        } else if (point->source.pairing == TN_CLIPPED_BOX) {
+            tn_clipped_box_vjp(pair, &bar->points_bar[i], point);
+        } else if (point->source.pairing == TN_EDGE_ENDS) {
+            view_vjp(pair, tn_edge_ends_vjp(pair, &bar->points_bar[i], point), bar->manifold,
+                     view_of(pair, bar->manifold));
+        } else if (point->source.pairing == TN_AXIS_SPHERE) {
+            tn_axis_sphere_vjp(pair, &bar->points_bar[i], point);
         } else {
             own_point_vjp(pair, &bar->points_bar[i], &point->source);
         }

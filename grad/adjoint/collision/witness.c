@@ -130,6 +130,7 @@ void tn_witness_find_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar
         return;
     case TN_LINE_LINE: line_line_vjp(witness_bar, witness); break;
     case TN_CLIPPED_EDGE: clipped_edge_vjp(witness_bar, witness); break;
+    default: break;
     }
     for (int side = 0; side < 2; side++)
         feature_vjp(&shapes_bar[side], witness_bar, witness, &shapes[side], source->feature[side], side);

@@ -20,15 +20,6 @@ void tn_lowest_over_face(tn_deepest *lowest, const tn_shape shapes[2], int side,
     lowest->source.on_kink = tn_is_marginal(tn_cone_room(&shapes[!side], vertex, down));
 }
 
-static void place_on_edges(tn_deepest *deepest, const tn_shape shapes[2], const tn_separating_axis *axis) {
-    tn_feature edges[2];
-    for (int side = 0; side < 2; side++)
-        edges[side] = tn_box_edge(tn_support_feature(&shapes[side], tn_scale(side ? -1 : 1, axis->direction)),
-                                  axis->view.feature[side].axis);
-    const tn_vec3 across = tn_cross(tn_direction(&shapes[0], edges[0]), tn_direction(&shapes[1], edges[1]));
-    place(deepest, shapes, tn_lines_source(edges[0], edges[1], tn_dot(across, axis->direction)));
-}
-
 /* How far the point lies beyond its face or its edges. */
 static double overhang(const tn_deepest *deepest, const tn_shape shapes[2]) {
     const tn_feature *feature = deepest->source.feature;
@@ -48,7 +39,7 @@ static bool find_between_boxes(tn_deepest *deepest, tn_pair *pair) {
     if (axis.view.type == TN_VIEW_FACES)
         tn_lowest_over_face(deepest, pair->shape, side, axis.view.feature[side]);
     else
-        place_on_edges(deepest, pair->shape, &axis);
+        place(deepest, pair->shape, tn_edges_along(pair->shape, &axis.view, axis.direction));
     if (axis.gap > TOUCHING)
         return overhang(deepest, pair->shape) < -TN_KINK_WIDTH || tn_deepest_find(deepest, pair);
     deepest->overhangs = true;

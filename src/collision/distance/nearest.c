@@ -25,23 +25,10 @@ static tn_nearest nearest_face(int side, tn_feature vertex, const double local[3
     return nearest;
 }
 
-static tn_vec3 seen_from_box(const tn_pair *pair, int side, tn_feature vertex) {
-    return tn_to_local(pair->shape[!side].pose, tn_anchor(&pair->shape[side], vertex));
-}
-
-void tn_corners_outside_box(double outside[8], const tn_pair *pair, int side) {
-    const double *half = pair->shape[!side].half;
-    for (int i = 0; i < 8; i++) {
-        const tn_vec3 local = seen_from_box(pair, side, tn_box_corner(i));
-        outside[i] = tn_norm((tn_vec3){tn_max(fabs(local.x) - half[0], 0), tn_max(fabs(local.y) - half[1], 0),
-                                       tn_max(fabs(local.z) - half[2], 0)});
-    }
-}
-
 tn_nearest tn_nearest_on_box(const tn_pair *pair, int side, tn_feature vertex) {
     const tn_shape *box = &pair->shape[!side];
     double local[3], excess[3], squared = 0;
-    tn_vec3_store(local, seen_from_box(pair, side, vertex));
+    tn_vec3_store(local, tn_to_local(box->pose, tn_anchor(&pair->shape[side], vertex)));
     tn_feature corner = {0};
     int within = 0, free_axis = 0; /* How many of the three slabs hold the vertex, and one of them. */
     bool on_kink = false;

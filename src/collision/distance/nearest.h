@@ -13,8 +13,6 @@ typedef struct {
 tn_nearest tn_nearest_on_segment(const tn_pair *pair, int side, tn_feature vertex);
 /* From inside the box, that is the face with the shortest way out. */
 tn_nearest tn_nearest_on_box(const tn_pair *pair, int side, tn_feature vertex);
-/* Of two boxes: the distance of each corner from the other box, without the cost of naming features. */
-void tn_corners_outside_box(double outside[8], const tn_pair *pair, int side);
 
 /* From the first shape's axis to the second's, where they are nearest, or nearly so if they are nearly
  * parallel. `along` receives those places. */

@@ -1,4 +1,5 @@
 /* A sphere against each other solid: one point, at the feature nearest its centre. */
+#include "collision/distance/deepest.h"
 #include "collision/distance/nearest.h"
 
 /* `way` joins the nearest points of the cores. */
@@ -23,6 +24,11 @@ void tn_search_sphere_capsule(tn_pair *pair) {
         return;
     const tn_nearest nearest = tn_nearest_on_segment(pair, 0, tn_axis_point(0));
     tn_pair_add(pair, &nearest.source);
+}
+
+void tn_search_sphere_cylinder(tn_pair *pair) {
+    tn_deepest deepest;
+    if (tn_deepest_find(&deepest, pair)) tn_pair_append(pair, &deepest.source, &deepest.witness, 1);
 }
 
 void tn_search_sphere_box(tn_pair *pair) {

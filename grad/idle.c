@@ -144,7 +144,8 @@ static bool explain_surface(const tn_model *model, const tn_meetings *meetings, 
 }
 
 static const char *joint_cause(const tn_joint *joint, const double *value) {
-    if (value == &joint->spring_reference && joint->stiffness == 0) return "the joint has no stiffness";
+    if (value == &joint->spring_reference && joint->stiffness == 0 && !joint->has_polynomials)
+        return "the joint has no stiffness";
     if (lies_in(value, &joint->friction.softness, sizeof(tn_softness)) && joint->friction.loss == 0)
         return "the joint has no frictionloss";
     return NULL;

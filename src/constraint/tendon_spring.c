@@ -1,6 +1,7 @@
 #include "constraint/tendon_spring.h"
 
 #include "constraint/coordinate.h"
+#include "dynamics/slopes.h"
 
 /* The impulse -h stiffness (distance + h J w) from each end of the slack range, or from both as one. */
 static bool add_ends(tn_problem *problem, const tn_tendon_path *path, const tn_real ends[2],
@@ -26,7 +27,8 @@ tn_real tn_span_tension(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_tendon *tendon = &model->tendons[index];
     if (!tendon->spatial || model->disabled.spring) return tn_splat(0);
-    return tendon->stiffness * tn_max(0, forces->tendons[index].length - tendon->spring_length[1]);
+    const tn_real stretch = tn_max(0, forces->tendons[index].length - tendon->spring_length[1]);
+    return tn_tendon_secant(model, tendon, stretch) * stretch;
 }
 
 tn_taut_span tn_taut_span_of(const tn_kinematics *kinematics, const tn_tendon_term *term, tn_real tension) {

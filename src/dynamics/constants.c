@@ -25,6 +25,8 @@ static void derive_geometry(tn_model *model) {
     for (int j = 0; j < model->joint_count; j++)
         if (!tn_joint_has_quaternion(model->joints[j].type))
             model->joints[j].unit_axis = tn_unit(model->joints[j].axis);
+    for (int j = 0; j < model->joint_count; j++) model->polynomial |= model->joints[j].has_polynomials;
+    for (int t = 0; t < model->tendon_count; t++) model->polynomial |= model->tendons[t].has_polynomials;
     for (int s = 0; s < model->site_count; s++) tn_placement_derive(&model->sites[s].frame);
     for (int g = 0; g < model->geom_count; g++) {
         tn_placement_derive(&model->geoms[g].frame);

@@ -2,19 +2,18 @@
 
 #include "dynamics/feedback.h"
 #include "dynamics/fluid.h"
-#include "dynamics/passive.h"
+#include "dynamics/slopes.h"
 
 bool tn_has_damping(const tn_model *model) {
     if (tn_damping_scope_of(model) != TN_DAMP_JOINTS) return tn_damping_scope_of(model) == TN_DAMP_ALL;
     for (int j = 0; j < model->joint_count; j++)
         if (tn_any(model->joints[j].damping != 0)) return true;
-    return false;
+    return model->polynomial;
 }
 
 tn_real tn_damping_of(const tn_forces *forces, int damper) {
     const tn_model *model = forces->kinematics->model;
-    if (damper < model->tendon_count)
-        return model->disabled.damper ? tn_splat(0) : model->tendons[damper].damping;
+    if (damper < model->tendon_count) return tn_tendon_slopes(forces, damper).damping;
     return tn_actuator_damping(forces, damper - model->tendon_count);
 }
 
@@ -32,8 +31,12 @@ bool tn_add_damping(const tn_forces *forces, tn_real *mass, tn_arena *scratch) {
     const tn_model *model = forces->kinematics->model;
     const tn_damping_scope scope = tn_damping_scope_of(model);
     if (scope == TN_DAMP_NOTHING) return true;
-    for (int i = 0; i < model->nv; i++)
-        mass[tn_mass_diagonal(&model->dofs[i])] += model->timestep * tn_dof_damping(model, i);
+    if (model->polynomial)
+        for (int i = 0; i < model->nv; i++)
+            mass[tn_mass_diagonal(&model->dofs[i])] += model->timestep * tn_dof_slopes(forces, i).damping;
+    else
+        for (int i = 0; i < model->nv; i++)
+            mass[tn_mass_diagonal(&model->dofs[i])] += model->timestep * tn_dof_damping(model, i);
     if (scope == TN_DAMP_JOINTS) return true;
     for (int d = 0; d < tn_damper_count(model); d++) {
         const tn_tendon_path *path = tn_damper_path(forces, d);

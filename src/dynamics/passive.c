@@ -1,5 +1,7 @@
 #include "dynamics/passive.h"
 
+#include "dynamics/slopes.h"
+
 void tn_joint_stretch(const tn_model *model, const tn_joint *joint, const tn_real *qpos, tn_real *stretch) {
     const tn_real *q = qpos + joint->first_qpos;
     const tn_placement *rest = &model->bodies[joint->body].frame;
@@ -13,6 +15,14 @@ void tn_joint_stretch(const tn_model *model, const tn_joint *joint, const tn_rea
     }
 }
 
+static void add_polynomial_spring(const tn_forces *forces, const tn_joint *joint) {
+    tn_real stretch[6] = {0};
+    tn_joint_stretch(forces->kinematics->model, joint, forces->kinematics->qpos, stretch);
+    for (int k = 0; k < tn_joint_dof_count(joint->type); k++)
+        forces->applied[joint->first_dof + k] -=
+            tn_secant_excess(joint->stiffness_poly, tn_stretch_size(joint, stretch, k)) * stretch[k];
+}
+
 void tn_add_springs(const tn_forces *forces) {
     const tn_model *model = forces->kinematics->model;
     if (model->disabled.spring) return;
@@ -23,21 +33,30 @@ void tn_add_springs(const tn_forces *forces) {
         for (int k = 0; k < tn_joint_dof_count(joint->type); k++)
             forces->applied[joint->first_dof + k] -= joint->stiffness * stretch[k];
     }
+    for (int j = 0; model->polynomial && j < model->joint_count; j++)
+        if (model->joints[j].has_polynomials) add_polynomial_spring(forces, &model->joints[j]);
     for (int t = 0; t < model->tendon_count; t++) {
         const tn_tendon *tendon = &model->tendons[t];
+        if (tn_tendon_is_inert(model, tendon)) continue;
         const tn_tendon_path *path = &forces->tendons[t];
-        const tn_real stiffness = tendon->stiffness - tn_implicit_stiffness(forces, t);
-        tn_tendon_apply(path, -stiffness * tn_tendon_stretch(tendon, path->length), forces->applied);
+        const tn_real stretch = tn_tendon_stretch(tendon, path->length),
+                      secant = tn_tendon_secant(model, tendon, stretch) - tn_implicit_stiffness(forces, t);
+        tn_tendon_apply(path, -secant * stretch, forces->applied);
     }
 }
 
 void tn_add_dampers(const tn_forces *forces) {
     const tn_model *model = forces->kinematics->model;
-    for (int i = 0; i < model->nv; i++) forces->applied[i] -= tn_dof_damping(model, i) * forces->qvel[i];
-    for (int t = 0; !model->disabled.damper && t < model->tendon_count; t++) {
+    if (model->polynomial)
+        for (int i = 0; i < model->nv; i++)
+            forces->applied[i] -= tn_dof_slopes(forces, i).rate * forces->qvel[i];
+    else
+        for (int i = 0; i < model->nv; i++) forces->applied[i] -= tn_dof_damping(model, i) * forces->qvel[i];
+    for (int t = 0; t < model->tendon_count; t++) {
         const tn_tendon_path *path = &forces->tendons[t];
-        tn_tendon_apply(path, -model->tendons[t].damping * tn_tendon_velocity(path, forces->qvel),
-                        forces->applied);
+        const tn_real rate = tn_tendon_slopes(forces, t).rate;
+        if (tn_any(rate != 0))
+            tn_tendon_apply(path, -rate * tn_tendon_velocity(path, forces->qvel), forces->applied);
     }
 }
 

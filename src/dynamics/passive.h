@@ -11,7 +11,7 @@ void tn_add_dampers(const tn_forces *forces);
  * runs out. */
 bool tn_add_compensation(tn_forces *forces, tn_arena *arena);
 
-/* With that of a stiff spring. */
+/* With that of a stiff spring. A model with polynomials has tn_dof_slopes instead. */
 static inline tn_real tn_dof_damping(const tn_model *model, int dof) {
     return (model->disabled.damper ? tn_splat(0) : model->joints[model->dofs[dof].joint].damping) +
            tn_dof_spring_damping(model, dof);
@@ -22,6 +22,11 @@ void tn_joint_stretch(const tn_model *model, const tn_joint *joint, const tn_rea
 /* How far a length lies outside the range where the tendon is slack. */
 static inline tn_real tn_tendon_stretch(const tn_tendon *tendon, tn_real length) {
     return tn_max(length - tendon->spring_length[1], 0) + tn_min(length - tendon->spring_length[0], 0);
+}
+
+/* It has neither spring nor damper, as is usual for a muscle's. */
+static inline bool tn_tendon_is_inert(const tn_model *model, const tn_tendon *tendon) {
+    return !model->polynomial && tn_all((tendon->stiffness == 0) & (tendon->damping == 0));
 }
 
 static inline bool tn_compensation_enabled(const tn_model *model) {

@@ -18,6 +18,7 @@ CONDITION(may_be_massless, bodies, index > 0 && !needs_mass(model, index, k))
 
 CONDITION(has_pivot, joints, it->type == TN_JOINT_HINGE || it->type == TN_JOINT_BALL)
 CONDITION(has_axis, joints, !tn_joint_has_quaternion(it->type))
+CONDITION(joint_has_polynomials, joints, it->has_polynomials)
 CONDITION(joint_is_limited, joints, it->limit.limited)
 CONDITION(joint_has_stop, joints, it->limit.limited && (it->type != TN_JOINT_BALL || k == 1))
 CONDITION(joint_bounds_force, joints, it->actuator_force_limited)
@@ -27,6 +28,7 @@ CONDITION(shape_uses, geoms, k < tn_shape_size_count(it->type))
 
 CONDITION(is_fixed, tendons, !it->spatial)
 CONDITION(wraps_nothing, tendons, !it->wraps)
+CONDITION(tendon_has_polynomials, tendons, it->has_polynomials)
 CONDITION(tendon_is_limited, tendons, it->limit.limited)
 CONDITION(has_spring_length, tendons, it->has_spring_length)
 CONDITION(tendon_bounds_force, tendons, it->actuator_force_limited)
@@ -93,6 +95,8 @@ const tn_field tn_fields[] = {
     {"ref", TN_IN_JOINT(reference), 1, TN_ANY_REAL, has_axis},
     {"stiffness", TN_IN_JOINT(stiffness), 1, TN_NOT_NEGATIVE, NULL},
     {"springref", TN_IN_JOINT(spring_reference), 1, TN_ANY_REAL, has_axis},
+    {"stiffnesspoly", TN_IN_JOINT(stiffness_poly), 2, TN_ANY_REAL, joint_has_polynomials},
+    {"dampingpoly", TN_IN_JOINT(damping_poly), 2, TN_ANY_REAL, joint_has_polynomials},
     {"frictionloss", TN_IN_JOINT(friction.loss), 1, TN_NOT_NEGATIVE, NULL},
     {"solreffriction", TN_IN_JOINT(friction.softness.solref), 2, TN_ANY_REAL, NULL},
     {"solimpfriction", TN_IN_JOINT(friction.softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
@@ -124,6 +128,8 @@ const tn_field tn_fields[] = {
     {"springlength", TN_IN_TENDON(given_spring_length), 2, TN_ANY_REAL, has_spring_length},
     {"damping", TN_IN_TENDON(damping), 1, TN_NOT_NEGATIVE, NULL},
     {"armature", TN_IN_TENDON(armature), 1, TN_NOT_NEGATIVE, wraps_nothing},
+    {"stiffnesspoly", TN_IN_TENDON(stiffness_poly), 2, TN_ANY_REAL, tendon_has_polynomials},
+    {"dampingpoly", TN_IN_TENDON(damping_poly), 2, TN_ANY_REAL, tendon_has_polynomials},
     {"frictionloss", TN_IN_TENDON(friction.loss), 1, TN_NOT_NEGATIVE, NULL},
     {"solreffriction", TN_IN_TENDON(friction.softness.solref), 2, TN_ANY_REAL, NULL},
     {"solimpfriction", TN_IN_TENDON(friction.softness.solimp), 5, TN_NOT_NEGATIVE, NULL},

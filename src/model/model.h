@@ -93,13 +93,15 @@ typedef struct {
     tn_joint_type type;
     int body;
     int first_qpos, first_dof;
-    tn_vec3 pos, axis; /* In the body. */
-    tn_real reference; /* A hinge's or slide's qpos in the reference pose. */
-    tn_real damping, armature;
-    tn_real stiffness;
+    tn_vec3 pos, axis;                /* In the body. */
+    tn_real reference;                /* A hinge's or slide's qpos in the reference pose. */
+    tn_real damping, damping_poly[2]; /* The linear term, then the next two; see dynamics/slopes.h. */
+    tn_real armature;
+    tn_real stiffness, stiffness_poly[2];
     tn_real spring_reference; /* Of a hinge or a slide. Other joints' springs rest at the reference pose. */
     tn_limit limit;           /* Never limited on a free joint. */
     tn_dry_friction friction;
+    bool has_polynomials;        /* Their further terms are parameters. Otherwise they are 0. */
     bool actuator_gravcomp;      /* Gravity compensation counts as actuator force. */
     bool actuator_force_limited; /* Bounds the total actuator force on a hinge or a slide. */
     tn_real actuator_force_range[2];
@@ -240,6 +242,7 @@ struct tn_model {
     tn_softness_mix softness_mix;
     tn_law law;
     tn_cone cone;
+    bool polynomial; /* Derived: some joint or tendon has polynomials. */
 
     int nq, nv, na, nu;
     int history_size;      /* How many of the na activations, at their end, are histories. */

@@ -24,9 +24,10 @@ typedef struct {
     bool wraps;                 /* Its path has a geom. */
     int first_term, term_count; /* In tn_model.tendon_terms. */
     int first_dof, dof_count;   /* In tn_model.tendon_dofs. */
-    bool has_spring_length;
+    bool has_spring_length, has_polynomials;
     bool actuator_force_limited; /* Bounds the sum of the forces of the actuators that pull it. */
-    tn_real stiffness, damping, armature;
+    tn_real stiffness, stiffness_poly[2], damping, damping_poly[2]; /* As a joint's. */
+    tn_real armature;
     tn_limit limit;
     tn_dry_friction friction;
     tn_real given_spring_length[2];

@@ -42,4 +42,50 @@ static const char *const WRAP_RIGS[] = {
         "</tendon><actuator><position tendon='t' kp='20' kv='2'/></actuator>"),
 };
 
+#define CURVED "stiffness='3 -4 30' damping='0.05 0.02 0.01'"
+/* A pendulum of two links and a free body, with a site on each and one above them. */
+#define HANGING                                                                                              \
+    "<site name='hook' pos='0.1 0 0.5'/><body><joint name='a' axis='0 1 0' stiffness='3'/>" LUMP             \
+    "<body pos='0.2 0 0'><joint name='b' axis='0 1 1'/>" LUMP                                                \
+    "<site name='tip' pos='0.1 0 0'/></body></body>"                                                         \
+    "<body pos='0.3 0.1 -0.4'><freejoint/>" LUMP "<site name='eye' pos='0 0 0.05'/></body>"
+#define CORD(attributes, from, to)                                                                           \
+    "<spatial " attributes "><site site='" from "'/><site site='" to "'/></spatial>"
+
+static const char *const SPRING_RIGS[] = {
+    /* Polynomials on every type of joint. The last is too stiff for an explicit step under coulomb. */
+    CORNER(
+        "gravity='0 0 -1'",
+        "<body><joint type='free' " CURVED "/>" LUMP "<body pos='0.2 0 0'><joint type='ball' " CURVED
+        "/>" LUMP "<body pos='0.2 0 0'><joint axis='0 1 0' springref='20' " CURVED "/>" LUMP
+        "<body pos='0.2 0 0'><joint type='slide' springref='0.02' stiffness='10 0 1e7' damping='0 3'/>" LUMP
+        "</body></body></body></body>",
+        ""),
+    /* And on tendons, with and without a slack range. */
+    CORNER("", HANGING,
+           "<tendon><fixed " CURVED
+           "><joint joint='a' coef='0.5'/><joint joint='b' coef='-0.7'/></fixed>" CORD(
+               "stiffness='50 100 4e5' damping='1 2 3' springlength='0.3 0.45'", "hook", "tip")
+               CORD("stiffness='500 -90 2e5' damping='1 2' springlength='0.25'", "tip", "eye") "</tendon>"),
+    /* Cables: taut, stiff and between two trees, and slack. */
+    CORNER("", HANGING,
+           "<tendon>" CORD("stiffness='200' damping='30' springlength='0 0.47'", "hook", "tip")
+               CORD("stiffness='9000' damping='200' springlength='0 0.3'", "tip", "eye")
+                   CORD("stiffness='50' damping='30' springlength='0 1'", "hook", "eye") "</tendon>"),
+    CORNER("", HANGING,
+           "<tendon>" CORD("stiffness='200 50 900' damping='9 5 2' springlength='0 0.47'", "hook", "tip")
+               CORD("stiffness='50 -900' damping='30' springlength='0 0.7'", "hook", "eye") "</tendon>"),
+    /* Inertia between two branches of one tree, and a range of force that is not switched on by name. */
+    CORNER(
+        "",
+        "<body><joint name='trunk' axis='0 1 0'/>" LUMP
+        "<body pos='0.2 0 0'><joint name='left' axis='1 0 0'/>" LUMP
+        "<site name='l' pos='0 0.1 0.1'/></body><body pos='-0.2 0 0'><joint name='right'/>" LUMP
+        "<site name='r' pos='0.1 0.1 0'/></body></body>",
+        "<tendon>" CORD(
+            "name='t' armature='0.5' actuatorfrcrange='-0.2 0.3'", "l",
+            "r") "<fixed armature='0.01'><joint joint='trunk' coef='0.4'/><joint joint='left' coef='1'/>"
+                 "<joint joint='right' coef='-2'/></fixed></tendon><actuator><motor tendon='t'/></actuator>"),
+};
+
 #endif

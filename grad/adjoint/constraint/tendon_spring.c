@@ -1,7 +1,7 @@
 #include "adjoint/constraint/tendon_spring.h"
 
 #include "adjoint/dynamics/lookahead.h"
-#include "adjoint/dynamics/passive.h"
+#include "adjoint/dynamics/slopes.h"
 #include "constraint/tendon_spring.h"
 #include "model/law.h"
 
@@ -73,8 +73,10 @@ void tn_add_tendon_springs_vjp(const tn_forces_bar *bar, const tn_bar *z, const 
         tn_bar tension_bar = {0};
         for (int k = tendon->first_term; k < tendon->first_term + tendon->term_count; k++)
             tension_bar += sideways_vjp(bar, z, velocity, &model->tendon_terms[k], tension);
-        *tn_field_bar(bar->model_bar, &tendon->stiffness) += tn_tendon_stretch(tendon, length) * tension_bar;
-        bar->tendons[t].length +=
-            tn_tendon_stretch_vjp(bar->model_bar, tendon->stiffness * tension_bar, tendon, length);
+        const tn_real stretch = tn_tendon_stretch(tendon, length);
+        const tn_bar stretch_bar =
+            tn_tendon_secant(model, tendon, stretch) * tension_bar +
+            tn_tendon_secant_vjp(bar->model_bar, stretch * tension_bar, tendon, stretch);
+        bar->tendons[t].length += tn_tendon_stretch_vjp(bar->model_bar, stretch_bar, tendon, length);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "adjoint/dynamics/feedback.h"
 #include "adjoint/dynamics/fluid.h"
-#include "adjoint/dynamics/passive.h"
+#include "adjoint/dynamics/slopes.h"
 
 /* NULL for an actuator that cannot damp. */
 static const tn_tendon_path_bar *path_bar_of(const tn_forces_bar *bar, int damper) {
@@ -16,15 +16,19 @@ static void damping_of_vjp(const tn_forces_bar *bar, int damper, tn_bar damping_
     const tn_model *model = bar->model_bar->model;
     if (damper >= model->tendon_count)
         tn_actuator_damping_vjp(bar, damper - model->tendon_count, damping_bar);
-    else if (!model->disabled.damper)
-        *tn_field_bar(bar->model_bar, &model->tendons[damper].damping) += damping_bar;
+    else
+        tn_tendon_slopes_vjp(bar, damper, (tn_slopes_bar){.damping = damping_bar});
 }
 
 bool tn_damping_vjp(const tn_forces_bar *bar, const tn_product_bar *product) {
     const tn_model *model = bar->model_bar->model;
     const tn_damping_scope scope = tn_damping_scope_of(model);
     if (scope == TN_DAMP_NOTHING) return true;
-    for (int i = 0; i < model->nv; i++) {
+    for (int i = 0; model->polynomial && i < model->nv; i++) {
+        tn_dof_slopes_vjp(bar, i, (tn_slopes_bar){.damping = product->x[i] * product->result_bar[i]});
+        product->x_bar[i] += tn_dof_slopes(bar->forces, i).damping * product->result_bar[i];
+    }
+    for (int i = 0; !model->polynomial && i < model->nv; i++) {
         tn_dof_damping_vjp(bar->model_bar, i, product->x[i] * product->result_bar[i]);
         product->x_bar[i] += tn_dof_damping(model, i) * product->result_bar[i];
     }

@@ -27,6 +27,7 @@ typedef struct {
     tn_tendon_path_bar *tendons, *transmissions;
     tn_effort_bar *efforts;
     tn_bar *act_rates, *compensation, *actuation, *applied;
+    tn_bar *stretches; /* [nv]: of tn_joint_stretch. NULL unless the model has polynomials. */
     /* Only with forces->centres: */
     tn_centre_bar *centres;
     tn_bar *bias; /* Of bias.forces. */

@@ -17,9 +17,8 @@ tn_lookahead_bar tn_spring_damping_vjp(const tn_model_bar *model_bar, tn_bar dam
                               h * h * stiffness * excess_bar};
 }
 
-/* Returns stiffness_bar. */
-static tn_bar path_spring_vjp(const tn_model_bar *model_bar, const tn_tendon_path_bar *path_bar,
-                              tn_bar damping_bar, const tn_tendon_path *path, tn_real stiffness) {
+tn_bar tn_path_spring_vjp(const tn_model_bar *model_bar, const tn_tendon_path_bar *path_bar,
+                          tn_bar damping_bar, const tn_tendon_path *path, tn_real stiffness) {
     const tn_model *model = model_bar->model;
     const tn_lookahead_bar own =
         tn_spring_damping_vjp(model_bar, damping_bar, stiffness, tn_path_inverse_weight(model, path));
@@ -47,15 +46,15 @@ void tn_implicit_stiffness_vjp(const tn_forces_bar *bar, int index, tn_bar impli
     if (tn_all(implicit == 0)) return;
     const tn_bar damping_bar = implicit_bar / model->timestep;
     *tn_field_bar(bar->model_bar, &model->timestep) -= implicit * damping_bar;
-    *tn_field_bar(bar->model_bar, stiffness) += path_spring_vjp(
+    *tn_field_bar(bar->model_bar, stiffness) += tn_path_spring_vjp(
         bar->model_bar, &bar->tendons[index], damping_bar, &bar->forces->tendons[index], *stiffness);
 }
 
 void tn_servo_spring_damping_vjp(const tn_forces_bar *bar, int index, tn_bar damping_bar) {
     const tn_effort *effort = &bar->forces->efforts[index];
     const tn_bar stiffness_bar =
-        path_spring_vjp(bar->model_bar, &bar->transmissions[index], damping_bar,
-                        &bar->forces->transmissions[index], tn_servo_stiffness(bar->forces, index));
+        tn_path_spring_vjp(bar->model_bar, &bar->transmissions[index], damping_bar,
+                           &bar->forces->transmissions[index], tn_servo_stiffness(bar->forces, index));
     bar->efforts[index].bias.partials[0] -= stiffness_bar;
     bar->efforts[index].gain.partials[0] -= effort->input * stiffness_bar;
     bar->efforts[index].input -= effort->gain.partials[0] * stiffness_bar;

@@ -1,32 +1,52 @@
 #include "adjoint/dynamics/passive.h"
 
 #include "adjoint/dynamics/lookahead.h"
+#include "adjoint/dynamics/slopes.h"
 #include "adjoint/math/quat.h"
 #include "adjoint/model/state.h"
+
+static void joint_stretch_vjp(const tn_forces_bar *bar, const tn_bar *stretch_bar, const tn_joint *joint,
+                              const tn_real *stretch) {
+    const tn_model_bar *model_bar = bar->model_bar;
+    tn_bar *qpos_bar = bar->qpos + joint->first_dof;
+    const int scalars = tn_joint_scalar_count(joint->type);
+    for (int k = 0; k < scalars; k++) qpos_bar[k] += stretch_bar[k];
+    if (!tn_joint_has_quaternion(joint->type)) {
+        *tn_field_bar(model_bar, &joint->spring_reference) -= *stretch_bar;
+        return;
+    }
+    const tn_vec3 rotation = tn_vec3_load(stretch + scalars);
+    const tn_vec3_bar rotation_bar = tn_bar_load(stretch_bar + scalars);
+    tn_bar_accumulate_array(qpos_bar + scalars, tn_quat_log_vjp(rotation_bar, rotation));
+    if (joint->type == TN_JOINT_BALL) return;
+    const tn_placement *rest = &model_bar->model->bodies[joint->body].frame;
+    tn_field_accumulate(model_bar, &rest->pos, tn_bar_scale(-1, tn_bar_load(stretch_bar)));
+    tn_placement_turn_accumulate(model_bar, rest,
+                                 tn_quat_log_vjp(tn_bar_scale(-1, rotation_bar), tn_scale(-1, rotation)));
+}
 
 static void joint_spring_vjp(const tn_forces_bar *bar, const tn_joint *joint) {
     const tn_model_bar *model_bar = bar->model_bar;
     const tn_bar *force_bar = bar->applied + joint->first_dof;
-    tn_bar *qpos_bar = bar->qpos + joint->first_dof;
-    if (tn_all(joint->stiffness == 0) && !tn_wants(model_bar, &joint->stiffness)) return;
+    const bool pulls = tn_any(joint->stiffness != 0) || joint->has_polynomials;
+    if (!pulls && !tn_wants(model_bar, &joint->stiffness)) return;
+    const int count = tn_joint_dof_count(joint->type);
     tn_real stretch[6] = {0};
     tn_joint_stretch(model_bar->model, joint, bar->forces->kinematics->qpos, stretch);
-    for (int k = 0; k < tn_joint_dof_count(joint->type); k++)
-        *tn_field_bar(model_bar, &joint->stiffness) -= stretch[k] * force_bar[k];
-    if (tn_all(joint->stiffness == 0)) return;
-    const int scalars = tn_joint_scalar_count(joint->type);
-    for (int k = 0; k < scalars; k++) qpos_bar[k] -= joint->stiffness * force_bar[k];
-    if (!tn_joint_has_quaternion(joint->type)) {
-        *tn_field_bar(model_bar, &joint->spring_reference) += joint->stiffness * *force_bar;
-        return;
+    for (int k = 0; k < count; k++) *tn_field_bar(model_bar, &joint->stiffness) -= stretch[k] * force_bar[k];
+    if (!pulls) return;
+    tn_bar stretch_bar[6] = {0};
+    for (int k = 0; k < count; k++) stretch_bar[k] = -joint->stiffness * force_bar[k];
+    for (int k = 0; joint->has_polynomials && k < count; k++) {
+        const tn_real size = tn_stretch_size(joint, stretch, k);
+        if (bar->stretches) stretch_bar[k] += bar->stretches[joint->first_dof + k];
+        stretch_bar[k] -= tn_secant_excess(joint->stiffness_poly, size) * force_bar[k];
+        tn_stretch_size_vjp(
+            stretch_bar,
+            tn_excess_vjp(model_bar, -stretch[k] * force_bar[k], (tn_bar){0}, joint->stiffness_poly, size),
+            joint, stretch, k);
     }
-    const tn_vec3 rotation = tn_vec3_load(stretch + scalars);
-    const tn_vec3_bar torque_bar = tn_bar_scale(joint->stiffness, tn_bar_load(force_bar + scalars));
-    tn_bar_accumulate_array(qpos_bar + scalars, tn_quat_log_vjp(tn_bar_scale(-1, torque_bar), rotation));
-    if (joint->type == TN_JOINT_BALL) return;
-    const tn_placement *rest = &model_bar->model->bodies[joint->body].frame;
-    tn_field_accumulate(model_bar, &rest->pos, tn_bar_scale(joint->stiffness, tn_bar_load(force_bar)));
-    tn_placement_turn_accumulate(model_bar, rest, tn_quat_log_vjp(torque_bar, tn_scale(-1, rotation)));
+    joint_stretch_vjp(bar, stretch_bar, joint, stretch);
 }
 
 /* At an end of the slack range the length and the ends are each differentiated from above. */
@@ -45,16 +65,18 @@ tn_bar tn_tendon_stretch_vjp(const tn_model_bar *model_bar, tn_bar stretch_bar, 
 }
 
 static void tendon_spring_vjp(const tn_forces_bar *bar, int index) {
-    const tn_tendon *tendon = &bar->model_bar->model->tendons[index];
+    const tn_model *model = bar->model_bar->model;
+    const tn_tendon *tendon = &model->tendons[index];
+    if (tn_tendon_is_inert(model, tendon) && !tn_wants(bar->model_bar, &tendon->stiffness)) return;
     const tn_tendon_path *path = &bar->forces->tendons[index];
-    const tn_real stiffness = tendon->stiffness - tn_implicit_stiffness(bar->forces, index),
-                  stretch = tn_tendon_stretch(tendon, path->length);
-    const tn_bar force_bar =
-        tn_tendon_apply_vjp(&bar->tendons[index], bar->applied, path, -stiffness * stretch);
-    *tn_field_bar(bar->model_bar, &tendon->stiffness) -= stretch * force_bar;
+    const tn_real stretch = tn_tendon_stretch(tendon, path->length),
+                  secant =
+                      tn_tendon_secant(model, tendon, stretch) - tn_implicit_stiffness(bar->forces, index);
+    const tn_bar force_bar = tn_tendon_apply_vjp(&bar->tendons[index], bar->applied, path, -secant * stretch),
+                 stretch_bar = tn_tendon_secant_vjp(bar->model_bar, -stretch * force_bar, tendon, stretch) -
+                               secant * force_bar;
     tn_implicit_stiffness_vjp(bar, index, stretch * force_bar);
-    bar->tendons[index].length +=
-        tn_tendon_stretch_vjp(bar->model_bar, -stiffness * force_bar, tendon, path->length);
+    bar->tendons[index].length += tn_tendon_stretch_vjp(bar->model_bar, stretch_bar, tendon, path->length);
 }
 
 void tn_dof_damping_vjp(const tn_model_bar *model_bar, int dof, tn_bar damping_bar) {
@@ -68,17 +90,22 @@ void tn_dof_damping_vjp(const tn_model_bar *model_bar, int dof, tn_bar damping_b
 void tn_add_dampers_vjp(const tn_forces_bar *bar) {
     const tn_model *model = bar->model_bar->model;
     const tn_real *qvel = bar->forces->qvel;
-    for (int i = 0; i < model->nv; i++) {
+    for (int i = 0; model->polynomial && i < model->nv; i++) {
+        bar->qvel[i] -= tn_dof_slopes(bar->forces, i).rate * bar->applied[i];
+        tn_dof_slopes_vjp(bar, i, (tn_slopes_bar){.rate = -qvel[i] * bar->applied[i]});
+    }
+    for (int i = 0; !model->polynomial && i < model->nv; i++) {
         bar->qvel[i] -= tn_dof_damping(model, i) * bar->applied[i];
         tn_dof_damping_vjp(bar->model_bar, i, -qvel[i] * bar->applied[i]);
     }
-    for (int t = 0; !model->disabled.damper && t < model->tendon_count; t++) {
+    for (int t = 0; t < model->tendon_count; t++) {
+        const tn_tendon *tendon = &model->tendons[t];
+        if (tn_tendon_is_inert(model, tendon) && !tn_wants(bar->model_bar, &tendon->damping)) continue;
         const tn_tendon_path *path = &bar->forces->tendons[t];
-        const tn_real *damping = &model->tendons[t].damping, velocity = tn_tendon_velocity(path, qvel);
-        const tn_bar force_bar =
-            tn_tendon_apply_vjp(&bar->tendons[t], bar->applied, path, -*damping * velocity);
-        *tn_field_bar(bar->model_bar, damping) -= velocity * force_bar;
-        tn_tendon_velocity_vjp(&bar->tendons[t], bar->qvel, -*damping * force_bar, path, qvel);
+        const tn_real rate = tn_tendon_slopes(bar->forces, t).rate, velocity = tn_tendon_velocity(path, qvel);
+        const tn_bar force_bar = tn_tendon_apply_vjp(&bar->tendons[t], bar->applied, path, -rate * velocity);
+        tn_tendon_slopes_vjp(bar, t, (tn_slopes_bar){.rate = -velocity * force_bar});
+        tn_tendon_velocity_vjp(&bar->tendons[t], bar->qvel, -rate * force_bar, path, qvel);
     }
 }
 

@@ -79,15 +79,6 @@ static tn_status read_zeros(const char *text, bool *supported, tn_error *err) {
     return TN_OK;
 }
 
-static tn_status read_linear(const tn_attribute *row, const char *text, double *field, bool *supported,
-                             tn_error *err) {
-    double coefficients[3] = {0};
-    TN_TRY(read_numbers(row, text, coefficients, err));
-    *field = coefficients[0];
-    *supported = coefficients[1] == 0 && coefficients[2] == 0;
-    return TN_OK;
-}
-
 static tn_status read_keyword(const tn_attribute *row, const char *text, void *field, bool *supported,
                               tn_error *err) {
     const int position = tn_word_position(row->words, text), bar = tn_word_position(row->words, "|");
@@ -110,7 +101,6 @@ static tn_status read_value(const tn_attribute *row, const char *text, void *fie
     switch (row->type) {
     case TN_READ_NUMBERS:
     case TN_READ_INTEGERS: return read_numbers(row, text, field, err);
-    case TN_READ_LINEAR: return read_linear(row, text, field, supported, err);
     case TN_READ_LIST: return read_list(text, field, arena, err);
     case TN_READ_KEYWORD:
     case TN_READ_FLAG:

@@ -8,7 +8,6 @@
 typedef enum {
     TN_READ_NUMBERS, /* From `least` to `most` doubles; those left out keep their values. */
     TN_READ_INTEGERS,
-    TN_READ_LINEAR,  /* A polynomial's first coefficient; further ones are unsupported unless 0. */
     TN_READ_LIST,    /* Any count of doubles, as a tn_numbers. */
     TN_READ_TEXT,    /* A pointer into the document. */
     TN_READ_KEYWORD, /* Its position in `words`, as an int. Words after a "|" are unsupported. */
@@ -40,8 +39,6 @@ typedef struct {
     { name, TN_READ_KEYWORD, offsetof(RECORD, member), 0, 0, words }
 #define TN_FLAG(name, member, words)                                                                         \
     { name, TN_READ_FLAG, offsetof(RECORD, member), 0, 0, words }
-#define TN_LINEAR(name, member)                                                                              \
-    { name, TN_READ_LINEAR, offsetof(RECORD, member), 1, 3, NULL }
 #define TN_ONLY(name, words)                                                                                 \
     { name, TN_READ_NEUTRAL, 0, 0, 0, words }
 #define TN_ONLY_ZERO(name)                                                                                   \

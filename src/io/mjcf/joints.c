@@ -8,9 +8,9 @@ static const tn_attribute JOINT_ROWS[] = {
     TN_NUMBERS("pos", draft.joint.pos, 3, 3),
     TN_NUMBERS("axis", draft.joint.axis, 3, 3),
     TN_NUMBER("ref", draft.joint.reference),
-    TN_LINEAR("damping", draft.joint.damping),
+    TN_NUMBERS("damping", draft.joint.damping, 1, 3),
     TN_NUMBER("armature", draft.joint.armature),
-    TN_LINEAR("stiffness", draft.joint.stiffness),
+    TN_NUMBERS("stiffness", draft.joint.stiffness, 1, 3),
     TN_NUMBER("springref", draft.joint.spring_reference),
     TN_NUMBERS("springdamper", draft.spring_damper, 2, 2),
     TN_LIMIT_AND_FRICTION_ROWS(draft.joint),
@@ -24,8 +24,14 @@ static const tn_attribute FREE_JOINT_ROWS[] = {
 TN_SCHEMA(FREE_JOINT, FREE_JOINT_ROWS, "name group");
 #undef RECORD
 
+bool tn_mjcf_gives_polynomial(const xmlNode *node) {
+    const char *stiffness = tn_mjcf_get(node, "stiffness"), *damping = tn_mjcf_get(node, "damping");
+    return (stiffness && tn_word_count(stiffness) > 1) || (damping && tn_word_count(damping) > 1);
+}
+
 tn_status tn_mjcf_read_default_joint(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     tn_mjcf_joint *record = &scope.defaults->joint;
+    record->draft.joint.has_polynomials |= tn_mjcf_gives_polynomial(node);
     return tn_mjcf_read_leaf(reader, node, &JOINT, record, &record->unsupported);
 }
 
@@ -58,6 +64,7 @@ tn_status tn_mjcf_read_joint(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scop
     tn_mjcf_joint record = scope.defaults->joint;
     TN_TRY(tn_mjcf_read_leaf(reader, node, &JOINT, &record, &record.unsupported));
     TN_TRY(tn_attributes_refuse(node, &record.unsupported, reader->err));
+    record.draft.joint.has_polynomials |= tn_mjcf_gives_polynomial(node);
     /* MJCF ignores these limits on the joints to which they cannot apply. */
     tn_joint *joint = &record.draft.joint;
     if (joint->type != TN_JOINT_FREE)

@@ -211,6 +211,8 @@ tn_mjcf_handler tn_mjcf_read_sensors;
 tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);
 /* Give each muscle of a derived model the length range that it lacks, and derive the model again. */
 tn_status tn_mjcf_find_length_ranges(const tn_mjcf_reader *reader, tn_model *model);
+/* Whether a joint or a tendon has more than one number for its stiffness or its damping. */
+bool tn_mjcf_gives_polynomial(const xmlNode *node);
 /* Turn each springdamper into stiffness and damping, once the model's inverse weights are derived. */
 void tn_mjcf_tune_springs(const tn_draft *draft, tn_model *model);
 

@@ -90,8 +90,9 @@ static void write_joint_coordinates(const rewrite *p, const rewrite_row *row) {
 /* A springdamper, its own or its class's, would override these two. */
 static void spell_out_spring(const rewrite *p) {
     const tn_joint *joint = p->wanted;
-    set_number(p, "damping", joint->damping);
-    set_number(p, "stiffness", joint->stiffness);
+    const int terms = joint->has_polynomials ? 3 : 1;
+    tn_mjcf_set_numbers(p->editor, p->node, "damping", &joint->damping, terms);
+    tn_mjcf_set_numbers(p->editor, p->node, "stiffness", &joint->stiffness, terms);
     tn_mjcf_unset(p->node, "springdamper");
     if (p->scope.defaults->joint.draft.spring_damper[0] != 0 ||
         p->scope.defaults->joint.draft.spring_damper[1] != 0)
@@ -226,12 +227,12 @@ static const rewrite_row ROWS[] = {
     {TN_IN_BODY(frame.quat), "quat", 4, 4, write_body_orientation},
     {TN_IN_BODY(gravcomp), "gravcomp", 1, 1, write_numbers},
 
-    {TN_IN_JOINT(damping), "damping", 1, 1, write_joint_number},
+    {TN_IN_JOINT(damping), "damping", 1, 3, write_joint_number},
     {TN_IN_JOINT(armature), "armature", 1, 1, write_joint_number},
     {TN_IN_JOINT(pos), "pos", 3, 3, write_vector},
     {TN_IN_JOINT(axis), "axis", 3, 3, write_vector},
     {TN_IN_JOINT(reference), "ref", 1, 1, write_joint_coordinates},
-    {TN_IN_JOINT(stiffness), "stiffness", 1, 1, write_joint_number},
+    {TN_IN_JOINT(stiffness), "stiffness", 1, 3, write_joint_number},
     {TN_IN_JOINT(spring_reference), "springref", 1, 1, write_joint_coordinates},
     {TN_IN_JOINT(friction.loss), "frictionloss", 1, 1, write_joint_number},
     {TN_IN_JOINT(friction.softness.solref), "solreffriction", 2, 2, write_joint_number},
@@ -254,9 +255,9 @@ static const rewrite_row ROWS[] = {
     {TN_IN_SITE(frame.pos), "pos", 3, 3, write_site_shape},
     {TN_IN_SITE(frame.quat), "quat", 4, 4, write_site_shape},
 
-    {TN_IN_TENDON(stiffness), "stiffness", 1, 1, write_numbers},
+    {TN_IN_TENDON(stiffness), "stiffness", 1, 3, write_numbers},
     {TN_IN_TENDON(given_spring_length), "springlength", 2, 2, write_spring_length},
-    {TN_IN_TENDON(damping), "damping", 1, 1, write_numbers},
+    {TN_IN_TENDON(damping), "damping", 1, 3, write_numbers},
     {TN_IN_TENDON(armature), "armature", 1, 1, write_numbers},
     {TN_IN_TENDON(friction.loss), "frictionloss", 1, 1, write_numbers},
     {TN_IN_TENDON(friction.softness.solref), "solreffriction", 2, 2, write_numbers},

@@ -3,8 +3,8 @@
 
 #define RECORD tn_mjcf_tendon
 static const tn_attribute TENDON_ROWS[] = {
-    TN_LIMIT_AND_FRICTION_ROWS(draft.tendon),      TN_LINEAR("stiffness", draft.tendon.stiffness),
-    TN_LINEAR("damping", draft.tendon.damping),    TN_NUMBER("armature", draft.tendon.armature),
+    TN_LIMIT_AND_FRICTION_ROWS(draft.tendon),          TN_NUMBERS("stiffness", draft.tendon.stiffness, 1, 3),
+    TN_NUMBERS("damping", draft.tendon.damping, 1, 3), TN_NUMBER("armature", draft.tendon.armature),
     TN_NUMBER_LIST("springlength", spring_length),
 };
 TN_SCHEMA(TENDON, TENDON_ROWS, "name class group user width material rgba tensionref");
@@ -24,6 +24,7 @@ TN_SCHEMA(PULLEY, PULLEY_ROWS, "");
 
 tn_status tn_mjcf_read_default_tendon(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     tn_mjcf_tendon *record = &scope.defaults->tendon;
+    record->draft.tendon.has_polynomials |= tn_mjcf_gives_polynomial(node);
     return tn_mjcf_read_leaf(reader, node, &TENDON, record, &record->unsupported);
 }
 
@@ -68,6 +69,7 @@ static tn_status read_tendon(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scop
     tn_mjcf_tendon record = scope.defaults->tendon;
     tn_tendon *tendon = &record.draft.tendon;
     tendon->spatial = tn_mjcf_is(node, "spatial");
+    tendon->has_polynomials |= tn_mjcf_gives_polynomial(node);
     TN_TRY(
         tn_attributes_read(node, &TENDON, &record, &record.unsupported, &reader->draft.arena, reader->err));
     TN_TRY(tn_attributes_refuse(node, &record.unsupported, reader->err));

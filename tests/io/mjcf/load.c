@@ -151,7 +151,7 @@ Test(io_mjcf_load, a_fault_is_named_with_its_file_and_line) {
         {IN_BODY("<geom size='1' euler='0 0 0' zaxis='0 0 1'/>"), "one orientation"},
         {IN_BODY("<geom size='1' class='absent'/>"), "no default class"},
         {IN_BODY("<geom name='a' size='1'/><geom name='a' size='1'/>"), "already has the name"},
-        {IN_BODY("<joint stiffness='3 1'/>"), "stiffness"},
+        {IN_BODY("<joint stiffness='3 1 0 2'/>"), "stiffness"},
         {IN_BODY("<joint limited='true'/>"), "range must run"},
         {IN_BODY("<body mocap='true'/>"), "mocap"},
         {IN_BODY("<geom type='mesh' mesh='absent'/>"), "no mesh 'absent'"},

@@ -42,7 +42,7 @@ bool tn_add_damping(const tn_forces *forces, tn_real *mass, tn_arena *scratch) {
         const tn_tendon_path *path = tn_damper_path(forces, d);
         const tn_real damping = tn_damping_of(forces, d);
         if (tn_any(damping != 0) && !tn_spans_branches(model, path))
-            tn_mass_add_outer(model, mass, path, model->timestep * damping, !tn_law_of(model)->conserving);
+            tn_mass_add_outer(model, mass, path, model->timestep * damping, tn_simplifies_damping(model));
     }
     return tn_add_drag_derivative(forces, mass, model->timestep, scratch);
 }

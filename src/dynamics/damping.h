@@ -16,10 +16,15 @@ typedef enum {
 } tn_damping_scope;
 
 static inline tn_damping_scope tn_damping_scope_of(const tn_model *model) {
-    if (tn_law_of(model)->conserving || model->integrator == TN_IMPLICIT_FAST) return TN_DAMP_ALL;
+    if (tn_law_of(model)->conserving || model->integrator >= TN_IMPLICIT_FAST) return TN_DAMP_ALL;
     if (model->integrator == TN_RK4 || model->disabled.euler_damp || model->disabled.damper)
         return TN_DAMP_NOTHING;
     return TN_DAMP_JOINTS;
+}
+
+/* Whether MuJoCo would store D as it stores M, with only the diagonal of a simple body. */
+static inline bool tn_simplifies_damping(const tn_model *model) {
+    return model->integrator == TN_IMPLICIT_FAST && !tn_law_of(model)->conserving;
 }
 
 /* False only if D is zero. */

@@ -1,11 +1,10 @@
 #include "dynamics/gyration.h"
 
-tn_mask tn_is_lone_body(const tn_model *model, const tn_tree *tree) {
-    tn_mask lone = tn_mask_if(tree->dof_count == 6 &&
-                              model->joints[model->dofs[tree->first_dof].joint].type == TN_JOINT_FREE);
-    for (int b = tree->first_body + 1; tn_any(lone) && b < tree->first_body + tree->body_count; b++)
-        lone &= model->bodies[b].mass == 0;
-    return lone;
+tn_inertia tn_lone_inertia(const tn_kinematics *kinematics, const tn_tree *tree) {
+    tn_inertia sum = kinematics->inertias[tree->first_body];
+    for (int b = 1; b < tree->body_count; b++)
+        tn_inertia_add(&sum, &kinematics->inertias[tree->first_body + b]);
+    return sum;
 }
 
 tn_spatial tn_spin_twist(const tn_kinematics *kinematics, const tn_tree *tree, const tn_real *rates) {

@@ -23,7 +23,7 @@
 
 typedef enum { TN_JOINT_FREE, TN_JOINT_BALL, TN_JOINT_SLIDE, TN_JOINT_HINGE } tn_joint_type;
 typedef enum { TN_CONE_PYRAMIDAL, TN_CONE_ELLIPTIC } tn_cone;
-typedef enum { TN_EULER, TN_RK4, TN_IMPLICIT_FAST } tn_integrator;
+typedef enum { TN_EULER, TN_RK4, TN_IMPLICIT_FAST, TN_IMPLICIT } tn_integrator;
 /* How two geoms of equal priority combine their friction, and their solref and solimp. */
 typedef enum { TN_MIX_LARGER, TN_MIX_GEOMETRIC, TN_MIX_SMALLER } tn_friction_mix;
 typedef enum { TN_MIX_AVERAGE, TN_MIX_SERIES } tn_softness_mix;

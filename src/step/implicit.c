@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "dynamics/bias_derivative.h"
 #include "dynamics/damping.h"
 #include "dynamics/gyration.h"
 #include "dynamics/mass.h"
@@ -18,9 +19,9 @@ static void fill_spinner(tn_spinner *spinner, const tn_forces *forces, const tn_
                 damped[model->dofs[tree->first_dof + i].mass_row + j];
     const tn_spatial *twists = kinematics->dof_twists + tree->first_dof;
     const tn_spatial spin = tn_spin_twist(kinematics, tree, forces->qvel);
+    const tn_inertia inertia = tn_lone_inertia(kinematics, tree);
     tn_spatial wrenches[3];
-    for (int j = 0; j < 3; j++)
-        wrenches[j] = tn_gyration_change(&kinematics->inertias[tree->first_body], &spin, &twists[3 + j]);
+    for (int j = 0; j < 3; j++) wrenches[j] = tn_gyration_change(&inertia, &spin, &twists[3 + j]);
     for (int i = 0; i < 6; i++) {
         tn_real row[3];
         for (int j = 0; j < 3; j++) {
@@ -41,7 +42,7 @@ static tn_status refuse(const tn_model *model, int dof, tn_error *err) {
 
 static bool has_lone_body(const tn_model *model) {
     for (int t = 0; t < model->tree_count; t++)
-        if (tn_any(tn_is_lone_body(model, &model->trees[t]))) return true;
+        if (tn_is_lone_body(model, &model->trees[t])) return true;
     return false;
 }
 
@@ -52,9 +53,7 @@ static tn_status prepare_spinners(tn_implicit *implicit, const tn_forces *forces
     implicit->spinners = tn_arena_zeros(arena, tn_spinner *, model->tree_count);
     for (int t = 0; !arena->failed && t < model->tree_count; t++) {
         const tn_tree *tree = &model->trees[t];
-        const tn_mask lone = tn_is_lone_body(model, tree);
-        if (tn_is_mixed(lone)) return tn_fail(err, TN_BAD_INPUT, "only some lanes carry mass on a free body");
-        if (!tn_any(lone)) continue;
+        if (!tn_is_lone_body(model, tree)) continue;
         tn_spinner *spinner = implicit->spinners[t] = tn_arena_array(arena, tn_spinner, 1);
         if (!spinner) break;
         fill_spinner(spinner, forces, tree, damped);
@@ -63,11 +62,31 @@ static tn_status prepare_spinners(tn_implicit *implicit, const tn_forces *forces
     return arena->failed ? tn_out_of_memory(err) : TN_OK;
 }
 
+static tn_status prepare_whole(tn_implicit *implicit, const tn_forces *forces, const tn_real *mass,
+                               tn_arena *arena, tn_error *err) {
+    const tn_model *model = forces->kinematics->model;
+    const size_t bytes = (size_t)model->mass_entries * sizeof *mass;
+    tn_real *lower = tn_arena_array(arena, tn_real, 2 * model->mass_entries);
+    implicit->change = tn_arena_array(arena, tn_real, model->nv);
+    if (arena->failed || !tn_add_damping(forces, memcpy(lower, mass, bytes), arena))
+        return tn_out_of_memory(err);
+    implicit->mass = mass;
+    implicit->factor = lower;
+    implicit->whole = (tn_tree_matrix){lower, memcpy(lower + model->mass_entries, lower, bytes)};
+    if (!tn_add_bias_derivative(&implicit->whole, model->timestep, &forces->bias, forces->kinematics, arena))
+        return tn_out_of_memory(err);
+    const int singular = tn_tree_matrix_factor(model, &implicit->whole);
+    if (singular < 0) return TN_OK;
+    return tn_fail(err, TN_NOT_FINITE, "the implicit step is singular at joint '%s'; try a shorter time step",
+                   tn_dof_name(model, singular));
+}
+
 tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, const tn_real *mass,
                               tn_real *known_factor, tn_arena *arena, tn_error *err) {
     const tn_model *model = forces->kinematics->model;
     *implicit = (tn_implicit){0};
     if (tn_law_of(model)->conserving || !tn_has_damping(model)) return TN_OK;
+    if (model->integrator == TN_IMPLICIT) return prepare_whole(implicit, forces, mass, arena, err);
     implicit->factor = known_factor;
     const bool spins = model->integrator == TN_IMPLICIT_FAST && has_lone_body(model);
     if (known_factor && !spins) return TN_OK;
@@ -92,6 +111,13 @@ void tn_implicit_velocity(const tn_implicit *implicit, const tn_forces *forces, 
     }
     tn_real *change = implicit->change, *lost = next_qvel;
     for (int i = 0; i < model->nv; i++) change[i] = solved[i] - forces->qvel[i];
+    if (implicit->whole.lower) {
+        const tn_tree all = tn_whole_model(model);
+        tn_mass_multiply(model, &all, implicit->mass, change, next_qvel);
+        tn_tree_matrix_solve(model, &implicit->whole, next_qvel);
+        for (int i = 0; i < model->nv; i++) next_qvel[i] += forces->qvel[i];
+        return;
+    }
     tn_damping_multiply(forces, implicit->damping, change, lost);
     for (int t = 0; t < model->tree_count; t++) {
         const tn_spinner *spinner = tn_spinner_of(implicit, t);

@@ -1,10 +1,12 @@
 /* Under the mujoco law, damping stays out of the constraint problem. A second solve takes its solution w to
- * the new velocity: (M + hD + hB) (w - v+) = (hD + hB) (w - v). D is in dynamics/damping.h. B is in
- * dynamics/gyration.h; only implicitfast has it. A lane without either keeps the bits of w. */
+ * the new velocity: (M + hD + hB) (w - v+) = (hD + hB) (w - v). D is in dynamics/damping.h. B is the
+ * derivative of the bias force: implicit has all of it, and implicitfast that of lone free bodies. A lane
+ * without either keeps the bits of w. */
 #ifndef TN_STEP_IMPLICIT_H
 #define TN_STEP_IMPLICIT_H
 
 #include "dynamics/forces.h"
+#include "dynamics/tree_matrix.h"
 #include "math/dense.h"
 
 /* A lone free body's own block, which B makes unsymmetric. */
@@ -19,6 +21,8 @@ typedef struct {
     tn_real *damping;      /* hD, stored as M is. */
     tn_real *change;       /* [nv]: room for w - v. */
     tn_spinner **spinners; /* [tree_count]: NULL for a tree without B, or for all. */
+    tn_tree_matrix whole;  /* Under implicit, the factor of M + hD + hB. `factor` is its lower part. */
+    const tn_real *mass;   /* And M. */
 } tn_implicit;
 
 /* known_factor, unless NULL, is the factor that the same call found before. */

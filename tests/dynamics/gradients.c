@@ -67,9 +67,10 @@ Test(dynamics_gradients, under_each_flag) {
 Test(dynamics_gradients, corners) {
     for (int k = 0; k < COUNT(CORNER_SCENES) * COUNT(INTEGRATORS); k++) {
         char text[2048];
-        (void)snprintf(text, sizeof text, CORNER_SCENES[k / 3], INTEGRATORS[k % 3]);
+        (void)snprintf(text, sizeof text, CORNER_SCENES[k / COUNT(INTEGRATORS)],
+                       INTEGRATORS[k % COUNT(INTEGRATORS)]);
         expect_exact(text, TN_LAW_MUJOCO, k, 0.5);
-        if (k % 3 == 0) expect_exact(text, TN_LAW_COULOMB, k, 0.5);
+        if (k % COUNT(INTEGRATORS) == 0) expect_exact(text, TN_LAW_COULOMB, k, 0.5);
     }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 static const option_variant OPTION_VARIANTS[] = {
     {"rk4", .options = "integrator='RK4'"},
     {"implicitfast", .options = "integrator='implicitfast'"},
+    {"implicit", .options = "integrator='implicit' density='200' viscosity='0.1'"},
     {"geometric", .options = "fricmix='geometric' solmix='series'", .floor = "solmix='4'"},
     {"smaller", .options = "fricmix='min' solmix='series' cone='elliptic'", .floor = "solref='-900 -40'"},
     {"noslip", .options = "noslip_iterations='3'"},

@@ -39,7 +39,7 @@ bool tn_damping_vjp(const tn_forces_bar *bar, const tn_product_bar *product) {
         if (!path_bar || tn_spans_branches(model, path)) continue;
         damping_of_vjp(bar, d,
                        tn_mass_add_outer_vjp(model, path_bar->moments, product, path,
-                                             tn_damping_of(bar->forces, d), !tn_law_of(model)->conserving));
+                                             tn_damping_of(bar->forces, d), tn_simplifies_damping(model)));
     }
     return tn_add_drag_derivative_vjp(bar, product);
 }

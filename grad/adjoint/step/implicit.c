@@ -1,9 +1,11 @@
 #include "adjoint/step/implicit.h"
 
 #include "adjoint/dynamics/armature.h"
+#include "adjoint/dynamics/bias_derivative.h"
 #include "adjoint/dynamics/damping.h"
 #include "adjoint/dynamics/gyration.h"
 #include "adjoint/dynamics/inverse.h"
+#include "adjoint/dynamics/tree_matrix.h"
 #include "adjoint/math/dense.h"
 #include "math/dense.h"
 
@@ -30,6 +32,7 @@ bool tn_implicit_adjoint_prepare(tn_implicit_adjoint *adjoint, const tn_implicit
     tn_real *change = tn_arena_array(arena, tn_real, model->nv),
             *lost = tn_arena_array(arena, tn_real, model->nv);
     adjoint->transposed.factor = implicit->factor;
+    adjoint->transposed.whole = implicit->whole;
     if (implicit->spinners)
         adjoint->transposed.spinners = transposed_spinners(implicit, model->tree_count, arena);
     if (arena->failed) return false;
@@ -61,7 +64,11 @@ bool tn_implicit_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_im
     tn_bar *s = tn_arena_zeros(bar->arena, tn_bar, 2 * model->nv);
     if (bar->arena->failed) return false;
     for (int i = 0; i < model->nv; i++) s[i] = velocity_bar[i];
-    solve_transposed(adjoint, model, s);
+    const bool whole = adjoint->transposed.whole.lower;
+    if (whole)
+        tn_tree_matrix_solve_bar(model, &adjoint->transposed.whole, s);
+    else
+        solve_transposed(adjoint, model, s);
     if (adjoint->transposed.factor) {
         if (!tn_inverse_dynamics_vjp(&bar->kinematics, NULL, NULL, s, &adjoint->lost, bar->arena))
             return false;
@@ -70,7 +77,7 @@ bool tn_implicit_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_im
     }
     for (int i = 0; i < model->nv; i++) s[i] *= -model->timestep;
     const tn_product_bar product = {s, adjoint->change, s + model->nv};
-    if (!tn_damping_vjp(bar, &product)) return false;
+    if (!tn_damping_vjp(bar, &product) || (whole && !tn_bias_derivative_vjp(bar, &product))) return false;
     for (int t = 0; t < model->tree_count; t++)
         if (tn_spinner_of(&adjoint->transposed, t))
             tn_gyration_vjp(&bar->kinematics, bar->qvel, &product, &model->trees[t], bar->forces->qvel);

@@ -32,7 +32,7 @@ static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBERS("gravity", draft.options.gravity, 3, 3),
     TN_NUMBER("impratio", draft.options.impratio),
     TN_KEYWORD("cone", draft.options.cone, "pyramidal elliptic"),
-    TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast | implicit discrete"),
+    TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast implicit | discrete"),
     TN_NUMBER("density", draft.options.density),
     TN_NUMBER("viscosity", draft.options.viscosity),
     TN_NUMBERS("wind", draft.options.wind, 3, 3),

@@ -10,7 +10,7 @@ static tn_mask is_principal(tn_vec3 axis) {
     return tn_not((x & y) | (y & z) | (z & x));
 }
 
-/* Only the last joint may turn. */
+/* Only the last joint may turn, and no two may slide along one axis. */
 static tn_mask has_simple_joints(const tn_model *model, const tn_body *body) {
     tn_mask simple = tn_mask_if(true);
     for (int j = 0; j < body->joint_count; j++) {
@@ -19,18 +19,25 @@ static tn_mask has_simple_joints(const tn_model *model, const tn_body *body) {
             return tn_mask_if(false);
         simple &= tn_norm(joint->pos) == 0;
         if (joint->type != TN_JOINT_BALL) simple &= is_principal(joint->unit_axis);
+        for (int k = 1; joint->type == TN_JOINT_SLIDE && k <= j; k++)
+            simple &= tn_abs(tn_dot(joint->unit_axis, joint[-k].unit_axis)) < 0.5;
     }
     return simple;
 }
 
+static bool touches(const tn_model *model, const tn_tendon_term *term, int body) {
+    if (term->joint >= 0) return model->joints[term->joint].body == body;
+    for (int w = term->first_wrap; w < term->first_wrap + term->wrap_count; w++)
+        if (model->geoms[model->tendon_wraps[w].geom].body == body) return true;
+    return model->sites[term->sites[0]].body == body || model->sites[term->sites[1]].body == body;
+}
+
 static tn_mask holds_heavy_tendon(const tn_model *model, int body) {
     tn_mask holds = tn_mask_if(false);
-    for (const tn_tendon *tendon = model->tendons; tendon < model->tendons + model->tendon_count; tendon++) {
-        const tn_tendon_term *terms = model->tendon_terms + tendon->first_term;
-        for (int k = 0; tendon->spatial && k < tendon->term_count; k++)
-            if (model->sites[terms[k].sites[0]].body == body || model->sites[terms[k].sites[1]].body == body)
+    for (const tn_tendon *tendon = model->tendons; tendon < model->tendons + model->tendon_count; tendon++)
+        for (int k = 0; tn_any(tendon->armature != 0) && k < tendon->term_count; k++)
+            if (touches(model, &model->tendon_terms[tendon->first_term + k], body))
                 holds |= tendon->armature != 0;
-    }
     return holds;
 }
 

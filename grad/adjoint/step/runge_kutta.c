@@ -64,9 +64,8 @@ bool tn_runge_kutta_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar
     tn_bar *derivative_bar = mean_bar + size, *stage_bar = derivative_bar + size,
            *turns_bar = stage_bar + size;
     move_vjp(model_bar, state_bar, mean_bar, 1, sim->mean_derivative, first_act, NULL);
-    tn_advance_activations_vjp(model_bar, state_bar + first_act, mean_bar + first_act,
-                               &tn_stage_of(sim, TN_MAX_STAGES - 1)->forces, sim->step.forces.act,
-                               sim->mean_derivative + first_act);
+    tn_advance_activations_vjp(model_bar, state_bar + first_act, mean_bar + first_act, &sim->step.forces,
+                               sim->step.forces.act, sim->mean_derivative + first_act);
     for (int stage = TN_MAX_STAGES - 1; stage >= 0; stage--) {
         const tn_arena_mark mark = sim->arena.top;
         memset(stage_bar, 0, (size_t)size * sizeof *stage_bar);

@@ -16,6 +16,12 @@ enum {
     TN_MAX_XML_NODES = 2000000,
     TN_MAX_ATTRIBUTES = 1000,
     TN_MAX_INCLUDES = 10000,
+    TN_MAX_MODELS = 1000, /* Of <asset><model>. */
+    TN_MAX_MODEL_NESTING = 50,
+    TN_MAX_COPIES = 100000, /* Replicas and attachments. */
+    TN_MAX_COPIED_NODES = 1000000,
+    TN_MAX_COPIED_MIB = 64,
+    TN_MAX_SEARCHED_NODES = 4000000,
     TN_MAX_CLASSES = 10000,
     TN_MAX_COLUMNS = 1000000,
     TN_MAX_TITLE_LINES = 200,
@@ -33,6 +39,7 @@ enum {
     TN_MAX_HISTORY = 100000,           /* Numbers in the histories of all controls and sensors. */
     TN_MAX_KEY_VALUES = 10000000,
     TN_MAX_MESH_VERTICES = 1 << 23, /* Also keeps every offset in a hull within an int. */
+    TN_MAX_BUILTIN_POINTS = 1 << 18,
     TN_MAX_FACE_SIDES = 2000,
 
     /* Steps. */

@@ -1,4 +1,5 @@
-/* A mesh's mass properties and convex hull, from an STL or OBJ file or from lists of vertices and faces. */
+/* A mesh's mass properties and convex hull, from an STL, OBJ or MSH file or from lists of vertices and faces.
+ */
 #ifndef TN_IO_MESH_H
 #define TN_IO_MESH_H
 
@@ -17,9 +18,10 @@ typedef enum {
 
 /* A vertex v becomes scale * (refquat^-1 (v - refpos)). */
 typedef struct {
-    const char *path;       /* If NULL, the lists below are read. */
-    const double *vertices; /* [3 vertex_count] */
-    const int *faces;       /* [3 face_count] If there are none, the hull's stand in. */
+    const char *path;         /* If NULL, the lists below are read. */
+    const char *content_type; /* The file's media type; if NULL, its extension tells. */
+    const double *vertices;   /* [3 vertex_count] */
+    const int *faces;         /* [3 face_count] If there are none, the hull's stand in. */
     int vertex_count, face_count;
     tn_vec3 scale, refpos;
     tn_quat refquat;

@@ -12,6 +12,7 @@
 #include "io/file.h"
 
 enum { STL_TITLE = 80, STL_HEADER = 84, STL_FACET = 50, STL_NORMAL = 12 }; /* Bytes of a binary STL. */
+enum { MSH_HEADER = 16, TRIPLE = 12 }; /* Bytes of four counts, and of three floats or indices. */
 
 typedef struct {
     const char *word, *next; /* The current word runs up to `next`. */
@@ -147,20 +148,24 @@ static uint32_t little_endian(const char *bytes) {
     return word;
 }
 
-static tn_status read_binary_facet(tn_mesh_file *file, const char *facet, tn_error *err) {
-    const char *next = facet + STL_NORMAL;
-    for (int v = 0; v < 3; v++) {
-        tn_file_vertex vertex;
-        for (int k = 0; k < 3; k++, next += sizeof(float)) {
-            const uint32_t bits = little_endian(next);
-            memcpy(&vertex.xyz[k], &bits, sizeof bits);
-            if (!isfinite(vertex.xyz[k]))
-                return tn_fail(err, TN_BAD_INPUT,
-                               "facet %d has the coordinate %g, which is not a finite float",
-                               file->face_sizes.count + 1, vertex.xyz[k]);
-        }
-        if (!tn_list_push(&file->vertices, vertex)) return tn_out_of_memory(err);
+/* `what` and `number` say where the vertex is, for a message. */
+static tn_status read_binary_vertex(tn_mesh_file *file, const char *bytes, const char *what, int number,
+                                    tn_error *err) {
+    tn_file_vertex vertex;
+    for (size_t k = 0; k < 3; k++) {
+        const uint32_t bits = little_endian(bytes + k * sizeof bits);
+        memcpy(&vertex.xyz[k], &bits, sizeof bits);
+        if (!isfinite(vertex.xyz[k]))
+            return tn_fail(err, TN_BAD_INPUT, "%s %d has the coordinate %g, which is not a finite float",
+                           what, number, vertex.xyz[k]);
     }
+    return tn_list_push(&file->vertices, vertex) ? TN_OK : tn_out_of_memory(err);
+}
+
+static tn_status read_binary_facet(tn_mesh_file *file, const char *facet, tn_error *err) {
+    for (size_t v = 0; v < 3; v++)
+        TN_TRY(read_binary_vertex(file, facet + STL_NORMAL + v * TRIPLE, "facet", file->face_sizes.count + 1,
+                                  err));
     return end_facet(file, err);
 }
 
@@ -178,23 +183,53 @@ static tn_status read_binary_stl(tn_mesh_file *file, const char *bytes, size_t s
     return TN_OK;
 }
 
-tn_status tn_mesh_file_read(tn_mesh_file *file, const char *path, tn_error *err) {
+/* Four counts, then the vertices, normals, texture coordinates and faces that they count. */
+static tn_status read_msh(tn_mesh_file *file, const char *bytes, size_t size, tn_error *err) {
+    if (size < MSH_HEADER)
+        return tn_fail(err, TN_BAD_INPUT, "this is not a valid MSH file: it has no header");
+    const uint64_t vertices = little_endian(bytes), faces = little_endian(bytes + 12),
+                   first_face = MSH_HEADER + TRIPLE * (vertices + little_endian(bytes + 4)) +
+                                8 * (uint64_t)little_endian(bytes + 8);
+    if (size != first_face + TRIPLE * faces)
+        return tn_fail(err, TN_BAD_INPUT,
+                       "this is not a valid MSH file: its counts take %" PRIu64 " bytes, and it has %zu",
+                       first_face + TRIPLE * faces, size);
+    if (vertices > TN_MAX_MESH_VERTICES) return tn_past_limit(err, TN_MAX_MESH_VERTICES, "vertices");
+    if (faces > TN_MAX_MESH_VERTICES) return tn_past_limit(err, TN_MAX_MESH_VERTICES, "triangles");
+    for (size_t v = 0; v < vertices; v++)
+        TN_TRY(read_binary_vertex(file, bytes + MSH_HEADER + v * TRIPLE, "vertex", (int)v, err));
+    for (size_t i = 0; i < 3 * faces; i++) {
+        const uint32_t corner = little_endian(bytes + first_face + i * sizeof corner);
+        if (corner >= vertices)
+            return tn_fail(err, TN_BAD_INPUT, "a face names vertex %" PRIu32 ", and there are %" PRIu64,
+                           corner, vertices);
+        if (!tn_list_push(&file->corners, (int)corner) || (i % 3 == 0 && !tn_list_push(&file->face_sizes, 3)))
+            return tn_out_of_memory(err);
+    }
+    file->first_object_faces = (int)faces;
+    return TN_OK;
+}
+
+tn_status tn_mesh_file_read(tn_mesh_file *file, const char *path, const char *content_type, tn_error *err) {
     *file = (tn_mesh_file){0};
-    const char *dot = strrchr(path, '.');
-    const bool is_stl = file->is_stl = dot && strcasecmp(dot, ".stl") == 0;
-    if (!is_stl && !(dot && strcasecmp(dot, ".obj") == 0))
-        return tn_fail(err, TN_BAD_INPUT, "%s: only STL and OBJ meshes are supported", path);
+    /* The types are model/stl, model/obj and model/vnd.mujoco.msh. */
+    const char *kind = content_type ? content_type : path;
+    while (strpbrk(kind, "./")) kind = strpbrk(kind, "./") + 1;
+    const bool is_stl = strcasecmp(kind, "stl") == 0, is_msh = strcasecmp(kind, "msh") == 0;
+    if (!is_stl && !is_msh && strcasecmp(kind, "obj") != 0)
+        return tn_fail(err, TN_BAD_INPUT, "%s: only STL, OBJ and MSH meshes are supported", path);
     char *bytes;
     size_t size;
     TN_TRY(tn_file_read(path, &bytes, &size, err));
     tn_status status;
-    if (strlen(bytes) == size) {
+    if (!is_msh && strlen(bytes) == size) {
         scanner s = {.word = bytes, .next = tn_past_byte_order_mark(bytes), .file = file, .err = err};
         status = is_stl ? read_text_stl(&s) : read_obj(&s);
         if (status != TN_OK) tn_error_prefix(err, "%s:%d: ", path, tn_line_at(bytes, s.word));
     } else { /* The count of a binary STL within the limits has a zero byte. */
-        status = is_stl ? read_binary_stl(file, bytes, size, err)
-                        : tn_fail(err, TN_BAD_INPUT, "this is not UTF-8 text");
+        status = is_msh   ? read_msh(file, bytes, size, err)
+                 : is_stl ? read_binary_stl(file, bytes, size, err)
+                          : tn_fail(err, TN_BAD_INPUT, "this is not UTF-8 text");
         if (status != TN_OK) tn_error_prefix(err, "%s: ", path);
     }
     free(bytes);

@@ -1,5 +1,6 @@
-/* The geometry of an STL or OBJ file, read in one pass. Assimp is not used here: it takes a file that was cut
- * short for a smaller mesh, and silently drops a vertex that it does not understand or that no face uses. */
+/* The geometry of an STL, OBJ or MSH file, read in one pass. Assimp is not used here: it takes a file that
+ * was cut short for a smaller mesh, and silently drops a vertex that it does not understand or that no face
+ * uses. */
 #ifndef TN_IO_MESH_FILE_H
 #define TN_IO_MESH_FILE_H
 
@@ -20,7 +21,7 @@ typedef struct {
 } tn_mesh_file;
 
 /* Messages start with the path. Free the file after a failure too. */
-tn_status tn_mesh_file_read(tn_mesh_file *file, const char *path, tn_error *err);
+tn_status tn_mesh_file_read(tn_mesh_file *file, const char *path, const char *content_type, tn_error *err);
 void tn_mesh_file_free(tn_mesh_file *file);
 
 #endif

@@ -89,9 +89,10 @@ static tn_status take_file(tn_mesh_surface *surface, tn_mesh_file *file, tn_aren
     return TN_OK;
 }
 
-static tn_status read_file(tn_mesh_surface *surface, const char *path, tn_arena *arena, tn_error *err) {
+static tn_status read_file(tn_mesh_surface *surface, const tn_mesh_source *source, tn_arena *arena,
+                           tn_error *err) {
     tn_mesh_file file;
-    tn_status status = tn_mesh_file_read(&file, path, err);
+    tn_status status = tn_mesh_file_read(&file, source->path, source->content_type, err);
     if (status == TN_OK) status = take_file(surface, &file, arena, err);
     tn_mesh_file_free(&file);
     return status;
@@ -99,6 +100,5 @@ static tn_status read_file(tn_mesh_surface *surface, const char *path, tn_arena 
 
 tn_status tn_mesh_read(tn_mesh_surface *surface, const tn_mesh_source *source, tn_arena *arena,
                        tn_error *err) {
-    return source->path ? read_file(surface, source->path, arena, err)
-                        : read_lists(surface, source, arena, err);
+    return source->path ? read_file(surface, source, arena, err) : read_lists(surface, source, arena, err);
 }

@@ -29,11 +29,11 @@ static void add_outer_product(tn_mat3 *tensor, double weight, tn_vec3 a) {
         tensor->axis[k] = tn_add_scaled(tensor->axis[k], weight * tn_component(a, k), a);
 }
 
-/* tensor += m (R diag(gyration) R' + |d|^2 I - d d'), with d the geom's offset from the centre. */
-static void add_geom_inertia(tn_mat3 *tensor, const tn_draft_geom *geom, tn_vec3 centre) {
-    const double mass = geom_mass(geom);
-    const tn_vec3 gyration = solid_of(geom).gyration, offset = tn_sub(geom->geom.frame.pos, centre);
-    const tn_mat3 rotation = tn_quat_matrix(tn_quat_unit(geom->geom.frame.quat));
+/* tensor += m (R diag(gyration) R' + |d|^2 I - d d'), with d the frame's offset from the centre. */
+static void add_inertia(tn_mat3 *tensor, double mass, tn_vec3 gyration, const tn_placement *frame,
+                        tn_vec3 centre) {
+    const tn_vec3 offset = tn_sub(frame->pos, centre);
+    const tn_mat3 rotation = tn_quat_matrix(tn_quat_unit(frame->quat));
     for (int k = 0; k < 3; k++)
         add_outer_product(tensor, mass * (tn_component(gyration, k) + tn_dot(offset, offset)),
                           rotation.axis[k]);
@@ -62,7 +62,22 @@ void tn_inertia_from_geoms(tn_body *body, const tn_draft_geom *const *geoms, int
     }
     tn_mat3 tensor = {0};
     body->inertial.pos = tn_scale(1 / mass, moment);
-    for (int g = 0; g < count; g++) add_geom_inertia(&tensor, geoms[g], body->inertial.pos);
+    for (int g = 0; g < count; g++)
+        add_inertia(&tensor, geom_mass(geoms[g]), solid_of(geoms[g]).gyration, &geoms[g]->geom.frame,
+                    body->inertial.pos);
+    body->inertial.quat = tn_principal_axes(&tensor, body->inertia);
+}
+
+void tn_inertia_combine(tn_body *body, const tn_body *other) {
+    const tn_body both[2] = {*body, *other};
+    body->mass += other->mass;
+    body->inertial.pos = tn_add_scaled(tn_scale(both[0].mass / body->mass, both[0].inertial.pos),
+                                       other->mass / body->mass, other->inertial.pos);
+    tn_mat3 tensor = {0};
+    for (int i = 0; i < 2; i++)
+        if (both[i].mass > 0)
+            add_inertia(&tensor, both[i].mass, tn_scale(1 / both[i].mass, tn_vec3_load(both[i].inertia)),
+                        &both[i].inertial, body->inertial.pos);
     body->inertial.quat = tn_principal_axes(&tensor, body->inertia);
 }
 

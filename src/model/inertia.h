@@ -19,6 +19,8 @@ static inline bool tn_inertia_is_from_geoms(const tn_inertia_rules *rules, const
 }
 /* Give a body the mass, centre and inertia of its geoms, unless they weigh nothing. */
 void tn_inertia_from_geoms(tn_body *body, const tn_draft_geom *const *geoms, int count);
+/* Add the mass and inertia of another body, whose inertial frame is given in this one. */
+void tn_inertia_combine(tn_body *body, const tn_body *other);
 /* Raise a body's mass and inertia to their bounds, and balance or refuse an unphysical inertia. */
 tn_status tn_inertia_apply_rules(tn_body *body, const tn_inertia_rules *rules, tn_error *err);
 void tn_inertia_scale_to_total(tn_model *model, double total_mass);

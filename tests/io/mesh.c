@@ -229,7 +229,7 @@ Test(io_mesh, bad_meshes_are_refused) {
 
     source = tn_mesh_source_default();
     source.path = "part.dae";
-    assert_refused(tn_mesh_load(&mesh, &source, &err), "only STL and OBJ");
+    assert_refused(tn_mesh_load(&mesh, &source, &err), "only STL, OBJ and MSH");
     source.path = "broken.stl";
     write_file(source.path, "not a mesh");
     assert_refused(tn_mesh_load(&mesh, &source, &err), "broken.stl:1: this is not a valid STL");

@@ -28,12 +28,32 @@ const char *tn_mjcf_folder_of(const char *file, tn_draft *draft) {
     return resolved(tn_path_beside(file, ".", &draft->arena), draft);
 }
 
-const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset) {
+static const char *folder_for(const tn_mjcf_reader *reader, const xmlNode *asset, tn_draft *draft) {
+    return joined(reader->draft.folder,
+                  tn_mjcf_is(asset, "texture") ? reader->texture_folder : reader->mesh_folder, draft);
+}
+
+static const char *without_folder(const char *file) {
+    while (strpbrk(file, "/\\")) file = strpbrk(file, "/\\") + 1;
+    return file;
+}
+
+static const char *path_of(tn_mjcf_reader *reader, const xmlNode *asset, const char *file) {
     tn_draft *draft = &reader->draft;
-    const char *file = tn_mjcf_path(tn_mjcf_get(asset, "file"), draft);
-    if (file && reader->strip_paths && strrchr(file, '/')) file = strrchr(file, '/') + 1;
-    const char *folder = tn_mjcf_is(asset, "texture") ? reader->texture_folder : reader->mesh_folder;
-    return joined(joined(draft->folder, folder, draft), file, draft);
+    return joined(folder_for(reader, asset, draft),
+                  tn_mjcf_path(reader->strip_paths ? without_folder(file) : file, draft), draft);
+}
+
+const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset) {
+    return path_of(reader, asset, tn_mjcf_get(asset, "file"));
+}
+
+const char *tn_mjcf_asset_name(const xmlNode *asset, tn_draft *draft) {
+    const char *name = tn_mjcf_get(asset, "name"), *file = tn_mjcf_get(asset, "file");
+    if (name || !file) return name;
+    char *stem = (char *)tn_draft_keep(draft, without_folder(file));
+    if (stem && strrchr(stem, '.')) *strrchr(stem, '.') = '\0';
+    return stem;
 }
 
 /* As in MuJoCo, a file that is not in its folder may lie beside the included file that names it. The document
@@ -81,18 +101,55 @@ static const char *relative(const char *from, const char *to, tn_draft *draft) {
     return path && !*path ? "." : path;
 }
 
-static bool uses_relative_files(xmlNode *root) {
-    TN_EACH_CHILD(section, root) {
-        if (!tn_mjcf_is(section, "asset")) continue;
-        TN_EACH_CHILD(asset, section) {
-            /* The faces of a cube map are fileleft, fileup and so on. */
-            for (const xmlAttr *attribute = asset->properties; attribute; attribute = attribute->next)
-                if (strncmp((const char *)attribute->name, "file", 4) == 0 &&
-                    *tn_mjcf_value(attribute) != '/')
-                    return true;
+/* The attribute after this one that names an asset's file, or the first if this is NULL. The faces of a cube
+ * map are fileleft, fileup and so on. */
+static xmlAttr *next_file(xmlNode *root, xmlAttr *attribute) {
+    xmlNode *node = attribute ? attribute->parent : root;
+    for (attribute = attribute ? attribute->next : NULL; node; attribute = attribute->next) {
+        while (!attribute) {
+            node = tn_mjcf_next_within(node, root);
+            if (!node) return NULL;
+            attribute = tn_mjcf_is(node->parent, "asset") ? node->properties : NULL;
         }
+        if (strncmp((const char *)attribute->name, "file", 4) == 0 && *tn_mjcf_value(attribute)) break;
     }
-    return false;
+    return attribute;
+}
+
+static bool uses_relative_files(xmlNode *root) {
+    xmlAttr *file = next_file(root, NULL);
+    while (file && *tn_mjcf_value(file) == '/') file = next_file(root, file);
+    return file != NULL;
+}
+
+/* False, with the editor marked as failed, if memory runs out or did for `path`. */
+static bool set_file(tn_mjcf_editor *editor, xmlAttr *file, const char *path) {
+    editor->failed |= !path;
+    if (path) tn_mjcf_set(editor, file->parent, (const char *)file->name, path);
+    return !editor->failed;
+}
+
+void tn_mjcf_strip_paths(tn_mjcf_editor *editor) {
+    xmlNode *root = tn_mjcf_root(editor);
+    for (xmlAttr *file = next_file(root, NULL); file; file = next_file(root, file))
+        if (!set_file(editor, file,
+                      tn_draft_keep(&editor->reader.draft, without_folder(tn_mjcf_value(file)))))
+            return;
+    editor->reader.strip_paths = false;
+    TN_EACH_CHILD(section, root) tn_mjcf_unset(section, "strippath");
+}
+
+void tn_mjcf_rebase_assets(tn_mjcf_editor *editor, const tn_mjcf_reader *parent) {
+    tn_draft *draft = &editor->reader.draft;
+    xmlNode *root = tn_mjcf_root(editor);
+    for (xmlAttr *file = next_file(root, NULL); file; file = next_file(root, file)) {
+        const char *name = tn_mjcf_asset_name(file->parent, draft),
+                   *path = path_of(&editor->reader, file->parent, tn_mjcf_value(file)),
+                   *home = resolved(folder_for(parent, file->parent, draft), draft);
+        if (name && !tn_mjcf_get(file->parent, "name")) tn_mjcf_set(editor, file->parent, "name", name);
+        if (!set_file(editor, file, home && access(home, F_OK) != 0 ? path : relative(home, path, draft)))
+            return;
+    }
 }
 
 static void relocate_folder(tn_mjcf_editor *editor, const char *attribute, const char *given,

@@ -11,4 +11,12 @@ const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset);
 /* Keep the assets' paths working once the document is written to the editor's path. */
 void tn_mjcf_relocate_assets(tn_mjcf_editor *editor);
 
+/* An asset's name, which is by default that of its file without the folder and the extension. NULL if it has
+ * neither, or if memory runs out. */
+const char *tn_mjcf_asset_name(const xmlNode *asset, tn_draft *draft);
+/* Do to the files' names what strippath would, and switch that off. */
+void tn_mjcf_strip_paths(tn_mjcf_editor *editor);
+/* Name each asset, and give its files as the model that `parent` reads would have to. */
+void tn_mjcf_rebase_assets(tn_mjcf_editor *editor, const tn_mjcf_reader *parent);
+
 #endif

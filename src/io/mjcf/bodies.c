@@ -14,8 +14,9 @@ static const tn_attribute BODY_ROWS[] = {
     TN_POSE_ROWS,
     TN_FLAG("mocap", mocap, "false true"),
     TN_NUMBER("gravcomp", gravcomp),
+    TN_ONLY("fuse", "false auto"),
 };
-TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep simple fuse");
+TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep simple");
 
 static const tn_attribute FRAME_ROWS[] = {
     TN_POSE_ROWS,
@@ -65,9 +66,21 @@ static tn_status read_inertial(tn_mjcf_reader *reader, const xmlNode *node, tn_d
     return TN_OK;
 }
 
-/* A body reads its own <inertial> ahead of its geoms; any other is out of place. */
-static tn_status check_inertial(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
-    return tn_mjcf_is(node->parent, "body") ? TN_OK : tn_mjcf_refuse(reader, node, scope);
+/* A body reads its <inertial> ahead of its geoms, also if that lies in frames. */
+static tn_status find_inertial(tn_mjcf_reader *reader, xmlNode *parent, tn_draft_body *draft) {
+    TN_EACH_CHILD(child, parent) {
+        if (tn_mjcf_is(child, "inertial")) TN_TRY(read_inertial(reader, child, draft));
+        if (tn_mjcf_is(child, "frame")) TN_TRY(find_inertial(reader, child, draft));
+    }
+    return TN_OK;
+}
+
+static tn_status place_inertial(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    if (scope.body == 0)
+        return tn_fail_at(reader->err, tn_mjcf_origin(node), "the world cannot have an <inertial>");
+    tn_body *body = &reader->draft.bodies.items[scope.body].body;
+    body->inertial = tn_placement_leave(scope.frame, body->inertial);
+    return TN_OK;
 }
 
 static tn_mjcf_handler read_body, read_frame;
@@ -77,11 +90,12 @@ static const tn_mjcf_child BODY_CHILDREN[] = {
     {"body", read_body},
     {"joint", tn_mjcf_read_joint},
     {"freejoint", tn_mjcf_read_free_joint},
-    {"inertial", check_inertial},
+    {"inertial", place_inertial},
     {"frame", read_frame},
     {"site", tn_mjcf_read_site},
     {"camera light", NULL},
-    {"composite flexcomp replicate attach plugin", tn_mjcf_refuse},
+    {"replicate attach", NULL}, /* They have been written out by now. */
+    {"composite flexcomp plugin", tn_mjcf_refuse},
     {0},
 };
 
@@ -95,9 +109,7 @@ static tn_status add_body(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope s
     draft.body.mocap = record.mocap;
     draft.body.gravcomp = record.gravcomp;
     draft.body.parent = scope.body;
-    TN_EACH_CHILD(child, node) {
-        if (tn_mjcf_is(child, "inertial")) TN_TRY(read_inertial(reader, child, &draft));
-    }
+    TN_TRY(find_inertial(reader, node, &draft));
     return tn_list_push(&reader->draft.bodies, draft) ? TN_OK : tn_out_of_memory(reader->err);
 }
 

@@ -14,8 +14,7 @@ typedef struct {
 typedef struct {
     const char *model_path;
     TN_LIST(file_identity) seen;
-    int include_count;
-    tn_xml_usage usage;
+    tn_xml_usage *usage;
     tn_draft *draft;
     tn_error *err;
 } inclusion;
@@ -25,7 +24,7 @@ static tn_status parse_file(inclusion *state, const char *path, xmlDoc **documen
     size_t size;
     if (!tn_draft_note_file(state->draft, path)) return tn_out_of_memory(state->err);
     TN_TRY(tn_file_read(path, &bytes, &size, state->err));
-    const tn_status status = tn_xml_parse(bytes, size, path, NULL, &state->usage, document, state->err);
+    const tn_status status = tn_xml_parse(bytes, size, path, NULL, state->usage, document, state->err);
     free(bytes);
     return status;
 }
@@ -42,7 +41,7 @@ static tn_status locate_include(inclusion *state, const xmlNode *include, const 
     const char *name = tn_mjcf_get(include, "file");
     if (!name || include->properties->next || xmlFirstElementChild((xmlNode *)include))
         return tn_fail_at(state->err, origin, "<include> takes the attribute 'file' and nothing else");
-    if (++state->include_count > TN_MAX_INCLUDES)
+    if (++state->usage->includes > TN_MAX_INCLUDES)
         return tn_past_limit_at(state->err, origin, TN_MAX_INCLUDES, "includes");
     name = tn_mjcf_path(name, state->draft);
     if (!name) return tn_out_of_memory(state->err);
@@ -105,14 +104,19 @@ static tn_status complete(inclusion *state, xmlDoc *document) {
 }
 
 tn_status tn_mjcf_open_file(const char *path, tn_draft *draft, xmlDoc **document, tn_error *err) {
-    inclusion state = {.model_path = path, .draft = draft, .err = err};
+    return tn_mjcf_open_asset(path, draft, &(tn_xml_usage){0}, document, err);
+}
+
+tn_status tn_mjcf_open_asset(const char *path, tn_draft *draft, tn_xml_usage *usage, xmlDoc **document,
+                             tn_error *err) {
+    inclusion state = {.model_path = path, .usage = usage, .draft = draft, .err = err};
     TN_TRY(parse_file(&state, path, document));
     return complete(&state, *document);
 }
 
 tn_status tn_mjcf_open_text(const char *text, tn_draft *draft, xmlDoc **document, tn_error *err) {
-    inclusion state = {.model_path = "", .draft = draft, .err = err};
-    TN_TRY(tn_xml_parse(text, strlen(text), "<text>", "UTF-8", &state.usage, document, err));
+    inclusion state = {.model_path = "", .usage = &(tn_xml_usage){0}, .draft = draft, .err = err};
+    TN_TRY(tn_xml_parse(text, strlen(text), "<text>", "UTF-8", state.usage, document, err));
     return complete(&state, *document);
 }
 
@@ -125,6 +129,12 @@ const char *tn_mjcf_text(xmlDoc *document, tn_draft *draft) {
     const char *kept = tn_xml_watch_end(&watch) && text ? tn_draft_keep(draft, (const char *)text) : NULL;
     xmlFree(text);
     return kept;
+}
+
+xmlNode *tn_mjcf_next_within(xmlNode *node, const xmlNode *top) {
+    xmlNode *next = xmlFirstElementChild(node);
+    for (; !next && node != top; node = node->parent) next = xmlNextElementSibling(node);
+    return next;
 }
 
 tn_origin tn_mjcf_origin(const xmlNode *node) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "io/mjcf/xml.h"
 #include "io/mjcf/xml_watch.h"
 #include "model/draft.h"
 
@@ -13,9 +14,14 @@
  * the files. Release the document with xmlFreeDoc, also on failure. */
 tn_status tn_mjcf_open_file(const char *path, tn_draft *draft, xmlDoc **document, tn_error *err);
 tn_status tn_mjcf_open_text(const char *text, tn_draft *draft, xmlDoc **document, tn_error *err);
+/* The same for the file of another model, which counts against the limits with those read before. */
+tn_status tn_mjcf_open_asset(const char *path, tn_draft *draft, tn_xml_usage *usage, xmlDoc **document,
+                             tn_error *err);
 /* The document as UTF-8 text, which lasts as long as the draft; NULL if memory runs out. */
 const char *tn_mjcf_text(xmlDoc *document, tn_draft *draft);
 
+/* The element after `node` in the order of the text, or NULL at the end of `top`. */
+xmlNode *tn_mjcf_next_within(xmlNode *node, const xmlNode *top);
 tn_origin tn_mjcf_origin(const xmlNode *node);
 /* An attribute's value; NULL if the element has none of that name, or an empty one. Blanks are as good as
  * nothing, except in a name. */

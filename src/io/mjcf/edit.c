@@ -1,6 +1,7 @@
 #include "io/mjcf/edit.h"
 
 #include "base/number.h"
+#include "model/inertia.h"
 
 void tn_mjcf_set(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const char *text) {
     if (node && !tn_mjcf_put(node, attribute, text)) editor->failed = true;
@@ -32,12 +33,62 @@ void tn_mjcf_unset(xmlNode *node, const char *attribute) {
     (void)xmlUnsetProp(node, BAD_CAST attribute);
 }
 
-void tn_mjcf_remove(xmlNode *node) {
+void tn_mjcf_unlink(xmlNode *node) {
     xmlNode *blanks = xmlIsBlankNode(node->prev) ? node->prev : NULL;
     xmlUnlinkNode(blanks);
     xmlFreeNode(blanks);
     xmlUnlinkNode(node);
+}
+
+void tn_mjcf_remove(xmlNode *node) {
+    tn_mjcf_unlink(node);
     xmlFreeNode(node);
+}
+
+void tn_mjcf_set_scaled(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const double *values,
+                        int count, double unit) {
+    char text[2 * TN_NUMBER_SIZE], *end = text;
+    for (int k = 0; k < count; k++) {
+        if (k > 0) *end++ = ' ';
+        end += strlen(tn_number_format_scaled(end, unit, values[k]));
+    }
+    tn_mjcf_set(editor, node, attribute, text);
+}
+
+void tn_mjcf_set_orientation(tn_mjcf_editor *editor, xmlNode *node, tn_quat quat) {
+    double numbers[4];
+    tn_quat_store(numbers, quat);
+    for (tn_orientation_form form = TN_BY_AXIS_ANGLE; form <= TN_BY_EULER; form++)
+        tn_mjcf_unset(node, tn_orientation_attributes[form]);
+    tn_mjcf_set_numbers(editor, node, "quat", numbers, 4);
+}
+
+void tn_mjcf_remove_inertial(xmlNode *node) {
+    for (xmlNode *child = xmlFirstElementChild(node), *next; child; child = next) {
+        next = xmlNextElementSibling(child);
+        if (tn_mjcf_is(child, "frame"))
+            tn_mjcf_remove_inertial(child);
+        else if (tn_mjcf_is(child, "inertial"))
+            tn_mjcf_remove(child);
+    }
+}
+
+void tn_mjcf_set_inertial(tn_mjcf_editor *editor, xmlNode *node, const tn_body *body) {
+    TN_EACH_CHILD(child, node) {
+        if (tn_mjcf_is(child, "frame")) tn_mjcf_remove_inertial(child);
+    }
+    const tn_placement *frame = &body->inertial;
+    double moments[3] = {body->inertia[0], body->inertia[1], body->inertia[2]};
+    tn_inertia_bound(moments);
+    xmlNode *inertial = tn_mjcf_child_or_new(editor, node, "inertial");
+    tn_mjcf_unset(inertial, "fullinertia");
+    for (tn_orientation_form form = TN_BY_QUAT; form <= TN_BY_EULER; form++)
+        tn_mjcf_unset(inertial, tn_orientation_attributes[form]);
+    tn_mjcf_set_numbers(editor, inertial, "pos", (double[]){frame->pos.x, frame->pos.y, frame->pos.z}, 3);
+    tn_mjcf_set_numbers(editor, inertial, "mass", &body->mass, 1);
+    tn_mjcf_set_numbers(editor, inertial, "diaginertia", moments, 3);
+    if (frame->quat.w != 1 || tn_norm(frame->quat.v) != 0)
+        tn_mjcf_set_orientation(editor, inertial, frame->quat);
 }
 
 const char *tn_mjcf_line_start(const xmlNode *node) {

@@ -19,9 +19,19 @@ typedef struct {
 void tn_mjcf_set(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const char *text);
 void tn_mjcf_set_numbers(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const double *values,
                          int count);
+/* One or two numbers, which the reader will multiply by `unit`. */
+void tn_mjcf_set_scaled(tn_mjcf_editor *editor, xmlNode *node, const char *attribute, const double *values,
+                        int count, double unit);
+/* Replace an element's orientation, in whatever form, with a quat. */
+void tn_mjcf_set_orientation(tn_mjcf_editor *editor, xmlNode *node, tn_quat quat);
+/* Give a <body> an <inertial> with this body's numbers, or take away the one that it has. MJCF refuses a
+ * moment above the sum of the other two, so such a one is lowered. */
+void tn_mjcf_set_inertial(tn_mjcf_editor *editor, xmlNode *node, const tn_body *body);
+void tn_mjcf_remove_inertial(xmlNode *node);
 void tn_mjcf_unset(xmlNode *node, const char *attribute);
 void tn_mjcf_rename(tn_mjcf_editor *editor, xmlNode *node, const char *tag);
-/* Delete an element, and the blanks in front of it. */
+/* Take an element out of the tree, or delete it, with the blanks in front of it. */
+void tn_mjcf_unlink(xmlNode *node);
 void tn_mjcf_remove(xmlNode *node);
 /* An element of the document that is not yet in its tree. */
 xmlNode *tn_mjcf_new_element(tn_mjcf_editor *editor, const char *tag);

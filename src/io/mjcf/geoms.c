@@ -75,9 +75,9 @@ static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf
     tn_geom *geom = &draft->geom;
     const bool has_mesh = record->mesh && *record->mesh;
     draft->inert = (has_mesh || tn_attributes_refuse(node, &record->unsupported, NULL) != TN_OK) &&
-                   geom->contype == 0 && geom->conaffinity == 0 &&
+                   ((geom->contype == 0 && geom->conaffinity == 0) || reader->detail != TN_READ_WHOLE) &&
                    !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name);
-    if (draft->inert && !weighs(&reader->draft, draft)) {
+    if (draft->inert && (reader->detail == TN_READ_LAYOUT || !weighs(&reader->draft, draft))) {
         geom->type = TN_MESH;
         return TN_OK;
     }

@@ -19,7 +19,7 @@ static const tn_attribute JOINT_ROWS[] = {
 TN_SCHEMA(JOINT, JOINT_ROWS, "name class group user");
 
 static const tn_attribute FREE_JOINT_ROWS[] = {
-    TN_ONLY("align", "false auto | true"),
+    TN_ONLY("align", TN_CHOICES),
 };
 TN_SCHEMA(FREE_JOINT, FREE_JOINT_ROWS, "name group");
 #undef RECORD

@@ -56,6 +56,7 @@ static tn_status compile(tn_mjcf_reader *reader, tn_model **model, tn_error *err
 }
 
 tn_status tn_mjcf_build(tn_mjcf_reader *reader, tn_model **model, tn_error *err) {
+    TN_TRY(tn_mjcf_expand(reader));
     TN_TRY(tn_mjcf_read(reader));
     reader->draft.document = tn_mjcf_text(reader->document, &reader->draft);
     if (!reader->draft.document) return tn_out_of_memory(err);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "io/mesh_builtin.h"
 #include "io/mjcf/assets.h"
 #include "shapes/descriptor.h"
 
@@ -22,11 +23,10 @@ static const tn_attribute MESH_ROWS[] = {
     TN_INTEGERS("maxhullvert", source.most_hull_vertices, 1),
     TN_NUMBER_LIST("vertex", vertices),
     TN_NUMBER_LIST("face", faces),
-    TN_ONLY("builtin", "none | sphere hemisphere cone supersphere supertorus wedge plate grid box cylinder "
-                       "ellipsoid square disc"),
+    TN_KEYWORD("builtin", builtin, TN_BUILTIN_MESHES),
+    TN_NUMBER_LIST("params", parameters),
 };
-TN_SCHEMA(MESH, MESH_ROWS,
-          "name class file content_type normal texcoord facetexcoord smoothnormal material params");
+TN_SCHEMA(MESH, MESH_ROWS, "name class file content_type normal texcoord facetexcoord smoothnormal material");
 #undef RECORD
 
 tn_status tn_mjcf_read_default_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
@@ -34,19 +34,10 @@ tn_status tn_mjcf_read_default_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mj
     return tn_mjcf_read_leaf(reader, node, &MESH, record, &record->unsupported);
 }
 
-/* A file's name without its folder and its extension; NULL if memory runs out. */
-static const char *file_stem(const char *file, tn_draft *draft) {
-    while (strpbrk(file, "/\\")) file = strpbrk(file, "/\\") + 1;
-    char *stem = (char *)tn_draft_keep(draft, file);
-    if (stem && strrchr(stem, '.')) *strrchr(stem, '.') = '\0';
-    return stem;
-}
-
 tn_status tn_mjcf_read_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     TN_TRY(tn_mjcf_select_class(reader, node, "class", &scope));
-    const char *name = tn_mjcf_get(node, "name"), *file = tn_mjcf_get(node, "file");
-    if (!file) TN_TRY(tn_mjcf_require(reader, node, "name"));
-    if (file && (!name || !*name)) name = file_stem(file, &reader->draft);
+    if (!tn_mjcf_get(node, "file")) TN_TRY(tn_mjcf_require(reader, node, "name"));
+    const char *name = tn_mjcf_asset_name(node, &reader->draft);
     mesh_asset *asset = tn_arena_array(&reader->draft.arena, mesh_asset, 1);
     if (reader->draft.arena.failed) return tn_out_of_memory(reader->err);
     *asset = (mesh_asset){.record = scope.defaults->mesh, .node = node, .hull = -1};
@@ -55,6 +46,11 @@ tn_status tn_mjcf_read_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope
     if (xmlHashLookup(reader->meshes, BAD_CAST name))
         return tn_fail_at(reader->err, tn_mjcf_origin(node), "another mesh already has the name '%s'", name);
     return tn_xml_hash_add(reader->meshes, name, asset) ? TN_OK : tn_out_of_memory(reader->err);
+}
+
+xmlNode *tn_mjcf_mesh_node(const tn_mjcf_reader *reader, const char *name) {
+    const mesh_asset *asset = xmlHashLookup(reader->meshes, BAD_CAST name);
+    return asset ? asset->node : NULL;
 }
 
 static tn_status take_lists(tn_mjcf_reader *reader, const tn_mjcf_mesh *record, tn_mesh_source *source) {
@@ -80,6 +76,7 @@ static tn_status take_lists(tn_mjcf_reader *reader, const tn_mjcf_mesh *record, 
 
 static tn_status find_file(tn_mjcf_reader *reader, const mesh_asset *asset, tn_mesh_source *source) {
     source->path = tn_mjcf_asset_path(reader, asset->node);
+    source->content_type = tn_mjcf_get(asset->node, "content_type");
     if (!source->path) return tn_out_of_memory(reader->err);
     struct stat file; /* A pipe could wait for ever, and saving reads the mesh again. */
     if (stat(source->path, &file) == 0)
@@ -87,6 +84,17 @@ static tn_status find_file(tn_mjcf_reader *reader, const mesh_asset *asset, tn_m
                    ? TN_OK
                    : tn_fail(reader->err, TN_BAD_INPUT, "'%s' is not a regular file", source->path);
     return tn_fail(reader->err, TN_BAD_INPUT, "cannot find '%s'", source->path);
+}
+
+static tn_status complete_source(tn_mjcf_reader *reader, const mesh_asset *asset, tn_mesh_source *source) {
+    const tn_mjcf_mesh *record = &asset->record;
+    const bool has_file = tn_mjcf_get(asset->node, "file");
+    if (!record->builtin)
+        return has_file ? find_file(reader, asset, source) : take_lists(reader, record, source);
+    if (has_file || record->vertices.count > 0)
+        return tn_fail(reader->err, TN_BAD_INPUT, "a builtin mesh takes no file or vertices");
+    return tn_mesh_build(source, record->builtin, record->parameters.values, record->parameters.count,
+                         &reader->draft.arena, reader->err);
 }
 
 static bool keep_hull(tn_draft *draft, mesh_asset *asset) {
@@ -106,8 +114,7 @@ static tn_status load(tn_mjcf_reader *reader, mesh_asset *asset, bool needs_hull
     TN_TRY(tn_attributes_refuse(asset->node, &asset->record.unsupported, reader->err));
     tn_mesh_source source = asset->record.source;
     source.collides = needs_hull;
-    TN_TRY(tn_mjcf_get(asset->node, "file") ? find_file(reader, asset, &source)
-                                            : take_lists(reader, &asset->record, &source));
+    TN_TRY(complete_source(reader, asset, &source));
     TN_TRY(tn_mesh_load(&asset->mesh, &source, reader->err));
     if (!asset->loaded) reader->mesh_vertices += asset->mesh.vertex_count;
     asset->loaded = !needs_hull || keep_hull(&reader->draft, asset);

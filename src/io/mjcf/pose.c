@@ -15,9 +15,7 @@ tn_status tn_mjcf_pose_complete(tn_mjcf_pose *pose, const xmlNode *node, tn_erro
             return tn_fail_at(err, tn_mjcf_origin(node), "<%s> has both %s and %s; give one orientation",
                               tn_mjcf_tag(node), given, name);
         given = name;
-        if (form == TN_BY_QUAT) continue;
         pose->form = form;
-        pose->form_source = node;
     }
     return TN_OK;
 }

@@ -12,11 +12,12 @@ typedef struct {
     tn_vec3 pos;
     tn_quat quat;
     tn_orientation_form form;
-    double numbers[6];                          /* Of any form but TN_BY_QUAT. */
-    double fromto[6];                           /* Only geoms and sites may have one. */
-    const xmlNode *form_source, *fromto_source; /* The elements that gave those two; NULL if none did. */
+    double numbers[6];            /* Of any form but TN_BY_QUAT. */
+    double fromto[6];             /* Only geoms and sites may have one. */
+    const xmlNode *fromto_source; /* The element that gave it; NULL if none did. */
 } tn_mjcf_pose;
 
+#define TN_POSE_ATTRIBUTES "pos quat axisangle xyaxes zaxis euler"
 #define TN_POSE_ROWS                                                                                         \
     TN_NUMBERS("pos", pose.pos, 3, 3), TN_NUMBERS("quat", pose.quat, 4, 4),                                  \
         TN_NUMBERS("axisangle", pose.numbers, 4, 4), TN_NUMBERS("xyaxes", pose.numbers, 6, 6),               \
@@ -36,8 +37,7 @@ static inline double tn_mjcf_joint_unit(const tn_mjcf_angles *angles, const tn_j
     return joint->type == TN_JOINT_SLIDE ? 1 : tn_mjcf_angle_unit(angles);
 }
 
-/* Note which forms an element uses, once its attributes are read. As in MuJoCo, a quat does not override
- * another form that came from a default class. */
+/* Note which forms an element uses, once its attributes are read. */
 tn_status tn_mjcf_pose_complete(tn_mjcf_pose *pose, const xmlNode *node, tn_error *err);
 tn_status tn_mjcf_pose_resolve(const tn_mjcf_pose *pose, const tn_mjcf_angles *angles, const xmlNode *node,
                                tn_placement *placement, tn_error *err);

@@ -50,7 +50,8 @@ typedef struct {
 
 typedef struct {
     tn_mesh_source source;
-    tn_numbers vertices, faces;
+    tn_numbers vertices, faces, parameters;
+    int builtin; /* Its place in TN_BUILTIN_MESHES. */
     tn_unsupported unsupported;
 } tn_mjcf_mesh;
 
@@ -123,21 +124,31 @@ typedef struct {
     tn_mjcf_scope scope;
 } tn_mjcf_source;
 
+static inline xmlNode *tn_mjcf_node_of(const tn_draft_item *item) {
+    return ((const tn_mjcf_source *)item->source)->node;
+}
+
 /* An entry "tenon:PARAMETER". Its item has the parameter's name, and then its index. */
 typedef struct {
     tn_draft_item item;
     double value;
 } tn_mjcf_entry;
 
+/* How much of its meshes a reading needs: all; those that give a body its mass; or none. */
+typedef enum { TN_READ_WHOLE, TN_READ_MASSES, TN_READ_LAYOUT } tn_mjcf_detail;
+typedef enum { TN_CONFLICT_WARNING, TN_CONFLICT_MERGE, TN_CONFLICT_ERROR } tn_conflict;
+
 typedef struct {
     tn_draft draft;
+    tn_mjcf_detail detail;
     TN_LIST(tn_mjcf_entry) entries;
     xmlDoc *document;
     xmlHashTable *classes, *custom_names, *meshes;
     xmlHashTable *named_geoms; /* Those that a pair or a sensor refers to. */
     const char *mesh_folder, *texture_folder;
     int mesh_vertices; /* Of the meshes that have been read. */
-    bool strip_paths, fit_to_bounds;
+    bool strip_paths, fit_to_bounds, fuses_static, aligns_free;
+    tn_conflict conflict;
     tn_mjcf_angles angles;
     int auto_limits;
     int inertia_groups[2];      /* Only geoms with a group in this range have mass. */
@@ -151,6 +162,8 @@ typedef struct {
 tn_status tn_mjcf_reader_start(tn_mjcf_reader *reader, tn_error *err);
 tn_status tn_mjcf_read(tn_mjcf_reader *reader);
 void tn_mjcf_reader_free(tn_mjcf_reader *reader);
+/* Write out what <attach>, <replicate>, fusestatic and the like stand for, in the open document. */
+tn_status tn_mjcf_expand(tn_mjcf_reader *reader);
 /* Read the open document, and make its model. */
 tn_status tn_mjcf_build(tn_mjcf_reader *reader, tn_model **model, tn_error *err);
 
@@ -207,6 +220,8 @@ tn_mjcf_handler tn_mjcf_read_actuators, tn_mjcf_read_default_actuator;
 tn_mjcf_handler tn_mjcf_read_length_search;
 tn_mjcf_handler tn_mjcf_read_sensors;
 
+/* The <mesh> of this name, or NULL. */
+xmlNode *tn_mjcf_mesh_node(const tn_mjcf_reader *reader, const char *name);
 /* Give a geom the shape of the mesh that it names, or fit its primitive to that. */
 tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);
 /* Give each muscle of a derived model the length range that it lacks, and derive the model again. */

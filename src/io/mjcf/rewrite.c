@@ -56,12 +56,8 @@ static void set_vector(const rewrite *p, const char *attribute, tn_vec3 vector) 
 }
 
 static void set_orientation(const rewrite *p, tn_quat quat) {
-    double numbers[4];
-    tn_quat_store(numbers, quat);
     tn_mjcf_split_frames(p->editor, p->node);
-    for (tn_orientation_form form = TN_BY_AXIS_ANGLE; form <= TN_BY_EULER; form++)
-        tn_mjcf_unset(p->node, tn_orientation_attributes[form]);
-    tn_mjcf_set_numbers(p->editor, p->node, "quat", numbers, 4);
+    tn_mjcf_set_orientation(p->editor, p->node, quat);
 }
 
 static void write_vector(const rewrite *p, const rewrite_row *row) {
@@ -79,12 +75,7 @@ static void write_option(const rewrite *p, const rewrite_row *row) {
 
 static void write_joint_coordinates(const rewrite *p, const rewrite_row *row) {
     const double unit = tn_mjcf_joint_unit(&p->editor->reader.angles, p->wanted);
-    char text[2 * TN_NUMBER_SIZE], *end = text;
-    for (int k = 0; k < row->most; k++) {
-        if (k > 0) *end++ = ' ';
-        end += strlen(tn_number_format_scaled(end, unit, row_values(row, p->wanted)[k]));
-    }
-    tn_mjcf_set(p->editor, p->node, row->attribute, text);
+    tn_mjcf_set_scaled(p->editor, p->node, row->attribute, row_values(row, p->wanted), row->most, unit);
 }
 
 /* A springdamper, its own or its class's, would override these two. */
@@ -143,7 +134,7 @@ static void write_shape(const rewrite *p, const rewrite_row *row, const shape *s
         tn_mjcf_set_numbers(p->editor, p->node, "size", s->size, has_fromto ? 1 : size_count);
     else if (values == &s->frame->pos.x)
         set_vector(p, "pos", s->frame->pos);
-    else if (!tn_mjcf_inline_default_pose(p->editor, s->kind, s->inherited))
+    else
         set_orientation(p, s->frame->quat);
 }
 

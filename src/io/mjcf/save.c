@@ -33,23 +33,8 @@ static bool inertia_differs(const tn_mjcf_editor *editor, int body) {
     return false;
 }
 
-static xmlNode *node_of(const tn_draft_item *item) {
-    return ((const tn_mjcf_source *)item->source)->node;
-}
-
 static void spell_out_inertia(tn_mjcf_editor *editor, const tn_draft_item *body) {
-    double numbers[INERTIAL_NUMBERS];
-    inertial_numbers(&editor->wanted->bodies[body->index], numbers);
-    xmlNode *node = tn_mjcf_child_or_new(editor, node_of(body), "inertial");
-    tn_mjcf_unset(node, "fullinertia");
-    for (tn_orientation_form form = TN_BY_QUAT; form <= TN_BY_EULER; form++)
-        tn_mjcf_unset(node, tn_orientation_attributes[form]);
-    tn_mjcf_set_numbers(editor, node, "pos", numbers + CENTRE, 3);
-    tn_mjcf_set_numbers(editor, node, "mass", numbers + MASS, 1);
-    tn_mjcf_set_numbers(editor, node, "diaginertia", numbers + MOMENTS, 3);
-    const double *quat = numbers + AXES;
-    if (quat[0] != 1 || quat[1] != 0 || quat[2] != 0 || quat[3] != 0)
-        tn_mjcf_set_numbers(editor, node, "quat", quat, 4);
+    tn_mjcf_set_inertial(editor, tn_mjcf_node_of(body), &editor->wanted->bodies[body->index]);
 }
 
 /* Beside an <inertial>, a geom's own mass would be a second place for the body's, and one without effect. */
@@ -69,7 +54,7 @@ static void spell_out_changed_inertias(tn_mjcf_editor *editor) {
         if (!inertia_differs(editor, body->item.index)) continue;
         spell_out_inertia(editor, &body->item);
         if (!body->has_inertial && draft->inertia_rules.source != TN_FROM_GEOMS_ALWAYS)
-            drop_geom_masses(node_of(&body->item));
+            drop_geom_masses(tn_mjcf_node_of(&body->item));
     }
 }
 
@@ -87,7 +72,8 @@ static void drop_inertia_rules(tn_mjcf_editor *editor) {
     for (int b = 1; b < draft->bodies.count; b++) {
         const tn_draft_body *body = &draft->bodies.items[b];
         spell_out_inertia(editor, &body->item);
-        if (tn_inertia_is_from_geoms(&draft->inertia_rules, body)) drop_geom_masses(node_of(&body->item));
+        if (tn_inertia_is_from_geoms(&draft->inertia_rules, body))
+            drop_geom_masses(tn_mjcf_node_of(&body->item));
     }
 }
 

@@ -21,11 +21,12 @@ static const tn_attribute COMPILER_ROWS[] = {
     TN_FLAG("strippath", strip_paths, "false true"),
     TN_FLAG("fitaabb", fit_to_bounds, "false true"),
     TN_ONLY("coordinate", "local | global"),
-    TN_ONLY("fusestatic", "false true"),
-    TN_ONLY("alignfree", "false | true"),
+    TN_FLAG("fusestatic", fuses_static, "false true"),
+    TN_FLAG("alignfree", aligns_free, "false true"),
+    TN_KEYWORD("conflict", conflict, "warning merge error"),
 };
 TN_SCHEMA(COMPILER, COMPILER_ROWS,
-          "assetdir discardvisual saveinertial savecompiled savecanonical passthrough usethread conflict");
+          "assetdir discardvisual saveinertial savecompiled savecanonical passthrough usethread");
 
 static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBER("timestep", draft.options.timestep),
@@ -113,10 +114,6 @@ tn_status tn_mjcf_read_compiler(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_s
         return tn_fail_at(reader->err, tn_mjcf_origin(node),
                           "<compiler> eulerseq is '%s'; give three of the letters x, y, z, X, Y and Z",
                           sequence);
-    if (tn_mjcf_has_value(node, "fusestatic", "true"))
-        TN_TRY(tn_draft_notice(&reader->draft, tn_mjcf_origin(node), reader->err,
-                               "fusestatic is not applied; bodies that are fixed to each other keep their "
-                               "own inverse weights, gravcomp and fluid forces"));
     return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }
 

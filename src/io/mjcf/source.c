@@ -23,7 +23,8 @@ static void write_lists(tn_mjcf_editor *editor, xmlNode *mesh, const tn_mesh_sur
 
 static tn_status embed_mesh(tn_mjcf_editor *editor, xmlNode *mesh, const char *name, tn_arena *arena,
                             tn_error *err) {
-    const tn_mesh_source source = {.path = tn_mjcf_asset_path(&editor->reader, mesh)};
+    const tn_mesh_source source = {.path = tn_mjcf_asset_path(&editor->reader, mesh),
+                                   .content_type = tn_mjcf_get(mesh, "content_type")};
     if (!source.path) return tn_out_of_memory(err);
     tn_mesh_surface surface;
     TN_TRY(tn_mesh_read(&surface, &source, arena, err));
@@ -37,26 +38,6 @@ static tn_status embed_mesh(tn_mjcf_editor *editor, xmlNode *mesh, const char *n
     return TN_OK;
 }
 
-/* A mesh without a name goes by that of its file, less the folder and the extension. */
-static bool goes_by(const xmlNode *mesh, const char *name) {
-    const char *own = tn_mjcf_get(mesh, "name"), *file = tn_mjcf_get(mesh, "file");
-    if (own && *own) return strcmp(own, name) == 0;
-    while (strpbrk(file, "/\\")) file = strpbrk(file, "/\\") + 1;
-    const size_t length = strrchr(file, '.') ? (size_t)(strrchr(file, '.') - file) : strlen(file);
-    return strlen(name) == length && strncmp(file, name, length) == 0;
-}
-
-/* The <mesh> of this name, if it still comes from a file. */
-static xmlNode *mesh_in_file(const tn_mjcf_editor *editor, const char *name) {
-    TN_EACH_CHILD(section, tn_mjcf_root(editor)) {
-        if (!tn_mjcf_is(section, "asset")) continue;
-        TN_EACH_CHILD(asset, section) {
-            if (tn_mjcf_is(asset, "mesh") && tn_mjcf_get(asset, "file") && goes_by(asset, name)) return asset;
-        }
-    }
-    return NULL;
-}
-
 static tn_status embed_meshes(tn_mjcf_editor *editor, tn_error *err) {
     const tn_draft *draft = &editor->reader.draft;
     tn_status status = TN_OK;
@@ -65,8 +46,8 @@ static tn_status embed_meshes(tn_mjcf_editor *editor, tn_error *err) {
         const tn_mjcf_source *geom = draft->geoms.items[g].item.source;
         const char *own = tn_mjcf_get(geom->node, "mesh"),
                    *name = own ? own : geom->scope.defaults->geom.mesh;
-        xmlNode *mesh = mesh_in_file(editor, name);
-        if (!mesh) continue;
+        xmlNode *mesh = tn_mjcf_mesh_node(&editor->reader, name);
+        if (!tn_mjcf_get(mesh, "file")) continue;
         tn_arena arena = {0};
         status = embed_mesh(editor, mesh, name, &arena, err);
         tn_arena_free(&arena);

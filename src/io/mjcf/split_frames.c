@@ -2,11 +2,9 @@
  * out of its frames. It keeps its class and its place in the order, and its neighbours keep their frames. */
 #include "io/mjcf/edit.h"
 
-static const char POSE[] = "pos quat axisangle xyaxes zaxis euler";
-
 static xmlAttr *pose_attribute(const xmlNode *frame) {
     xmlAttr *attribute = frame->properties;
-    while (attribute && tn_word_position(POSE, (const char *)attribute->name) < 0)
+    while (attribute && tn_word_position(TN_POSE_ATTRIBUTES, (const char *)attribute->name) < 0)
         attribute = attribute->next;
     return attribute;
 }

@@ -9,7 +9,7 @@
 /* What the files of one model have used so far. Starts zeroed. */
 typedef struct {
     size_t bytes;
-    int nodes;
+    int nodes, includes;
 } tn_xml_usage;
 
 /* `text` ends with an extra NUL. `file` must outlive the document: the root's _private points at it. Without

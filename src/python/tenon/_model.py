@@ -269,7 +269,8 @@ class Model:
     def __setstate__(self, stored: dict[str, Any]) -> None:
         if stored["format"] > PICKLE_FORMAT:
             raise InputError(f"this model was pickled in format {stored['format']}, by a later Tenon")
-        self._source = bytes(stored["mjcf"])
+        # The parameters go by the text's own bodies, so it must not fuse them. Newer texts never ask to.
+        self._source = bytes(stored["mjcf"]).replace(b'fusestatic="true"', b'fusestatic="false"')
         self._handle, self._lock, self._names = _parsed(self._source), threading.Lock(), {}
         # A model may keep a restitution under either law, but can be given one only under coulomb.
         call(lib.tn_model_set_law, self._handle, _LAWS.index("coulomb"))

@@ -102,11 +102,11 @@ Test(io_mjcf_load, what_only_affects_looks_is_passed_over) {
     tn_model_free(model);
 }
 
-Test(io_mjcf_load, fusestatic_and_a_sensor_plugin_load_with_notices) {
+Test(io_mjcf_load, a_sensor_plugin_loads_with_a_notice) {
     tn_model *model = model_from_mjcf(
-        MJCF("<compiler fusestatic='true'/><extension><plugin plugin='mujoco.sensor.touch_grid'/></extension>"
+        MJCF("<extension><plugin plugin='mujoco.sensor.touch_grid'/></extension>"
              "<worldbody><body><geom size='1'/></body></worldbody><sensor><plugin/></sensor>"));
-    cr_assert(model->body_count == 2 && model->notice_count == 2);
+    cr_assert(model->body_count == 2 && model->notice_count == 1);
     tn_model_free(model);
 }
 

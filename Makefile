@@ -1,7 +1,8 @@
 # Tenon's one build. Everything lands in $(BUILD). This file makes the libraries and the command; the
 # checks, the installation and each experiment are in the rules.mk of their folder.
 BUILD ?= build
-CFLAGS ?= -O3 -g
+# -g1 serves backtraces and profiles. With -g, for a debugger, the build takes twice as long.
+CFLAGS ?= -O3 -g1
 
 VERSION := $(shell sed -n 's/^.define TN_VERSION "\(.*\)"$$/\1/p' include/tenon/status.h)
 SONAME := libtenon.so.$(firstword $(subst ., ,$(VERSION)))

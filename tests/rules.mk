@@ -4,7 +4,7 @@ CODE_FOLDERS := include src grad experiments tests packaging paper
 C_FILES := $(call files,$(CODE_FOLDERS),*.[ch])
 PYTHON_FILES := $(wildcard *.py) $(call files,$(CODE_FOLDERS),*.py)
 SHELL_FILES := $(wildcard .ci/run) $(call files,$(CODE_FOLDERS),*.sh)
-SANITIZE_FLAGS := -O2 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
+SANITIZE_FLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
                   -fno-sanitize-recover=all
 
 HAS_AVX512 = $(shell grep -m1 -ow avx512f /proc/cpuinfo)

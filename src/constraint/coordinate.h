@@ -45,10 +45,9 @@ static inline tn_coordinate tn_tendon_coordinate(const tn_model *model, const tn
 }
 /* The angle through which a ball has turned. */
 tn_coordinate tn_ball_coordinate(const tn_model *model, const tn_real *qpos, const tn_joint *joint);
-/* That, or a hinge's or slide's qpos. */
+/* A hinge's or slide's qpos. */
 static inline tn_coordinate tn_joint_coordinate(const tn_model *model, const tn_real *qpos, int index) {
     const tn_joint *joint = &model->joints[index];
-    if (joint->type == TN_JOINT_BALL) return tn_ball_coordinate(model, qpos, joint);
     tn_coordinate coordinate = tn_dof_coordinate(model, joint->first_dof);
     coordinate.value = qpos[joint->first_qpos];
     return coordinate;

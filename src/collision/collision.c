@@ -126,6 +126,7 @@ bool tn_collide_candidates(tn_contact_set *contacts, const tn_model *model, cons
     scene all = {.model = model, .poses = geom_poses, .travels = travels, .scratch = scratch};
     tn_pair pair;
     pair.speculative = tn_law_of(model)->speculative;
+    pair.one_point = model->disabled.multiccd;
     bool ok =
         make_room(contacts, &pair) &&
         (!pair.speculative || tn_tiling_find(&all.tiling, model, geom_poses, &contacts->candidates, scratch));

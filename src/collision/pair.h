@@ -7,9 +7,6 @@
 
 /* Faces within 0.01 rad of a direction lie flat on each other. */
 #define TN_FLAT_COSINE 0.99995
-/* Two measures of the distance between solids agree within this fraction, plus this many metres. */
-#define TN_AGREEING_FRACTION 1e-3
-#define TN_AGREEING_LENGTH 1e-6
 
 /* Edges must beat a face by this many metres, so that rounding does not choose between equal axes. */
 #define TN_FACE_ADVANTAGE 1e-10
@@ -21,6 +18,7 @@ enum { TN_MOST_CANDIDATE_POINTS = 40, TN_MOST_KEPT_POINTS = 16 };
 typedef struct {
     tn_shape shape[2];
     bool speculative; /* The points are the coulomb law's, and not MuJoCo's; see model/law.h. */
+    bool one_point;   /* MuJoCo's multiccd is off, so its general collider gives only the deepest point. */
     /* Points are wanted up to this distance. A search may leave out those beyond it, but must choose the
      * others regardless of it. */
     double margin;
@@ -29,7 +27,6 @@ typedef struct {
     tn_vec3 nearest_way;   /* The normal of their distance then. */
     bool is_inner[2];
     tn_view view;
-    tn_vec3 unit_view;
     tn_point_source deepest; /* Set only where the view, the blend or the sweep reads it. */
     tn_blend_record blend;
     tn_sweep_record sweep;
@@ -43,7 +40,6 @@ typedef struct {
 static inline void tn_pair_clear(tn_pair *pair) {
     pair->on_kink = pair->is_within_margin = pair->is_inner[0] = pair->is_inner[1] = false;
     pair->view = (tn_view){.type = TN_VIEW_NONE};
-    pair->unit_view = (tn_vec3){0, 0, 0};
     pair->blend = (tn_blend_record){0};
     pair->sweep = (tn_sweep_record){0};
     pair->count = 0;
@@ -54,15 +50,8 @@ void tn_pair_append(tn_pair *pair, const tn_point_source *source, const tn_witne
 static inline void tn_pair_keep_source(tn_pair *pair, double time, const tn_point_source *source) {
     if (!tn_list_push(pair->sources, (tn_timed_source){time, *source})) pair->scratch->failed = true;
 }
-/* Add the point that these features give, unless it lies on the outline of a cap that is tilted away. */
+/* Add the point that these features give. */
 void tn_pair_add(tn_pair *pair, const tn_point_source *source);
-/* Take the newest point back if it lies on such an outline. */
-void tn_pair_drop_if_tilted(tn_pair *pair);
-/* Whether the points so far fall short of the pair's true distance. This leaves room for one that spans it.
- */
-bool tn_pair_lacks_deepest(tn_pair *pair, double distance);
-/* Drop the points that claim to be nearer than the geoms are: their feet lie beyond an edge or face. */
-void tn_pair_drop_nearer(tn_pair *pair, double distance);
 /* Keep the nearest points within the margin, in their order. */
 void tn_pair_keep_nearest(tn_pair *pair);
 
@@ -114,20 +103,10 @@ static inline bool tn_is_marginal(double lead) {
     return fabs(lead) < TN_KINK_WIDTH;
 }
 
-/* The cosine changes a hundredth as fast as the angle there. */
-static inline bool tn_is_barely_flat(double cosine) {
-    return tn_is_marginal(100 * (cosine - TN_FLAT_COSINE));
-}
-
 /* Whether lead >= 0. The points jump where the answer changes. */
 static inline bool tn_passes(tn_pair *pair, double lead) {
     pair->on_kink |= tn_is_marginal(lead);
     return lead >= 0;
-}
-
-/* How far two measures of one distance may differ. */
-static inline double tn_allowance(double distance) {
-    return TN_AGREEING_FRACTION * tn_max(distance, 0) + TN_AGREEING_LENGTH;
 }
 
 /* The searches of the mujoco law. The coulomb law shares those of a box, a capsule or a round shape on a

@@ -9,15 +9,16 @@ typedef enum {
     TN_POINT_POINT,
     TN_POINT_LINE,
     TN_POINT_PLANE,
-    TN_LINE_LINE,    /* The first edge's direction x the second's is the normal. */
-    TN_CLIPPED_EDGE, /* Two edges that cross when seen along the manifold's view. */
-    TN_CURVED,       /* A rim or skin with anything but a plane. */
-    TN_FROZEN,       /* No features: the search's own answer, where a whole family of points ties. */
+    TN_LINE_LINE,       /* The first edge's direction x the second's is the normal. */
+    TN_PARALLEL_SHAFTS, /* Equally deep all along their overlap. */
+    TN_CURVED,          /* A rim or skin with anything but a plane. */
+    TN_FROZEN,          /* No features: the search's own answer, where a whole family of points ties. */
     /* These have no witness. Their colliders in collision/mujoco place them, and have adjoints of their own.
      */
     TN_CLIPPED_BOX, /* The corner of a box's face that has been clipped to a face of another. */
     TN_EDGE_ENDS,   /* Two boxes' edges that are nearest at an end; the normal is the manifold's view. */
     TN_AXIS_SPHERE, /* A sphere on a capsule's axis, against a box. */
+    TN_CLIP_NODE,   /* A corner of the overlap of a face with a face or edge; see collision/mujoco/clip.h. */
 } tn_pairing;
 
 /* What set a point's share in a blended manifold; see collision/coulomb/blend.h. */
@@ -28,7 +29,7 @@ typedef enum {
     TN_SHARE_LEAST,   /* It is the deepest point, and only tells the distance. */
 } tn_share_rule;
 
-/* What a curved or frozen pairing has in place of a closed form. */
+/* What a curved, frozen or clipped pairing has in place of a closed form. */
 typedef struct {
     tn_plain_vec3 normal;
     union {
@@ -37,6 +38,9 @@ typedef struct {
             tn_plain_vec3 point; /* On the first core. */
             double gap;
         } frozen;
+        struct {
+            int reference, node; /* The side whose face clips the other's feature, and the corner's node. */
+        } clip;
     };
 } tn_solved_point;
 

@@ -40,6 +40,17 @@ static void line_line(tn_witness *witness) {
     tn_witness_cross_lines(witness, across, witness->normal);
 }
 
+/* The point divides the way between the shafts' middles as their lengths do. */
+static void parallel_shafts(tn_witness *witness, const tn_shape shapes[2]) {
+    const tn_vec3 offset = tn_sub(witness->anchor[1], witness->anchor[0]);
+    const double length = shapes[0].half[2] + shapes[1].half[2];
+    for (int side = 0; side < 2; side++)
+        tn_witness_move_along(witness, side,
+                              tn_outward(side) * shapes[side].half[2] / length *
+                                  tn_dot(witness->direction[side], offset));
+    join_points(witness, shapes);
+}
+
 void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source,
                      tn_vec3 view) {
     for (int side = 0; side < 2; side++) {
@@ -65,7 +76,7 @@ void tn_witness_place(tn_witness *witness, const tn_shape *shapes, const tn_poin
         break;
     case TN_POINT_PLANE: project_on_plane(witness, shapes, source); break;
     case TN_LINE_LINE: line_line(witness); break;
-    case TN_CLIPPED_EDGE: tn_witness_clip_edges(witness); break;
+    case TN_PARALLEL_SHAFTS: parallel_shafts(witness, shapes); break;
     case TN_CURVED: tn_curved_place(witness, shapes, source); break;
     case TN_FROZEN:
         witness->normal = source->solved.normal;

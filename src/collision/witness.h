@@ -5,9 +5,6 @@
 #include "collision/source.h"
 #include "shapes/shape.h"
 
-/* Clipped edges that cross at a smaller sine than this lean their normal towards the view. */
-#define TN_SHALLOW_SINE 0.25
-
 typedef struct {
     tn_vec3 point[2]; /* On the two cores. */
     tn_vec3 normal;
@@ -40,11 +37,6 @@ static inline tn_vec3 tn_witness_middle(const tn_witness *witness) {
                                        witness->radius[0] - witness->radius[1], witness->normal));
 }
 
-/* Zero from TN_SHALLOW_SINE on, and 1 for parallel edges. */
-static inline double tn_shallowness(double sine) {
-    return tn_max(0, 1 - sine * sine / (TN_SHALLOW_SINE * TN_SHALLOW_SINE));
-}
-
 /* The sign that turns a contact's normal into the outward normal of the geom on `side`. */
 static inline double tn_outward(int side) {
     return side == 0 ? 1 : -1;
@@ -73,19 +65,6 @@ TN_KERNEL void tn_witness_cross_lines(tn_witness *witness, tn_vec3 across, tn_ve
     const tn_vec3 dual = tn_scale(1 / tn_dot(across, v), tn_cross(v, offset));
     tn_witness_move_along(witness, 0, tn_dot(dual, witness->direction[1]));
     tn_witness_move_along(witness, 1, tn_dot(dual, witness->direction[0]));
-}
-
-/* The edges' own normal is c = e0 x e1, which the least tilt swings wildly when they are nearly parallel.
- * So the normal lies along s c + (TN_SHALLOW_SINE shallowness(s))^2 view, with s = c . view. */
-TN_KERNEL tn_vec3 tn_clipped_normal(tn_vec3 across, tn_vec3 view) {
-    const double sine = tn_dot(across, view), lean = TN_SHALLOW_SINE * tn_shallowness(sine);
-    return tn_add_scaled(tn_scale(sine, across), lean * lean, view);
-}
-
-TN_KERNEL void tn_witness_clip_edges(tn_witness *witness) {
-    const tn_vec3 across = tn_cross(witness->direction[0], witness->direction[1]);
-    tn_witness_set_normal(witness, tn_clipped_normal(across, witness->view));
-    tn_witness_cross_lines(witness, across, witness->view);
 }
 
 #endif

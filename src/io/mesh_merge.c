@@ -9,17 +9,17 @@ static const double CELL = 0.01, POLAR = 1e-7;
 /* Side 3 t + i of a triangulation leads from corner i of triangle t to its next. */
 typedef struct {
     const tn_triangulation *hull;
-    int *cells;   /* [triangle_count] */
-    bool *walked; /* [3 triangle_count] */
+    tn_normal_cell *cells; /* [triangle_count] */
+    bool *walked;          /* [3 triangle_count] */
 } outliner;
 
-static int cell_of(tn_vec3 area) {
+static tn_normal_cell cell_of(tn_vec3 area) {
     const int half_turn = (int)lround(M_PI / CELL);
     const tn_vec3 normal = tn_norm(area) > 0 ? tn_unit(area) : area;
-    if (fabs(normal.z) > 1 - POLAR) return normal.z > 0 ? 0 : half_turn;
+    if (fabs(normal.z) > 1 - POLAR) return (tn_normal_cell){0, normal.z > 0 ? 0 : half_turn};
     const int longitude = (int)lround(atan2(normal.y + 0.0, normal.x + 0.0) / CELL);
-    return (longitude == -half_turn ? half_turn : longitude) * (half_turn + 1) +
-           (int)lround(acos(normal.z) / CELL);
+    return (tn_normal_cell){longitude == -half_turn ? half_turn : longitude,
+                            (int)lround(acos(normal.z) / CELL)};
 }
 
 static int next_side(int side) {
@@ -37,7 +37,7 @@ static int inner_twin(const outliner *at, int side) {
     const tn_hull_run fan = hull->fans[hull->fans[from].count < hull->fans[to].count ? from : to];
     for (int i = 0; i < 3 * fan.count; i++) {
         const int other = 3 * hull->fan_triangles[fan.first + i / 3] + i % 3;
-        if (at->cells[other / 3] == at->cells[side / 3] && start_of(hull, other) == to &&
+        if (tn_is_same_cell(at->cells[other / 3], at->cells[side / 3]) && start_of(hull, other) == to &&
             start_of(hull, next_side(other)) == from)
             return other;
     }
@@ -68,11 +68,16 @@ bool tn_mesh_find_polygons(tn_polygons *polygons, const tn_triangulation *hull, 
     const int triangles = hull->surface.triangle_count;
     *polygons = (tn_polygons){.faces = tn_arena_array(arena, tn_hull_face, triangles),
                               .corners = tn_arena_array(arena, int, 3 * triangles)};
-    outliner at = {hull, tn_arena_array(arena, int, triangles), tn_arena_zeros(arena, bool, 3 * triangles)};
+    outliner at = {hull, tn_arena_array(arena, tn_normal_cell, triangles),
+                   tn_arena_zeros(arena, bool, 3 * triangles)};
     if (arena->failed || !at.walked) return false;
     for (int t = 0; t < triangles; t++) at.cells[t] = cell_of(tn_area_vector(&hull->surface, t));
-    for (int side = 0; side < 3 * triangles; side++)
+    const int *order = tn_mesh_order_by_cell(at.cells, triangles, arena);
+    if (!order) return false;
+    for (int i = 0; i < 3 * triangles; i++) {
+        const int side = 3 * order[i / 3] + i % 3;
         if (!at.walked[side] && inner_twin(&at, side) < 0) add_outline(polygons, &at, side, mirrored);
+    }
     return true;
 }
 

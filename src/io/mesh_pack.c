@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "io/mesh_surface.h"
-#include "shapes/face.h"
 
 /* Vertices this near a plane or line, relative to the hull's size, lie on it: files hold single precision. */
 static const double FLATNESS = 1e-6;
@@ -144,10 +143,6 @@ static void add_face(packer *pack, int seed) {
     add_ranked_corners(pack, outline(pack, count));
     face->corners.count = pack->corner_count - face->corners.first;
     set_borders(pack->corners + face->corners.first, face->corners.count, surface->vertices, normal);
-    const tn_hull_corner *corners = pack->corners + face->corners.first;
-    for (int i = 1; face->corners.count > TN_FEWEST_CORNERS && i < face->corners.count; i++)
-        face->width = tn_max(face->width, tn_norm(tn_sub(surface->vertices[corners[i].vertex],
-                                                         surface->vertices[corners[0].vertex])));
 }
 
 /* Add a link to the newest run, unless the run holds it. */
@@ -198,7 +193,7 @@ static void add_polygons(packer *pack, const tn_polygons *polygons) {
         const int face = pack->header.face_count + pack->header.polygon_count++;
         const tn_hull_run run = polygons->faces[p].corners;
         tn_hull_corner *corners = pack->corners + pack->corner_count;
-        pack->faces[face] = (tn_hull_face){polygons->faces[p].normal, {pack->corner_count, run.count}, 0};
+        pack->faces[face] = (tn_hull_face){polygons->faces[p].normal, {pack->corner_count, run.count}};
         for (int i = 0; i < run.count; i++) {
             corners[i] = (tn_hull_corner){.vertex = polygons->corners[run.first + i]};
             tn_hull_run *around = &pack->vertices[corners[i].vertex].polygons;

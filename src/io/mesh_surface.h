@@ -23,6 +23,15 @@ typedef struct {
     int *points; /* [vertex_count] The index of each vertex among the points that Qhull was given. */
 } tn_triangulation;
 
+/* A cell of the grid by which MuJoCo sorts the normals of triangles. */
+typedef struct {
+    int longitude, latitude;
+} tn_normal_cell;
+
+static inline bool tn_is_same_cell(tn_normal_cell a, tn_normal_cell b) {
+    return a.longitude == b.longitude && a.latitude == b.latitude;
+}
+
 /* MuJoCo's polygons. */
 typedef struct {
     tn_hull_face *faces; /* Their runs are in `corners`. */
@@ -52,6 +61,9 @@ tn_status tn_mesh_read(tn_mesh_surface *surface, const tn_mesh_source *source, t
                        tn_error *err);
 tn_status tn_mesh_triangulate_hull(tn_triangulation *hull, const tn_mesh_surface *points, int most_vertices,
                                    tn_arena *arena, tn_error *err);
+/* The indices of triangles, cell by cell in MuJoCo's order, given the cell of each. NULL if memory runs out.
+ */
+int *tn_mesh_order_by_cell(const tn_normal_cell *cells, int count, tn_arena *arena);
 /* Outline the polygons of a hull that is still in its file's frame. They run backwards if it will be
  * mirrored. False if memory runs out. */
 bool tn_mesh_find_polygons(tn_polygons *polygons, const tn_triangulation *hull, bool mirrored,

@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     bool contact, equality, friction_loss, limit;
     bool spring, damper, gravity, actuation;
-    bool clamp_ctrl, filter_parent, refsafe, euler_damp;
+    bool clamp_ctrl, filter_parent, refsafe, euler_damp, multiccd;
     bool island, midphase; /* These change only how noslip groups and orders its rows. */
 } tn_disabled;
 

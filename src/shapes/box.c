@@ -1,5 +1,4 @@
 /* A box, whose sizes are its half sides. */
-#include "shapes/face.h"
 #include "shapes/near.h"
 #include "shapes/polytope.h"
 #include "shapes/ray.h"
@@ -87,19 +86,7 @@ static tn_facing facing(const tn_shape *box, tn_feature within, tn_vec3 directio
     const double x = fabs(direction.x), y = fabs(direction.y), z = fabs(direction.z);
     const int axis = x >= tn_max(y, z) ? 0 : y >= z ? 1 : 2;
     const double cosine = tn_component(direction, axis);
-    return (tn_facing){tn_box_face(axis, tn_sign_of(cosine)), fabs(cosine),
-                       tn_max(tn_min(x, y), tn_min(tn_max(x, y), z))};
-}
-
-static void outline(tn_face *face, const tn_shape *box, int turn, int most) {
-    (void)box, (void)most;
-    const int normal = face->plane.axis, sign = turn * face->plane.sign;
-    const int axes[2] = {(normal + 3 + sign) % 3, (normal + 3 - sign) % 3};
-    face->count = 4;
-    for (int i = 0, index = (face->plane.sign > 0) << normal; i < 4; index ^= 1 << axes[i++ % 2]) {
-        face->corner[i] = tn_box_corner(index);
-        face->edge[i] = EDGES[index][axes[i % 2]];
-    }
+    return (tn_facing){tn_box_face(axis, tn_sign_of(cosine)), fabs(cosine)};
 }
 
 static double beyond(const tn_shape *box, tn_vec3 point) {
@@ -123,6 +110,5 @@ const tn_shape_descriptor tn_box_shape = {
     .inner_radius = inner_radius,
     .list_near = list_near,
     .facing = facing,
-    .outline = outline,
     .beyond = beyond,
 };

@@ -1,6 +1,5 @@
 /* A cylinder about z, whose sizes are its radius and half its length. It has a wall, and two caps with rims.
  * A regular polygon that is fixed in each cap lets it rest there. */
-#include "shapes/face.h"
 #include "shapes/near.h"
 #include "shapes/ray.h"
 #include "shapes/suspects.h"
@@ -83,17 +82,7 @@ static bool list_near(const tn_listing *at) {
 
 static tn_facing facing(const tn_shape *cylinder, tn_feature within, tn_vec3 direction) {
     (void)cylinder, (void)within;
-    return (tn_facing){tn_box_face(2, tn_sign_of(direction.z)), fabs(direction.z), -1};
-}
-
-static void outline(tn_face *face, const tn_shape *cylinder, int turn, int most) {
-    (void)cylinder;
-    const int end = face->plane.sign, way = turn * end;
-    face->count = most;
-    for (int i = 0; i < most; i++) {
-        face->corner[i] = tn_cap_corner(end, way > 0 || i == 0 ? i : most - i, most);
-        face->edge[i] = tn_cap_chord(end, way > 0 ? i : most - 1 - i, most, way);
-    }
+    return (tn_facing){tn_box_face(2, tn_sign_of(direction.z)), fabs(direction.z)};
 }
 
 static double beyond(const tn_shape *cylinder, tn_vec3 point) {
@@ -120,6 +109,5 @@ const tn_shape_descriptor tn_cylinder_shape = {
     .inner_radius = inner_radius,
     .list_near = list_near,
     .facing = facing,
-    .outline = outline,
     .beyond = beyond,
 };

@@ -15,7 +15,6 @@
 typedef struct tn_shape tn_shape;       /* shapes/shape.h */
 typedef struct tn_suspects tn_suspects; /* shapes/suspects.h */
 typedef struct tn_listing tn_listing;   /* shapes/near.h */
-typedef struct tn_face tn_face;         /* shapes/face.h */
 typedef struct tn_ray tn_ray;           /* shapes/ray.h */
 
 typedef struct {
@@ -25,7 +24,7 @@ typedef struct {
 
 typedef struct {
     tn_feature face;
-    double cosine, runner_up; /* -1 if there is no such face. */
+    double cosine; /* -1 if there is no such face. */
 } tn_facing;
 
 enum { TN_NO_SIZE = -1 };
@@ -71,9 +70,6 @@ typedef struct {
     /* Only if it has faces. The face that looks most nearly along a direction, of those that hold a feature:
      */
     tn_facing (*facing)(const tn_shape *shape, tn_feature within, tn_vec3 direction);
-    /* Fill in the corners and edges of face->plane, with no more than `most` of each. They run anticlockwise
-     * about its normal if `turn` is 1, and clockwise if it is -1. */
-    void (*outline)(tn_face *face, const tn_shape *shape, int turn, int most);
     /* The most by which a point lies beyond any face or wall; negative within. */
     double (*beyond)(const tn_shape *shape, tn_vec3 point);
 } tn_shape_descriptor;

@@ -25,7 +25,6 @@ typedef struct {
 typedef struct {
     tn_vec3 normal;
     tn_hull_run corners; /* Anticlockwise about the normal. */
-    double width;        /* As tn_face_width gives it. */
 } tn_hull_face;
 
 /* The corners of rank below n outline their face about as well as any n can. */

@@ -1,6 +1,5 @@
 /* A mesh, which collides as its convex hull. Its mass properties come from its file, and it has no sizes to
  * change: its `size` only holds the half-widths of its bounds. */
-#include "shapes/face.h"
 #include "shapes/near.h"
 #include "shapes/polytope.h"
 
@@ -98,34 +97,18 @@ static bool list_near(const tn_listing *at) {
 static tn_facing facing(const tn_shape *mesh, tn_feature within, tn_vec3 direction) {
     const tn_hull *hull = mesh->hull;
     if (within.form == TN_HULL_FACE)
-        return (tn_facing){within, tn_dot(direction, tn_hull_faces(hull)[within.from].normal), -1};
+        return (tn_facing){within, tn_dot(direction, tn_hull_faces(hull)[within.from].normal)};
     const tn_hull_run run = tn_hull_vertices(hull)[within.from].faces;
-    double best_cosine = -1, runner_up = -1;
+    double best_cosine = -1;
     int best = 0;
     for (int i = 0; i < run.count; i++) {
         const int face = tn_hull_links(hull, run)[i];
         if (within.form == TN_HULL_EDGE && !tn_hull_vertex_has_face(hull, within.to, face)) continue;
         const double cosine = tn_dot(direction, tn_hull_faces(hull)[face].normal);
-        runner_up = tn_max(runner_up, tn_min(best_cosine, cosine));
         best = cosine > best_cosine ? face : best;
         best_cosine = tn_max(cosine, best_cosine);
     }
-    return (tn_facing){tn_hull_feature(TN_HULL_FACE, best, 0), best_cosine, runner_up};
-}
-
-static void outline(tn_face *face, const tn_shape *mesh, int turn, int most) {
-    const tn_hull_run run = tn_hull_faces(mesh->hull)[face->plane.from].corners;
-    const tn_hull_corner *corners = tn_hull_corners(mesh->hull, run);
-    int vertices[TN_MAX_FACE_CORNERS], count = 0;
-    for (int i = 0; i < run.count; i++) {
-        const tn_hull_corner *corner = &corners[turn > 0 ? i : run.count - 1 - i];
-        if (corner->rank < most) vertices[count++] = corner->vertex;
-    }
-    face->count = count;
-    for (int i = 0; i < count; i++) {
-        face->corner[i] = tn_hull_feature(TN_HULL_VERTEX, vertices[i], 0);
-        face->edge[i] = tn_hull_feature(TN_HULL_EDGE, vertices[i], vertices[i + 1 < count ? i + 1 : 0]);
-    }
+    return (tn_facing){tn_hull_feature(TN_HULL_FACE, best, 0), best_cosine};
 }
 
 static double beyond(const tn_shape *mesh, tn_vec3 point) {
@@ -150,6 +133,5 @@ const tn_shape_descriptor tn_mesh_shape = {
     .list_suspects = tn_list_polytope_suspects,
     .list_near = list_near,
     .facing = facing,
-    .outline = outline,
     .beyond = beyond,
 };

@@ -95,7 +95,7 @@ static int point_to_check(const geom_pair *pair, gsl_rng *rng) {
 }
 
 Test(collision_adjoint, every_pairing_form_and_share_matches_differences) {
-    int pairings[TN_AXIS_SPHERE + 1] = {0}, forms[TN_SKIN + 1] = {0}, fading[TN_SHARE_LEAST + 1] = {0};
+    int pairings[TN_CLIP_NODE + 1] = {0}, forms[TN_SKIN + 1] = {0}, fading[TN_SHARE_LEAST + 1] = {0};
     int checked = 0, flagged = 0;
     double worst = 0;
     gsl_rng *rng = seeded_rng(0);
@@ -123,7 +123,8 @@ Test(collision_adjoint, every_pairing_form_and_share_matches_differences) {
     }
     cr_log_info("%d points, off by %.2g at most; %d more poses are kinks", checked, worst, flagged);
     cr_assert_lt(flagged, checked / 20);
-    for (int pairing = 0; pairing <= TN_CURVED; pairing++) cr_assert_geq(pairings[pairing], 100);
+    for (int pairing = 0; pairing <= TN_LINE_LINE; pairing++) cr_assert_geq(pairings[pairing], 100);
+    cr_assert(pairings[TN_CURVED] >= 100 && pairings[TN_CLIP_NODE] >= 100);
     for (int pairing = TN_CLIPPED_BOX; pairing <= TN_AXIS_SPHERE; pairing++)
         cr_assert_geq(pairings[pairing], 1);
     for (int form = 0; form <= TN_SKIN; form++) cr_assert_geq(forms[form], 50);

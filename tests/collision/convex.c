@@ -45,12 +45,13 @@ static double proven_distance(const geom_pair *pair, gsl_rng *rng, tally *seen) 
     return distance;
 }
 
-/* The deepest point gives way to others that are all but as deep. */
+/* Under coulomb, the deepest point gives way to others that are all but as deep. MuJoCo's multicontact may
+ * leave it out. */
 static void assert_distance_is_right(geom_pair *pair, gsl_rng *rng, tally *seen) {
     const double distance = proven_distance(pair, rng, seen);
+    pair->model->disabled.multiccd = true;
     const int count = pair_collide(pair, fmax(distance, 0) + 0.01);
-    const bool resting = pair->model->law == TN_LAW_MUJOCO && distance < 0 && count > 1;
-    assert_near(pair_nearest(pair)->distance, distance, resting ? 5e-5 : 1e-6 + 1e-3 * fmax(distance, 0));
+    assert_near(pair_nearest(pair)->distance, distance, 1e-6 + 1e-3 * fmax(distance, 0));
     for (const tn_contact_point *point = pair->found.points.items; point < pair->found.points.items + count;
          point++) {
         assert_near(tn_norm(tn_cross(point->normal, point->tangent)), 1, 1e-12);

@@ -50,12 +50,12 @@ static double assert_distance_is_right(geom_pair *pair) {
     return distance;
 }
 
-/* From one of the nearest points, half the distance each way along the normal leads to the two surfaces. Box
- * edges that cross at a shallow angle lean their normal. */
+/* From one of the nearest points, half the distance each way along the normal leads to the two surfaces. The
+ * blended normal of two boxes may lean. */
 static void assert_joins_the_surfaces(const geom_pair *pair, double distance) {
     if (has_mujocos_boxes(pair)) return;
     const double tolerance = tolerance_of(pair, distance);
-    const double lean = pair->model->geoms[0].type == TN_BOX ? TN_SHALLOW_SINE * fabs(distance) : 0;
+    const double lean = pair->model->geoms[0].type == TN_BOX ? 0.25 * fabs(distance) : 0;
     double least_miss = INFINITY;
     for (int i = 0; i < pair->found.points.count; i++) {
         const tn_contact_point *point = &pair->found.points.items[i];

@@ -57,16 +57,21 @@ static double jitter_of(tn_law law, const stance *base, const stance *top, bool 
     return jitter;
 }
 
+/* MuJoCo's one point leaps from end to end of two parallel shafts. Its four points of a many-sided face leap
+ * about with the lowest corner on a plane, and with the order of the cuts where the face is flush with a box.
+ */
+static bool shakes_in_mujoco(const stance *base, const stance *top, bool aligned) {
+    if (base->lying) return top->lying;
+    if (base->shape == SHAPE_PLANE) return top->shape == SHAPE_PRISM;
+    return aligned && base->shape == SHAPE_CYLINDER && top->shape == SHAPE_BOX;
+}
+
 static void assert_all_rest(tn_law law) {
     double worst = 0;
     for (const stance *base = STANCES; base < STANCES + COUNT(STANCES); base++)
         for (const stance *top = STANCES + 1; top < STANCES + COUNT(STANCES); top++)
             for (int aligned = 0; aligned < 2; aligned++) {
-                /* MuJoCo's one point leaps from end to end of two parallel capsules. */
-                if (law == TN_LAW_MUJOCO && base->shape == SHAPE_CAPSULE && top->shape == SHAPE_CAPSULE)
-                    continue;
-                /* Its four points of a many-sided face leap about with the lowest corner. */
-                if (law == TN_LAW_MUJOCO && base->shape == SHAPE_PLANE && top->shape == SHAPE_PRISM) continue;
+                if (law == TN_LAW_MUJOCO && shakes_in_mujoco(base, top, aligned)) continue;
                 const double jitter = jitter_of(law, base, top, aligned);
                 if (!(jitter < 1e-6))
                     cr_expect_fail("a %s on a %s shakes by %g m/s", SHAPE_NAMES[top->shape],

@@ -4,26 +4,14 @@
 #include "adjoint/collision/coulomb/sweep.h"
 #include "adjoint/collision/mujoco/box_box.h"
 #include "adjoint/collision/mujoco/capsule_box.h"
+#include "adjoint/collision/mujoco/clip.h"
 #include "adjoint/collision/tangent.h"
 
-static tn_vec3 view_of(const tn_pair_bar *pair, const tn_manifold *manifold) {
-    if (manifold->view.type != TN_VIEW_DEEPEST) return tn_view_vector(pair->shapes, &manifold->view);
-    tn_witness deepest;
-    tn_witness_find(&deepest, pair->shapes, &manifold->deepest, (tn_vec3){0, 0, 0});
-    return deepest.normal;
-}
-
 /* `unit_bar` is the adjoint of the view once it has been scaled to unit length. */
-static void view_vjp(tn_pair_bar *pair, tn_vec3_bar unit_bar, const tn_manifold *manifold, tn_vec3 view) {
-    const tn_vec3_bar view_bar = tn_unit_vjp(unit_bar, tn_unit(view), tn_norm(view));
-    if (manifold->view.type != TN_VIEW_DEEPEST) {
-        tn_view_vector_vjp(pair->bars, view_bar, pair->shapes, &manifold->view);
-        return;
-    }
-    tn_retraced deepest;
-    tn_retrace(&deepest, pair, &manifold->deepest, (tn_vec3){0, 0, 0});
-    deepest.bar.normal = view_bar;
-    tn_retraced_vjp(pair, &deepest);
+static void view_vjp(tn_pair_bar *pair, tn_vec3_bar unit_bar, const tn_view *view) {
+    const tn_vec3 vector = tn_view_vector(pair->shapes, view);
+    tn_view_vector_vjp(pair->bars, tn_unit_vjp(unit_bar, tn_unit(vector), tn_norm(vector)), pair->shapes,
+                       view);
 }
 
 static void own_point_vjp(tn_pair_bar *pair, const tn_contact_point_bar *point_bar,
@@ -38,31 +26,23 @@ static void own_point_vjp(tn_pair_bar *pair, const tn_contact_point_bar *point_b
 
 /* Points that have their own normals and constant shares. */
 static void plain_points_vjp(tn_pair_bar *pair, const tn_manifold_bar *bar) {
-    bool has_view = false;
-    tn_vec3 view = {0, 0, 0}, unit_view = view;
-    tn_vec3_bar unit_view_bar = {0};
     for (int i = 0; i < bar->manifold->point_count; i++) {
         if (!tn_point_is_reached(bar, i)) continue;
         const tn_contact_point *point = &bar->points[i];
         if (point->source.pairing == TN_POINT_PLANE) {
             tn_point_on_face_vjp(pair->bars, &bar->points_bar[i], pair->shapes, point);
-        } else if (point->source.pairing == TN_CLIPPED_EDGE) {
-            if (!has_view) unit_view = tn_unit(view = view_of(pair, bar->manifold));
-            has_view = true;
-            tn_bar_accumulate(&unit_view_bar, tn_point_on_edges_vjp(pair->bars, &bar->points_bar[i],
-                                                                    pair->shapes, point, unit_view));
+        } else if (point->source.pairing == TN_CLIP_NODE) {
+            i = tn_clip_vjp(pair, bar, i);
         } else if (point->source.pairing == TN_CLIPPED_BOX) {
             tn_clipped_box_vjp(pair, &bar->points_bar[i], point);
         } else if (point->source.pairing == TN_EDGE_ENDS) {
-            view_vjp(pair, tn_edge_ends_vjp(pair, &bar->points_bar[i], point), bar->manifold,
-                     view_of(pair, bar->manifold));
+            view_vjp(pair, tn_edge_ends_vjp(pair, &bar->points_bar[i], point), &bar->manifold->view);
         } else if (point->source.pairing == TN_AXIS_SPHERE) {
             tn_axis_sphere_vjp(pair, &bar->points_bar[i], point);
         } else {
             own_point_vjp(pair, &bar->points_bar[i], &point->source);
         }
     }
-    if (has_view) view_vjp(pair, unit_view_bar, bar->manifold, view);
 }
 
 /* From the points as they were found, back to the shapes as they stood then. */

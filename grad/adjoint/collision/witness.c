@@ -82,17 +82,17 @@ TN_KERNEL void line_line_vjp(tn_witness_bar *bar, const tn_witness *witness) {
     tn_across_vjp(bar, set_normal_vjp(bar, witness), witness);
 }
 
-/* N = s c + lean^2 view, where s = c . view and d(lean^2) = -4 s shallowness ds. */
-TN_KERNEL void clipped_edge_vjp(tn_witness_bar *bar, const tn_witness *witness) {
-    const tn_vec3 across = tn_cross(witness->direction[0], witness->direction[1]), view = witness->view;
-    const double sine = tn_dot(across, view), shallowness = tn_shallowness(sine);
-    const double lean = TN_SHALLOW_SINE * shallowness;
-    tn_bar_accumulate(&bar->view, cross_lines_vjp(bar, witness, view));
-    const tn_vec3_bar sum_bar = set_normal_vjp(bar, witness);
-    const tn_bar sine_bar = tn_bar_dot(across, sum_bar) - 4 * sine * shallowness * tn_bar_dot(view, sum_bar);
-    tn_bar_accumulate(&bar->view,
-                      tn_bar_add(tn_bar_scale(lean * lean, sum_bar), tn_bar_along(sine_bar, across)));
-    tn_across_vjp(bar, tn_bar_add(tn_bar_scale(sine, sum_bar), tn_bar_along(sine_bar, view)), witness);
+/* along_i = h_i / (h_0 + h_1) e_i . (anchor_j - anchor_i), with the half lengths h. */
+static void parallel_shafts_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *bar, const tn_witness *witness,
+                                const tn_shape shapes[2]) {
+    const double length = shapes[0].half[2] + shapes[1].half[2];
+    join_points_vjp(bar, witness);
+    for (int side = 0; side < 2; side++) {
+        const tn_bar stretch_bar = witness->along[side] * bar->along[side];
+        projection_vjp(bar, shapes[side].half[2] / length * bar->along[side], witness, side);
+        shapes_bar[side].half[2] += (1 / shapes[side].half[2] - 1 / length) * stretch_bar;
+        shapes_bar[!side].half[2] -= stretch_bar / length;
+    }
 }
 
 /* From one side's anchor and direction to its shape. */
@@ -128,8 +128,8 @@ void tn_witness_find_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar
             tn_fixed_point_vjp(shapes_bar[side].pose, witness_bar->point[side], shapes[side].pose,
                                witness->point[side]);
         return;
+    case TN_PARALLEL_SHAFTS: parallel_shafts_vjp(shapes_bar, witness_bar, witness, shapes); break;
     case TN_LINE_LINE: line_line_vjp(witness_bar, witness); break;
-    case TN_CLIPPED_EDGE: clipped_edge_vjp(witness_bar, witness); break;
     default: break;
     }
     for (int side = 0; side < 2; side++)
@@ -162,30 +162,4 @@ void tn_point_on_face_vjp(tn_shape_bar shapes_bar[2], const tn_contact_point_bar
     tn_fixed_direction_vjp(flat_bar->pose, up_bar, up);
     flat_bar->radius -= height_bar;
     if (face.form == TN_BOXED) flat_bar->half[face.axis] -= height_bar;
-}
-
-/* The point tells where the edges cross, and those places serve as their anchors. */
-tn_vec3_bar tn_point_on_edges_vjp(tn_shape_bar shapes_bar[2], const tn_contact_point_bar *point_bar,
-                                  const tn_shape shapes[2], const tn_contact_point *point, tn_vec3 view) {
-    const tn_point_source *source = &point->source;
-    const tn_feature first = source->feature[0], second = source->feature[1];
-    const double r0 = shapes[0].radius, r1 = shapes[1].radius;
-    const tn_vec3 middle = tn_add_scaled(point->pos, (r1 - r0) / 2, point->normal),
-                  half_way = tn_scale((point->gap + r0 + r1) / (2 * tn_dot(point->normal, view)), view),
-                  a = tn_sub(middle, half_way), b = tn_add(middle, half_way),
-                  e0 = tn_direction(&shapes[0], first), e1 = tn_direction(&shapes[1], second);
-    const tn_witness witness = {.point = {a, b},
-                                .normal = point->normal,
-                                .radius = {r0, r1},
-                                .anchor = {a, b},
-                                .direction = {e0, e1},
-                                .length = tn_dot(point->normal, tn_clipped_normal(tn_cross(e0, e1), view)),
-                                .view = view};
-    tn_witness_bar bar = {.normal = point_bar->normal};
-    tn_middle_vjp(shapes_bar, &bar, point_bar->pos, &witness, source);
-    tn_distance_vjp(shapes_bar, &bar, point_bar->distance, &witness, source);
-    clipped_edge_vjp(&bar, &witness);
-    feature_vjp(&shapes_bar[0], &bar, &witness, &shapes[0], first, 0);
-    feature_vjp(&shapes_bar[1], &bar, &witness, &shapes[1], second, 1);
-    return bar.view;
 }

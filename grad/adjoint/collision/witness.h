@@ -20,12 +20,9 @@ void tn_view_vector_vjp(tn_shape_bar shapes_bar[2], tn_vec3_bar vector_bar, cons
 void tn_witness_find_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar, const tn_witness *witness,
                          const tn_shape shapes[2], const tn_point_source *source);
 
-/* The whole adjoint of a point that has its own normal, for the two pairings on which solids rest. The
- * second, of clipped edges, returns the adjoint of the unit view. */
+/* The whole adjoint of a point that has its own normal, for the pairing on which solids rest. */
 void tn_point_on_face_vjp(tn_shape_bar shapes_bar[2], const tn_contact_point_bar *point_bar,
                           const tn_shape shapes[2], const tn_contact_point *point);
-tn_vec3_bar tn_point_on_edges_vjp(tn_shape_bar shapes_bar[2], const tn_contact_point_bar *point_bar,
-                                  const tn_shape shapes[2], const tn_contact_point *point, tn_vec3 view);
 
 /* distance = n . (b - a) - r0 - r1 */
 TN_KERNEL void tn_distance_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *bar, tn_bar distance_bar,

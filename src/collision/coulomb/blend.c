@@ -1,10 +1,24 @@
 #include "collision/coulomb/blending.h"
-#include "collision/facing.h"
 
+/* A cylinder's cap is outlined by a power of two of corners, between these bounds. */
+enum { FEWEST_CAP_CORNERS = 8, MOST_CAP_CORNERS = 64 };
 /* Many-faced hulls look less far ahead once they have this many pairs of features, or the manifold is full.
  * They still look this many metres beyond their deepest point. */
 enum { MOST_PAIRINGS = 4096 };
 static const double LEAST_SPAN = 2e-4;
+
+/* The other geom covers few corners of a cap that is much wider than itself, so that cap can afford more. */
+static int cap_corners_of(tn_pair *pair, int side) {
+    const tn_shape *other = &pair->shape[!side];
+    if (other->type == TN_PLANE) return FEWEST_CAP_CORNERS;
+    double span = 2 * tn_shape_size(other);
+    int count = FEWEST_CAP_CORNERS;
+    while (count < MOST_CAP_CORNERS && tn_passes(pair, 2 * pair->shape[side].half[0] - span)) {
+        count *= 2;
+        span *= 2;
+    }
+    return count;
+}
 
 const tn_deepest *tn_blend_guide(tn_blending *blend) {
     if (blend->guide) return blend->guide;
@@ -38,7 +52,7 @@ static bool list_near(tn_blending *blend, double span) {
                                blend->direction_is_sure, false, 0};
         query.only_vertices = pair->shape[!side].type == TN_PLANE;
         if (tn_has_rims(shape) && (!query.facing || tn_cap_presence(shape, query.outward) > 0))
-            query.cap_corners = tn_corners_allowed(pair, side, 2 * shape->half[0]);
+            query.cap_corners = cap_corners_of(pair, side);
         if (!tn_near_find(&blend->near[side], shape, &query, pair->scratch)) return false;
     }
     return true;

@@ -1,103 +1,196 @@
-/* Any two convex solids. Their deepest point gives the distance and the normal. Along that normal each shows
- * a face, a shaft or neither, and where those overlap, the corners of the overlap let the solids rest. */
-#include "collision/curved.h"
+/* Any two convex solids, as MuJoCo's single-shot multicontact treats them. Their deepest point is the only
+ * one, unless a face there lies nearly flat on a face or an edge of the other solid. Then one is clipped to
+ * the other, and up to four corners of the overlap take its place. */
 #include "collision/distance/deepest.h"
-#include "collision/facing.h"
-#include "collision/mujoco/overlay.h"
-#include "collision/mujoco/shaft.h"
+#include "collision/distance/proof.h"
+#include "collision/mujoco/clip.h"
+#include "collision/mujoco/flats.h"
+#include "collision/mujoco/quad.h"
+#include "shapes/support.h"
 
-/* A face that is turned further from the normal than this cosine gives no points. */
-static const double LEAST_FACING_COSINE = 0.1;
-/* Points this near each other, relative to the smaller geom, are twins. */
-static const double TWIN_FRACTION = 0.01;
+/* Nearly flat is within about 5 degrees: the cosine between two faces, and an edge's slope over a face. */
+static const double LEAST_COSINE = 0.996, MOST_SLOPE = 0.0888;
+/* Areas that differ by this fraction are equal. */
+static const double AREA_TIE = 1e-11;
 
-static bool shows_shaft(const tn_shape *shape, tn_vec3 normal) {
-    return tn_has_shaft(shape) &&
-           (!tn_has_rims(shape) || fabs(tn_dot(shape->pose->rot.axis[2], normal)) < M_SQRT1_2);
+/* Of two normals that should oppose each other. Unlike their cosine, it tells small angles apart. */
+static double misfit(tn_vec3 a, tn_vec3 b) {
+    return tn_norm(tn_add(a, b));
 }
 
-/* Between flat faces the deepest point leaps about, while their mean normal holds still. */
-static void choose_view(tn_pair *pair, const tn_face faces[2], const double cosines[2],
-                        const tn_deepest *deepest) {
-    const double cosine = tn_min(cosines[0], cosines[1]);
-    const int flatter = cosines[1] > cosines[0];
-    const tn_pairing pairing = deepest->source.pairing;
-    /* Seen along such a point's own normal, the two outlines would always just touch. */
-    const bool on_outline = pairing == TN_POINT_POINT || pairing == TN_POINT_LINE;
-    pair->view = (tn_view){.type = TN_VIEW_FACES};
-    if (cosine > TN_FLAT_COSINE) {
-        pair->view = (tn_view){TN_VIEW_FACES, {faces[0].plane, faces[1].plane}};
-    } else if (on_outline || (pairing == TN_FROZEN && cosines[flatter] > TN_FLAT_COSINE)) {
-        pair->on_kink |= tn_is_marginal(cosines[0] - cosines[1]) || (on_outline && deepest->source.on_kink);
-        pair->view.feature[flatter] = faces[flatter].plane;
-    } else {
-        pair->on_kink |= deepest->source.on_kink && tn_witness_distance(&deepest->witness) > 0;
-        pair->view.type = TN_VIEW_DEEPEST;
-        pair->unit_view = deepest->witness.normal;
-        pair->deepest = deepest->source;
-        return;
+/* The pair that lies flattest. The first geom's face is the reference. */
+static bool choose_faces(tn_point_source *source, tn_pair *pair, const tn_flats faces[2]) {
+    double least = INFINITY, runner_up = INFINITY, cosine = 0;
+    for (int i = 0; i < faces[0].count; i++)
+        for (int k = 0; k < faces[1].count; k++) {
+            const double own_cosine = -tn_dot(faces[0].directions[i], faces[1].directions[k]);
+            if (own_cosine < LEAST_COSINE - TN_KINK_WIDTH) continue;
+            const double angle = misfit(faces[0].directions[i], faces[1].directions[k]);
+            runner_up = tn_min(runner_up, tn_max(least, angle));
+            if (!(angle < least)) continue;
+            least = angle;
+            cosine = own_cosine;
+            source->feature[0] = faces[0].features[i];
+            source->feature[1] = faces[1].features[k];
+        }
+    pair->on_kink |= tn_is_marginal(runner_up - least);
+    source->solved.clip.reference = 0;
+    return tn_passes(pair, cosine - LEAST_COSINE);
+}
+
+/* The first edge that is nearly level; -1 if there is none. One that is exactly level is as deep as the
+ * vertex that it leaves, and goes before the rest. */
+static int level_edge(tn_pair *pair, const tn_flats *edges, tn_vec3 up) {
+    int first = -1;
+    for (int i = 0; i < edges->count; i++) {
+        const double slope = fabs(tn_dot(edges->directions[i], up));
+        if (slope < TN_EXACT_MISS) return i;
+        if (first < 0 && tn_passes(pair, MOST_SLOPE - slope)) first = i;
     }
-    pair->unit_view = tn_unit(tn_view_vector(pair->shape, &pair->view));
+    return first;
 }
 
-/* A corner that barely overhangs becomes two crossings. The mujoco law has no shares to halve them with, and
- * flush faces would shake as their stiffness came and went. */
-static void drop_twins(tn_pair *pair) {
-    const double least = TWIN_FRACTION * tn_min(tn_norm(tn_vec3_load(pair->shape[0].half)),
-                                                tn_norm(tn_vec3_load(pair->shape[1].half)));
+/* An edge of the geom on `side`, and the face of the other that is nearest to being across the normal. */
+static bool choose_edge(tn_point_source *source, tn_pair *pair, const tn_deepest *deepest,
+                        const tn_flats *faces, int side) {
+    const tn_vec3 outward = tn_scale(tn_outward(side), deepest->witness.normal);
+    tn_flats edges;
+    edges.count = -1;
+    double least = INFINITY;
+    for (int i = 0; i < faces->count; i++) {
+        if (!tn_passes(pair, -tn_dot(faces->directions[i], outward) - LEAST_COSINE)) continue;
+        if (edges.count < 0) tn_edges_at(&edges, &pair->shape[side], deepest->source.feature[side]);
+        const int edge = level_edge(pair, &edges, faces->directions[i]);
+        const double angle = misfit(faces->directions[i], outward);
+        if (edge < 0 || !tn_passes(pair, least - angle)) continue;
+        least = angle;
+        source->feature[side] = edges.features[edge];
+        source->feature[!side] = faces->features[i];
+    }
+    source->solved.clip.reference = !side;
+    return least < INFINITY;
+}
+
+static tn_vec3 outline_corner(const void *corners, int index) {
+    const tn_clip *clip = corners;
+    return clip->nodes[clip->outline[index]].pos;
+}
+
+/* In a regular polygon many areas tie. MuJoCo leaves those to rounding, and here they count as no gain. */
+static bool grow(tn_quad *quad, const tn_polygon_view *polygon, int corner) {
+    if (!tn_quad_grow(quad, polygon, corner)) return false;
+    quad->size *= 1 + AREA_TIE;
+    return true;
+}
+
+/* Like tn_widest_quad, but the first corner then goes once around, and pushes the others ahead of it. */
+static tn_quad sweep_quad(const tn_polygon_view *polygon) {
+    tn_quad quad = {.index = {0, 1, 2, 3}};
+    for (int k = 0; k < 4; k++) quad.pos[k] = polygon->corner(polygon->corners, k);
+    quad.size = (1 + AREA_TIE) * tn_quad_size(quad.pos);
+    tn_quad widest = quad;
+    for (int first = 0; first < polygon->count; first++) {
+        for (int k = 0; first > 0 && k < 4 && (k == 0 || quad.index[k] == quad.index[k - 1]); k++) {
+            quad.index[k] = (quad.index[k] + 1) % polygon->count;
+            quad.pos[k] = polygon->corner(polygon->corners, quad.index[k]);
+        }
+        while (grow(&quad, polygon, 3)) {
+            while (grow(&quad, polygon, 2)) continue;
+            while (grow(&quad, polygon, 1)) continue;
+            widest = quad;
+        }
+    }
+    return widest;
+}
+
+/* A node p at the height h has its foot x in the reference's plane. Along the normal n, the distance is
+ * d = h n . up, and the point is x + n d / 2. */
+static void add_node(tn_pair *pair, const tn_clip *clip, const tn_point_source *source, int node) {
+    const double height = tn_clip_height(clip, node), distance = height * tn_dot(clip->normal, clip->up);
+    const tn_vec3 foot = tn_add_scaled(clip->nodes[node].pos, -height - clip->subject->radius, clip->up);
+    tn_point_source *added =
+        tn_pair_add_placed(pair, TN_CLIP_NODE, tn_add_scaled(foot, distance / 2, clip->normal),
+                           tn_scale(tn_outward(source->solved.clip.reference), clip->normal), distance);
+    *added = *source;
+    added->solved.clip.node = node;
+}
+
+/* False if no part of the overlap is within the margin. */
+static bool add_overlap(tn_pair *pair, const tn_point_source *source) {
+    tn_clip clip;
+    tn_clip_run(&clip, pair->shape, source);
     int kept = 0;
-    for (int i = 0; i < pair->count; i++) {
-        bool alone = true;
-        for (int k = 0; k < kept && alone; k++)
-            alone = tn_passes(pair, tn_norm(tn_sub(pair->points[i].pos, pair->points[k].pos)) - least);
-        if (alone && kept != i) pair->points[kept] = pair->points[i];
-        kept += alone;
+    for (int i = 0; i < clip.count; i++) {
+        const double lead = pair->margin - tn_clip_height(&clip, clip.outline[i]);
+        pair->on_kink |= clip.count > 4 && tn_is_marginal(lead);
+        if (lead >= 0) clip.outline[kept++] = clip.outline[i];
     }
-    pair->count = kept;
+    pair->on_kink |= clip.on_kink;
+    if (kept > 4) {
+        const tn_quad quad = sweep_quad(&(tn_polygon_view){&clip, outline_corner, kept});
+        for (int i = 0; i < 4; i++) add_node(pair, &clip, source, clip.outline[quad.index[i]]);
+    } else {
+        for (int i = 0; i < kept; i++) add_node(pair, &clip, source, clip.outline[i]);
+    }
+    return kept > 0;
 }
 
-static void add_face_on_face(tn_pair *pair, const tn_face faces[2], const double cosines[2],
-                             const tn_deepest *deepest) {
-    choose_view(pair, faces, cosines, deepest);
-    tn_overlay_faces(pair, faces);
-    drop_twins(pair);
-    /* Only clipped edges read the view. */
-    const bool view_changes = (pair->view.type == TN_VIEW_DEEPEST && deepest->source.on_kink) ||
-                              tn_is_barely_flat(tn_min(cosines[0], cosines[1]));
-    for (int i = 0; view_changes && i < pair->count; i++)
-        pair->points[i].source.on_kink |= pair->points[i].source.pairing == TN_CLIPPED_EDGE;
-    for (int side = 0; side < 2; side++) tn_add_vertices_around(pair, side, &faces[side], faces[!side].plane);
+/* Where many points are equally deep, the search may have named any of them, or none of a cylinder's. Faces
+ * that it only borders on then look sideways, and are left out. */
+static void list_faces(tn_flats *faces, const tn_shape *shape, const tn_deepest *deepest, int side) {
+    const tn_vec3 outward = tn_scale(tn_outward(side), deepest->witness.normal);
+    const bool is_unnamed = deepest->source.pairing == TN_FROZEN && tn_has_rims(shape);
+    tn_faces_at(faces, shape, is_unnamed ? tn_support_feature(shape, outward) : deepest->source.feature[side],
+                deepest->witness.point[side]);
+    if (!deepest->source.on_kink) return;
+    int kept = 0;
+    for (int i = 0; i < faces->count; i++) {
+        if (tn_dot(faces->directions[i], outward) < M_SQRT1_2) continue;
+        faces->features[kept] = faces->features[i];
+        faces->directions[kept++] = faces->directions[i];
+    }
+    faces->count = kept;
 }
 
-static void add_resting_points(tn_pair *pair, const tn_deepest *deepest) {
-    const tn_vec3 normal = deepest->witness.normal;
-    tn_face faces[2];
-    double cosines[2] = {0, 0};
-    bool shafts[2];
-    for (int side = 0; side < 2; side++) {
-        shafts[side] = shows_shaft(&pair->shape[side], normal);
-        if (shafts[side]) continue;
-        cosines[side] = tn_face_towards(&faces[side], pair, side, tn_scale(tn_outward(side), normal),
-                                        deepest->source.feature[side]);
-        /* A hull's choice of face follows the deepest point's feature. */
-        pair->on_kink |= pair->shape[side].hull && cosines[side] < TN_FLAT_COSINE && deepest->source.on_kink;
-        if (!tn_passes(pair, cosines[side] - LEAST_FACING_COSINE)) return;
-    }
-    if (shafts[0] && shafts[1])
-        tn_add_shaft_on_shaft(pair, normal);
-    else if (shafts[0] || shafts[1])
-        tn_add_shaft_on_face(pair, shafts[1], &faces[!shafts[1]], normal);
-    else
-        add_face_on_face(pair, faces, cosines, deepest);
+/* Whether a face or edge lies so flat on the other's face that it matters not which of its points is deepest.
+ */
+static bool lies_flat(const tn_shape shapes[2], const tn_point_source *source) {
+    const double cosine = fabs(
+        tn_dot(tn_direction(&shapes[0], source->feature[0]), tn_direction(&shapes[1], source->feature[1])));
+    return cosine > TN_FLAT_COSINE || 1 - cosine * cosine / 2 > TN_FLAT_COSINE;
+}
+
+static bool add_flat_points(tn_pair *pair, const tn_deepest *deepest) {
+    tn_flats faces[2];
+    for (int side = 0; side < 2; side++) list_faces(&faces[side], &pair->shape[side], deepest, side);
+    tn_point_source source = {.pairing = TN_CLIP_NODE};
+    if (!choose_faces(&source, pair, faces) && !choose_edge(&source, pair, deepest, &faces[1], 0) &&
+        !choose_edge(&source, pair, deepest, &faces[0], 1))
+        return false;
+    /* A hull's choice of polygon follows the deepest point's feature. */
+    if (deepest->source.on_kink && (pair->shape[0].hull || pair->shape[1].hull))
+        pair->on_kink |= !lies_flat(pair->shape, &source);
+    return add_overlap(pair, &source);
+}
+
+/* Of all the points at which parallel shafts are equally deep, take the one at which MuJoCo's search ends. */
+static void settle_parallel_shafts(tn_deepest *deepest, const tn_shape shapes[2]) {
+    if (tn_norm(tn_cross(shapes[0].pose->rot.axis[2], shapes[1].pose->rot.axis[2])) > TN_EXACT_MISS) return;
+    tn_deepest tie = {.source = {.feature = {tn_shaft(&shapes[0]), tn_shaft(&shapes[1])},
+                                 .pairing = TN_PARALLEL_SHAFTS,
+                                 .on_kink = true}};
+    tn_witness_find(&tie.witness, shapes, &tie.source, (tn_vec3){0, 0, 0});
+    if (fabs(tie.witness.along[0]) < shapes[0].half[2] &&
+        tn_dot(tie.witness.normal, deepest->witness.normal) > TN_FLAT_COSINE)
+        *deepest = tie;
 }
 
 void tn_search_convex(tn_pair *pair) {
     tn_deepest deepest;
-    if (!tn_deepest_find(&deepest, pair)) return;
-    if (!tn_is_round(&pair->shape[0]) && !tn_is_round(&pair->shape[1])) {
-        add_resting_points(pair, &deepest);
-        tn_pair_drop_nearer(pair, tn_witness_distance(&deepest.witness));
-    }
-    if (tn_pair_lacks_deepest(pair, tn_witness_distance(&deepest.witness)))
+    if (!tn_deepest_find(&deepest, pair) || !(tn_witness_distance(&deepest.witness) <= pair->margin)) return;
+    if (tn_has_shaft(&pair->shape[0]) && tn_has_shaft(&pair->shape[1]))
+        settle_parallel_shafts(&deepest, pair->shape);
+    if (pair->one_point || tn_is_round(&pair->shape[0]) || tn_is_round(&pair->shape[1]) ||
+        !add_flat_points(pair, &deepest))
         tn_pair_append(pair, &deepest.source, &deepest.witness, 1);
 }

@@ -64,6 +64,7 @@ static const tn_attribute FLAG_ROWS[] = {
     SWITCH("filterparent", filter_parent),
     SWITCH("refsafe", refsafe),
     SWITCH("eulerdamp", euler_damp),
+    SWITCH("multiccd", multiccd),
     SWITCH("island", island),
     SWITCH("midphase", midphase),
     TN_ONLY("override", "disable | enable"),
@@ -73,7 +74,7 @@ static const tn_attribute FLAG_ROWS[] = {
     TN_ONLY("speculative", "disable | enable"),
     TN_ONLY("primalnoslip", "disable | enable"),
 };
-TN_SCHEMA(FLAG, FLAG_ROWS, "warmstart autoreset energy fwdinv invdiscrete sensor nativeccd multiccd");
+TN_SCHEMA(FLAG, FLAG_ROWS, "warmstart autoreset energy fwdinv invdiscrete sensor nativeccd");
 
 static const tn_attribute LAW_ROWS[] = {
     TN_KEYWORD("data", draft.options.law, TN_LAW_WORDS),

@@ -1,6 +1,7 @@
 #include "adjoint/response.h"
 
 #include "adjoint/constraint/contact.h"
+#include "constraint/carried.h"
 
 static tn_spatial lane_of(const tn_spatial_bar *bar, int lane) {
     tn_spatial value;
@@ -49,8 +50,10 @@ bool tn_find_responses(tn_stage_adjoint *adjoint, const tn_model_bar *model_bar,
     for (int p = 0; p < step->contacts.manifold_count; p++) {
         const tn_manifold_rows *manifold = &step->contacts.manifolds[p];
         const ptrdiff_t group = manifold->group - step->problem.groups;
-        /* A swept manifold depends on more than the two poses and the twist. */
-        if (!adjoint->solve.loaded[group] || manifold->geometry->sweep.used) continue;
+        /* A swept or carried manifold depends on more than the two poses and the twist. */
+        if (!adjoint->solve.loaded[group] || manifold->geometry->sweep.used ||
+            tn_manifold_is_carried(step->model, manifold))
+            continue;
         for (int first = 0; first < 6; first += TN_BAR_WIDTH)
             find_columns(&room[p], first, manifold, &bar, &problem_bar, adjoint);
         responses[group] = &room[p];

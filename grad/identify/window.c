@@ -121,7 +121,7 @@ static void recall_controls(const tn_shooting *s, const tn_model *model) {
         for (int sample = 0; sample < history->samples && sample < s->step; sample++)
             for (int c = 0; c < history->width; c++) {
                 const int entry = model->nv + tn_history_entry(history, sample, c);
-                s->state[model->nq + entry] = now[c - (ptrdiff_t)(sample + 1) * model->nu];
+                s->state[model->nq + entry] = now[c - (ptrdiff_t)(sample + 1) * tn_control_count(model)];
                 if (s->columns) s->sensitivity[(size_t)(model->nv + entry) * (s->columns + 1)] = 0;
             }
     }

@@ -1,5 +1,7 @@
 #include "constraint/travel.h"
 
+#include "dynamics/mocap.h"
+
 tn_vec3 tn_pivot_of(const tn_kinematics *kinematics, int body) {
     const tn_joint *joint = tn_pivot_joint(kinematics->model, body);
     const int weld = kinematics->model->bodies[body].weld;
@@ -7,7 +9,7 @@ tn_vec3 tn_pivot_of(const tn_kinematics *kinematics, int body) {
                                         : tn_to_world(&kinematics->bodies[weld], joint->pos);
 }
 
-tn_body_travel tn_travel_of(const tn_kinematics *kinematics, int body, const tn_spatial *twist) {
+static tn_body_travel own_travel(const tn_kinematics *kinematics, int body, const tn_spatial *twist) {
     const tn_model *model = kinematics->model;
     const int tree = model->bodies[body].tree;
     if (tree < 0) return (tn_body_travel){0};
@@ -16,6 +18,16 @@ tn_body_travel tn_travel_of(const tn_kinematics *kinematics, int body, const tn_
     const tn_vec3 velocity = tn_velocity_at(twist, tn_sub(pivot, tn_tree_origin(kinematics, tree)));
     return (tn_body_travel){pivot, tn_scale(h, tn_add_scaled(velocity, h, tn_gravity_of(model))),
                             tn_scale(h, twist->angular)};
+}
+
+tn_body_travel tn_travel_of(const tn_kinematics *kinematics, int body, const tn_spatial *twist) {
+    tn_body_travel travel = own_travel(kinematics, body, twist);
+    const int carrier = tn_mocap_may_move(kinematics->model) ? tn_carrier_of(kinematics->model, body) : 0;
+    if (!carrier) return travel;
+    if (kinematics->model->bodies[body].tree < 0) travel.pivot = kinematics->bodies[carrier].pos;
+    const tn_spatial carried = tn_carried_travel(kinematics, body, travel.pivot);
+    return (tn_body_travel){travel.pivot, tn_add(travel.shift, carried.linear),
+                            tn_add(travel.turn, carried.angular)};
 }
 
 tn_travel *tn_body_travels(const tn_kinematics *kinematics, const tn_spatial *twists,

@@ -19,7 +19,8 @@ typedef struct {
 } tn_body_travel;
 
 /* shift = h (v + h g) and turn = h w, for the pivot's velocity v and the spin w. That is free flight; any
- * other force changes the velocity that a contact's row sees, and not the row. Zero for a fixed body. */
+ * other force changes the velocity that a contact's row sees, and not the row. Zero for a fixed body. A
+ * moving mocap body adds its own travel to all that it carries. */
 tn_body_travel tn_travel_of(const tn_kinematics *kinematics, int body, const tn_spatial *twist);
 static inline tn_travel tn_travel_in_lane(const tn_body_travel *travel, const tn_body *body, int lane) {
     return (tn_travel){tn_vec3_lane(&travel->pivot, lane), tn_vec3_lane(&travel->shift, lane),

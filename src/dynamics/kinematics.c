@@ -120,9 +120,9 @@ static inline void set_inertia(tn_inertia *restrict inertia, const tn_body *body
     *inertia = (tn_inertia){body->mass, moment, diagonal, products};
 }
 
-bool tn_kinematics_under(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
-                         const tn_real *ctrl, tn_arena *arena) {
-    *kinematics = (tn_kinematics){.model = model, .qpos = qpos, .ctrl = ctrl};
+bool tn_kinematics_after(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
+                         const tn_real *ctrl, double elapsed, tn_arena *arena) {
+    *kinematics = (tn_kinematics){.model = model, .qpos = qpos, .ctrl = ctrl, .elapsed = elapsed};
     kinematics->bodies = tn_arena_array(arena, tn_pose, model->body_count);
     kinematics->orientations = tn_arena_array(arena, tn_quat, model->body_count);
     kinematics->joints = tn_arena_array(arena, tn_joint_frame, model->joint_count);

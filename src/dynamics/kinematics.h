@@ -17,6 +17,7 @@ typedef struct {
     const tn_model *model;
     const tn_real *qpos;
     const tn_real *ctrl; /* The row of controls, for its inputs; may be NULL. */
+    double elapsed;      /* The part of the step that has passed, by which mocap bodies have moved on. */
     tn_pose *bodies;
     tn_quat *orientations;  /* Of the bodies. */
     tn_joint_frame *joints; /* Not set for free joints. */
@@ -27,8 +28,13 @@ typedef struct {
 } tn_kinematics;
 
 /* False if memory runs out. qpos and ctrl must outlive the result. */
-bool tn_kinematics_under(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
-                         const tn_real *ctrl, tn_arena *arena);
+bool tn_kinematics_after(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
+                         const tn_real *ctrl, double elapsed, tn_arena *arena);
+/* At the start of a step. */
+static inline bool tn_kinematics_under(tn_kinematics *kinematics, const tn_model *model, const tn_real *qpos,
+                                       const tn_real *ctrl, tn_arena *arena) {
+    return tn_kinematics_after(kinematics, model, qpos, ctrl, 0, arena);
+}
 /* With mocap bodies in the poses of their parameters. */
 static inline bool tn_kinematics_compute(tn_kinematics *kinematics, const tn_model *model,
                                          const tn_real *qpos, tn_arena *arena) {

@@ -163,12 +163,16 @@ static void hold_columns(const tn_model *model, const tn_trajectory *trajectory,
         const tn_input *input = tn_signal_input(model, signals[column]);
         if (input && input->kind == TN_INPUT_POSE && !tn_is_next_pose(input) &&
             input[TN_POSE_SIZE].column >= 0)
-            hold_column(model, trajectory, column, first_step + 1, steps,
-                        controls + input[TN_POSE_SIZE].column);
+            tn_follow_pose(model, trajectory, signals, column, first_step + 1, steps,
+                           controls + input[TN_POSE_SIZE].column);
     }
     for (int column = 0; column < trajectory->columns; column++) {
         const int place = tn_signal_column(model, &model->signals[signals[column]]);
-        if (place >= 0) hold_column(model, trajectory, column, first_step, steps, controls + place);
+        const tn_input *input = tn_signal_input(model, signals[column]);
+        if (place >= 0 && input && input->kind == TN_INPUT_POSE)
+            tn_follow_pose(model, trajectory, signals, column, first_step, steps, controls + place);
+        else if (place >= 0)
+            hold_column(model, trajectory, column, first_step, steps, controls + place);
     }
 }
 

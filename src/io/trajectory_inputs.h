@@ -17,4 +17,10 @@ tn_status tn_check_pose_columns(const tn_model *model, const int *signals, int c
 tn_status tn_check_pose_row(const tn_model *model, const tn_trajectory *trajectory, const int *signals,
                             int row, double *values, tn_error *err);
 
+/* Write a column of a mocap pose to control[step * nu], for the steps from `first_step` on. The column of a
+ * quaternion's w writes all four parts, and the others none. Under a law that gives mocap bodies a velocity,
+ * the pose glides from each row to the next, if they are samples of one motion; otherwise it holds. */
+void tn_follow_pose(const tn_model *model, const tn_trajectory *trajectory, const int *signals, int column,
+                    double first_step, int steps, double *control);
+
 #endif

@@ -14,6 +14,9 @@ static inline const tn_input *tn_joint_force_inputs(const tn_model *model) {
 static inline const tn_input *tn_pose_inputs(const tn_model *model, int body) {
     return tn_joint_force_inputs(model) + model->nv + TN_MOCAP_INPUTS * (model->bodies[body].mocap - 1);
 }
+static inline const tn_input *tn_next_pose_inputs(const tn_model *model, int body) {
+    return tn_pose_inputs(model, body) + TN_POSE_SIZE;
+}
 
 /* The input in a column from nu on. */
 static inline const tn_input *tn_input_in(const tn_model *model, int column) {

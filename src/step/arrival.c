@@ -44,7 +44,7 @@ static tn_mask arrives_fast(tn_step_data *substep, const tn_point_rows *point, t
         arena->failed = true;
         return tn_mask_if(false);
     }
-    const tn_real kick = tn_parting(substep, point, tn_kick_of(substep));
+    const tn_real kick = tn_joint_parting(substep, point, tn_kick_of(substep));
     return may_be_fast & (speed - TN_VELOCITY_LAG * kick > FAST * tn_rest_speed(restitution, kick));
 }
 

@@ -2,6 +2,7 @@
 #ifndef TN_STEP_ARRIVAL_H
 #define TN_STEP_ARRIVAL_H
 
+#include "constraint/carried.h"
 #include "step/step.h"
 
 /* A rebound slower than this, in m/s, is dropped. */
@@ -11,11 +12,16 @@
 /* A target, in m/s, under which a row stays open. */
 #define TN_NO_TARGET (-1e9)
 
-/* A point's normal velocity, which is positive where the geoms part. */
-static inline tn_real tn_parting(const tn_step_data *step, const tn_point_rows *point,
-                                 const tn_real *velocity) {
+/* What the joints' velocities add to a point's normal velocity. */
+static inline tn_real tn_joint_parting(const tn_step_data *step, const tn_point_rows *point,
+                                       const tn_real *velocity) {
     const tn_spatial twist = tn_group_twist(point->manifold->group, velocity);
     return tn_spatial_dot(&step->problem.rows[point->first_row].wrench, &twist);
+}
+/* The whole of it, which is positive where the geoms part. */
+static inline tn_real tn_parting(const tn_step_data *step, const tn_point_rows *point,
+                                 const tn_real *velocity) {
+    return tn_joint_parting(step, point, velocity) + tn_carried_parting(&step->kinematics, point);
 }
 
 /* The kick [nv] is the velocity that gravity and springs add in a step. Actuators are left out: controls jump

@@ -1,6 +1,7 @@
 #include "step/contact_search.h"
 
 #include "base/error.h"
+#include "constraint/carried.h"
 #include "constraint/travel.h"
 #include "model/state.h"
 
@@ -73,6 +74,19 @@ static bool list_within_margins(const tn_step_data *step, tn_contact_set *found,
     return list_candidates(step, found, lanes, scratch);
 }
 
+/* A plane has no size to bound its turn by, so it takes that of a metre. */
+static void widen_carried_margins(const tn_step_data *step) {
+    for (int g = 0; g < step->model->geom_count; g++) {
+        const tn_geom *geom = &step->model->geoms[g];
+        if (!tn_carrier_of(step->model, geom->body)) continue;
+        const tn_spatial carried =
+            tn_carried_travel(&step->kinematics, geom->body, step->kinematics.geoms[g].pos);
+        const tn_real radius = geom->type == TN_PLANE ? tn_splat(1) : geom->bounding_radius;
+        step->margins[g] +=
+            SPECULATIVE_FACTOR * (tn_norm(carried.linear) + radius * tn_norm(carried.angular));
+    }
+}
+
 static bool list_speculatively(const tn_step_data *step, tn_contact_set *found, tn_lane_set lanes,
                                tn_arena *scratch) {
     const tn_model *model = step->model;
@@ -83,6 +97,7 @@ static bool list_speculatively(const tn_step_data *step, tn_contact_set *found, 
         step->margins[g] = tree_of(model, g) < 0
                                ? tn_splat(0)
                                : SPECULATIVE_FACTOR * travel(step, g, &twists[model->geoms[g].body]) + least;
+    if (step->role != TN_IMPACT && tn_mocap_may_move(model)) widen_carried_margins(step);
     if (!list_candidates(step, found, lanes, scratch)) return false;
     /* Links that move together, such as a gripper's fingers on a swinging arm, need not look that far. */
     TN_FOR_LANES(lane, lanes) {
@@ -197,7 +212,8 @@ static double distance_to_jump(const tn_model *model, const tn_contact_set *foun
  */
 static tn_real distance_to_damping(const tn_step_data *step, const tn_point_rows *point) {
     const tn_row *normal = &step->problem.rows[point->first_row];
-    const tn_real velocity = normal->target - normal->compliance * step->solution.impulses[point->first_row];
+    const tn_real velocity = normal->target - normal->compliance * step->solution.impulses[point->first_row] +
+                             tn_carried_parting(&step->kinematics, point);
     const tn_mask bends = point->manifold->interface.dissipation * tn_abs(velocity) > TN_KINK_MARGIN;
     return tn_select(bends, tn_abs(point->distance), (double)INFINITY);
 }

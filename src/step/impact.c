@@ -68,7 +68,7 @@ static tn_impact_manifold part_after_substep(const tn_step_data *impact, const t
 tn_rebound tn_rebound_at(const tn_step_data *impact, const tn_point_rows *point) {
     const bool struck = tn_impact_manifold_of(impact, point->manifold)->struck;
     return tn_rebound_of(tn_parting(impact, point, impact->qvel),
-                         tn_parting(impact, point, tn_kick_of(impact)),
+                         tn_joint_parting(impact, point, tn_kick_of(impact)),
                          struck ? point->manifold->interface.restitution : 0);
 }
 
@@ -139,6 +139,7 @@ static bool add_rows(tn_step_data *impact, const tn_contact_set *found, tn_arena
     for (int r = 0; r < impact->constraints.count; r++)
         set_constraint_rows(impact, &impact->constraints.items[r]);
     set_contact_rows(impact);
+    if (tn_mocap_may_move(model)) tn_carry_contacts(problem, &impact->contacts, &impact->kinematics);
     impact->solution.impulses = tn_arena_array(arena, double, problem->row_count);
     return tn_problem_finish(problem, arena);
 }

@@ -31,6 +31,20 @@ static bool is_struck(const tn_step_data *impact, const tn_island *island) {
     return false;
 }
 
+/* The impulses on an island's manifolds, times what mocap bodies add to their twists. */
+static double carried_product(const tn_step_data *impact, const tn_island *island) {
+    double sum = 0;
+    for (int p = 0; p < impact->contacts.manifold_count; p++) {
+        const tn_manifold_rows *manifold = &impact->contacts.manifolds[p];
+        if (!tn_is_carried_in(impact, island, manifold)) continue;
+        const tn_spatial wrench = tn_group_wrench(&impact->problem, manifold->group,
+                                                  impact->bounce.unscaled.impulses),
+                         twist = tn_carried_twist(&impact->kinematics, manifold, manifold->origin);
+        sum += tn_spatial_dot(&wrench, &twist);
+    }
+    return sum;
+}
+
 static void scale_island(const tn_step_data *impact, const tn_island *island, const double *change,
                          double scale) {
     for (int k = 0; k < island->dof_count; k++) {
@@ -53,7 +67,9 @@ bool tn_limit_energy(tn_step_data *impact, double *margin, tn_arena *arena) {
         const double square = tn_island_dot(island, terms.impulse, terms.change);
         scales[i] = 1;
         if (!(square > 0) || !is_struck(impact, island)) continue;
-        const double most = -2 * tn_island_dot(island, terms.impulse, terms.velocity) / square;
+        const double most =
+            -2 * (tn_island_dot(island, terms.impulse, terms.velocity) + carried_product(impact, island)) /
+            square;
         *margin = tn_min(*margin, fabs(most - 1) / MARGIN_SCALE);
         scales[i] = tn_clamp(most, 0, 1);
         if (most < 1) scale_island(impact, island, terms.change, scales[i]);

@@ -4,10 +4,12 @@
  * solved change d = w - v and the velocity u = v + lag kick, the part s of all impulses adds
  *     s d' M u + s^2 d' M d / 2.
  * So each island takes  s = min(1, -2 d' M u / d' M d),  the most that adds nothing. Scaled impulses stay
- * within their cones, conserve momentum, and keep to every support and equality. */
+ * within their cones, conserve momentum, and keep to every support and equality. Against a moving mocap
+ * body, d' M u also holds the impulses' product with that body's velocity, so its work does not count. */
 #ifndef TN_STEP_IMPACT_ENERGY_H
 #define TN_STEP_IMPACT_ENERGY_H
 
+#include "constraint/carried.h"
 #include "step/step.h"
 
 /* Vectors of length nv. */
@@ -31,6 +33,11 @@ static inline bool tn_island_holds(const tn_problem *problem, const tn_island *i
                                    const tn_group *group) {
     const int place = problem->place_in_island[group->dofs[0]];
     return place < island->dof_count && island->dofs[place] == group->dofs[0];
+}
+static inline bool tn_is_carried_in(const tn_step_data *impact, const tn_island *island,
+                                    const tn_manifold_rows *manifold) {
+    return tn_manifold_is_carried(impact->model, manifold) &&
+           tn_island_holds(&impact->problem, island, manifold->group);
 }
 
 #endif

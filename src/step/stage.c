@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "constraint/carried.h"
 #include "constraint/damper.h"
 #include "constraint/tendon_spring.h"
 #include "dynamics/actuation.h"
@@ -35,17 +36,23 @@ static tn_real *copy_of(tn_arena *arena, const tn_real *values, int count) {
     return copy ? memcpy(copy, values, (size_t)count * sizeof *copy) : NULL;
 }
 
-/* What follows from the pose alone. False if memory runs out. */
-static bool place(tn_step_data *step, tn_sim *sim, const tn_real *state, const tn_real *ctrl) {
+/* What follows from the pose alone. `before` is the last stage in a chain of bounces, or NULL. False if
+ * memory runs out. */
+static bool place(tn_step_data *step, tn_sim *sim, const tn_real *state, const tn_real *ctrl,
+                  const tn_step_data *before) {
     const tn_model *model = sim->model;
     tn_arena *arena = &sim->arena;
     *step = (tn_step_data){.model = model, .qpos = copy_of(arena, state, tn_state_size(model))};
     step->ctrl = copy_of(arena, ctrl, tn_control_count(model));
     step->margins = tn_arena_array(arena, tn_real, model->geom_count);
     step->solution.velocity = tn_arena_array(arena, tn_real, model->nv);
-    if (arena->failed ||
-        !tn_next_pose_reuse(&sim->next_pose, &step->kinematics, model, step->qpos, step->ctrl, arena))
-        return false;
+    if (arena->failed) return false;
+    if (before && tn_mocap_may_move(model))
+        tn_kinematics_after(&step->kinematics, model, step->qpos, step->ctrl,
+                            before->kinematics.elapsed + before->bounce.part, arena);
+    else
+        tn_next_pose_reuse(&sim->next_pose, &step->kinematics, model, step->qpos, step->ctrl, arena);
+    if (arena->failed) return false;
     step->qvel = step->qpos + model->nq;
     step->tendons = tn_tendons_compute(&step->kinematics, arena);
     return !arena->failed;
@@ -71,7 +78,7 @@ tn_status tn_stage_open_problem(tn_step_data *step, const tn_real *mass, tn_aren
 
 tn_status tn_step_begin(tn_sim *sim, const tn_real *state, const tn_real *ctrl, tn_error *err) {
     tn_arena_reset(&sim->arena);
-    if (!place(&sim->step, sim, state, ctrl)) return tn_out_of_memory(err);
+    if (!place(&sim->step, sim, state, ctrl, NULL)) return tn_out_of_memory(err);
     return tn_stage_open_problem(&sim->step, tn_stage_mass(&sim->step, &sim->arena), &sim->arena, err);
 }
 
@@ -104,6 +111,10 @@ static bool add_constraints(tn_step_data *step, const tn_contact_set *found, tn_
         (step->role == TN_SUBSTEP && !tn_withhold_fast_points(step, arena)))
         return false;
     tn_swing_linkages(step);
+    if (tn_mocap_may_move(model)) {
+        tn_carry_contacts(&step->problem, &step->contacts, &step->kinematics);
+        tn_carry_linkages(&step->problem, &step->constraints);
+    }
     if (!tn_problem_finish(&step->problem, arena)) return false;
     step->solution.impulses = tn_arena_zeros(arena, tn_real, step->problem.row_count);
     return !arena->failed;
@@ -125,7 +136,7 @@ tn_status tn_stage_start(tn_sim *sim, const tn_stage_context *context, const tn_
     tn_step_data *step = context->step;
     tn_arena *arena = &sim->arena;
     if (step == &sim->step) tn_arena_reset(arena);
-    if (!place(step, sim, state, ctrl)) return tn_out_of_memory(err);
+    if (!place(step, sim, state, ctrl, context->before)) return tn_out_of_memory(err);
     step->extra_margin = extra_margin;
     step->role = context->role;
     step->bounce.before = context->before;

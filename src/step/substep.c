@@ -6,7 +6,8 @@
 static bool correct_jointed_trees(tn_substep_end *end, const tn_step_data *substep, tn_arena *arena) {
     const tn_model *model = substep->model;
     double *qvel = end->state + model->nq, *solved = tn_arena_array(arena, double, model->nv);
-    if (arena->failed || !tn_kinematics_under(&end->moved, model, end->state, substep->ctrl, arena))
+    if (arena->failed || !tn_kinematics_after(&end->moved, model, end->state, substep->ctrl,
+                                              substep->kinematics.elapsed, arena))
         return false;
     end->coriolis = (tn_coriolis){.forces = &substep->forces,
                                   .solved = memcpy(solved, qvel, (size_t)model->nv * sizeof *qvel),

@@ -27,6 +27,7 @@ Test(api_models, without_degrees_of_freedom) {
             const tn_status status = call_checked(c, a, MODELS[i / 2]);
             bool must_work = call_takes(c, "rollout");
             for (int k = 0; k < 5; k++) must_work |= strstr(c->text, MUST_WORK[k]) != NULL;
+            must_work &= !call_takes(c, "table"); /* Its columns are no signals of these models. */
             cr_expect(status == TN_OK || (status == TN_BAD_INPUT && !must_work), "model %d: %s gives %d", i,
                       c->text, status);
             arguments_close(a);

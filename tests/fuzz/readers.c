@@ -151,10 +151,14 @@ static void read_csv(const uint8_t *data, size_t size) {
     enum { STEPS = 8, ROOM = 32 };
     tn_trajectory *first = NULL, *again = NULL;
     if (!loaded(tn_trajectory_load(rig, put_file("input.csv", data, size), &first, &err))) return;
-    double state[ROOM], controls[STEPS * ROOM];
+    double state[ROOM];
     (void)loaded(tn_trajectory_start(rig, first, state, &err));
+    require(tn_model_add_trajectory_inputs(rig, first, &err) == TN_OK, "the model takes its inputs");
+    double *controls = calloc((size_t)tn_model_count(rig, TN_CTRL) * STEPS + 1, sizeof *controls);
     require(tn_trajectory_controls(rig, first, STEPS, controls, &err) == TN_OK,
             "a trajectory gives controls");
+    free(controls);
+    tn_model_clear_inputs(rig);
     require(tn_trajectory_save(first, path_of("saved.csv"), &err) == TN_OK &&
                 tn_trajectory_load(rig, path_of("saved.csv"), &again, &err) == TN_OK &&
                 again->rows == first->rows && again->columns == first->columns,
@@ -183,7 +187,10 @@ static void read_task(const uint8_t *data, size_t size) {
 }
 
 static void read_snapshot(const uint8_t *data, size_t size) {
-    step_once(rig, put_file("input.json", data, size));
+    const char *path = put_file("input.json", data, size);
+    step_once(rig, path);
+    (void)loaded(tn_model_add_snapshot_inputs(rig, path, &err));
+    tn_model_clear_inputs(rig);
 }
 
 static const struct {

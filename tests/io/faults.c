@@ -117,8 +117,8 @@ Test(io_faults, csv) {
 Test(io_faults, json) {
     static const fault FAULTS[] = {
         {"{\"format\": \"tenon snapshot\",\n}", "bad.json:2: malformed JSON"},
-        {"{\"format\": \"tenon snapshot\", \"version\": 3, \"model\": \"\"}",
-         "bad.json: the snapshot has format version 3"},
+        {"{\"format\": \"tenon snapshot\", \"version\": 4, \"model\": \"\"}",
+         "bad.json: the snapshot has format version 4"},
     };
     assert_faults("bad.json", "tenon simulate slider.xml --resume bad.json", FAULTS, TN_COUNT_OF(FAULTS));
     assert_contains(run_shell("printf '{\\0}\\0' > bad.json; tenon optimize bad.json", 2).errors,

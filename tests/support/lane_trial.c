@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "batch.h"
+#include "model/inputs.h"
 #include "model/parameters.h"
 #include "support/random.h"
 #include "width.h"
@@ -45,6 +46,14 @@ static double *draw_numbers(size_t count, gsl_rng *rng, tn_arena *arena) {
     return numbers;
 }
 
+static void keep_poses_near(double *controls, size_t count, const tn_model *model) {
+    for (size_t i = 0; i < count; i++) {
+        const int column = (int)(i % tn_control_count(model));
+        if (column >= model->nu && tn_input_in(model, column)->kind == TN_INPUT_POSE)
+            controls[i] = tn_input_value(model, NULL, tn_input_in(model, column)) + 2e-4 * controls[i];
+    }
+}
+
 static const char **names_of(const tn_model *model, tn_kind kind, int count, tn_arena *arena) {
     const char **names = tn_arena_array(arena, const char *, count);
     for (int i = 0; i < count; i++) names[i] = tn_model_name(model, kind, i);
@@ -62,6 +71,7 @@ static tn_batch draw_batch(const lane_trial *trial, tn_rollout *rollout, gsl_rng
                             .signals = names_of(model, TN_SIGNAL, signals, arena),
                             .memory = trial->memory};
     double *controls = draw_numbers(trial->items * item_controls, rng, arena), *values = NULL;
+    keep_poses_near(controls, trial->items * item_controls, model);
     if (trial->nan_item && tn_control_count(model) > 0) controls[item_controls + item_controls / 2] = NAN;
     if (trial->parameters != SAME_PARAMETERS)
         values = tn_arena_array(arena, double, trial->items *parameters);

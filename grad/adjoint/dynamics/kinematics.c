@@ -213,7 +213,7 @@ static void body_vjp(const tn_kinematics_bar *bar, int index, tn_bar *qpos_bar) 
                   origin = body->tree >= 0 ? tn_tree_origin(kinematics, body->tree) : pos;
     const tn_pose_bar *pose_bar = &bar->bodies[index];
     if (body->mocap && kinematics->model->takes[TN_INPUT_POSE] && bar->ctrl) {
-        tn_given_pose_vjp(bar, pose_bar, tn_pose_inputs(kinematics->model, index));
+        tn_place_mocap_body_vjp(bar, index);
         return;
     }
     tn_spatial_bar moved = body->tree >= 0 ? inertia_vjp(bar, index) : (tn_spatial_bar){0};

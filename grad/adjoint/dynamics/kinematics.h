@@ -10,6 +10,7 @@ typedef struct {
     const tn_kinematics *kinematics;
     const tn_model_bar *model_bar;
     tn_bar *ctrl; /* The caller's, who sets it. While it is NULL, mocap poses are those of the parameters. */
+    tn_bar *elapsed; /* Likewise, in a stage after a bounce; else NULL. */
     tn_pose_bar *bodies, *geoms, *sites, *inertials;
     tn_spatial_bar *dof_twists;
     tn_inertia_bar *inertias;

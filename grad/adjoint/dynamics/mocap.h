@@ -5,7 +5,10 @@
 #include "adjoint/dynamics/kinematics.h"
 #include "dynamics/mocap.h"
 
-/* Take the adjoint of a pose to the seven inputs that give it. */
-void tn_given_pose_vjp(const tn_kinematics_bar *bar, const tn_pose_bar *pose_bar, const tn_input *inputs);
+/* Take the adjoint of its pose to the inputs. */
+void tn_place_mocap_body_vjp(const tn_kinematics_bar *bar, int body);
+/* Returns point_bar. */
+tn_vec3_bar tn_carried_travel_vjp(const tn_kinematics_bar *bar, const tn_spatial_bar *travel_bar, int body,
+                                  tn_vec3 point);
 
 #endif

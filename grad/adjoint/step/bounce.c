@@ -4,6 +4,7 @@
 #include "adjoint/dynamics/tumble.h"
 #include "adjoint/step/substep.h"
 #include "base/error.h"
+#include "dynamics/mocap.h"
 #include "model/state.h"
 #include "step/bounce.h"
 #include "step/impact.h"
@@ -56,6 +57,8 @@ static void arrival_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, tn_bar p
         const tn_vec3_bar lever_bar =
             tn_parting_vjp(&bar->kinematics, &point_bar, velocity_bar,
                            -substep->bounce.part / parting * own_bar, point, substep->solution.velocity);
+        tn_carried_parting_vjp(&bar->kinematics, &point_bar, -substep->bounce.part / parting * own_bar,
+                               point);
         tn_point_geometry_vjp(bar, &point_bar, lever_bar, point);
     }
 }
@@ -66,11 +69,13 @@ typedef struct {
     tn_bar *unsplit;               /* [2 nv]: of the end of the trees that are not split; may be NULL. */
     const tn_coriolis_adjoint *coriolis; /* Of those trees. */
     tn_bar last_part; /* The last substep's p is 1 less all the others: it sets this, and they read it. */
+    tn_bar elapsed;   /* Of the times at which later stages start, each the sum of the parts before it. */
 } chain_bar;
 
 static bool substep_vjp(const tn_forces_bar *bar, chain_bar *chain, int index,
                         const tn_stage_adjoint *adjoint) {
     const tn_step_data *substep = adjoint->step;
+    const tn_bar later_starts = chain->elapsed;
     tn_reading_bar end = {.velocity = tn_arena_zeros(bar->arena, tn_bar, substep->model->nv)};
     if (!tn_substep_finish_vjp(bar, &end, substep)) return false;
     if (index == 0 && chain->unsplit) {
@@ -85,7 +90,7 @@ static bool substep_vjp(const tn_forces_bar *bar, chain_bar *chain, int index,
     if (bar->arena->failed || (chain->reader && !chain->reader->vjp(chain->reader, index, bar, &end)))
         return false;
     if (substep->next)
-        arrival_vjp(bar, end.velocity, end.weight - chain->last_part, substep);
+        arrival_vjp(bar, end.velocity, end.weight - chain->last_part + later_starts, substep);
     else
         chain->last_part = end.weight;
     tn_stage_adjoint loaded = *adjoint;
@@ -102,7 +107,12 @@ static bool impact_vjp(const tn_forces_bar *bar, const chain_bar *chain, const t
         bar->qvel[i] = (tn_bar){0};
     }
     if (chain->reader && !chain->reader->vjp(chain->reader, link->index, bar, &end)) return false;
-    return tn_impact_vjp(bar, &end, &link->impact);
+    if (!end.loads.impulses &&
+        tn_mocap_may_move(link->step->model)) { /* The limit on energy then reads them. */
+        end.loads.impulses = tn_arena_zeros(bar->arena, tn_bar, link->step->problem.row_count);
+        end.loads.wrenches = tn_arena_zeros(bar->arena, tn_spatial_bar, link->step->problem.group_count);
+    }
+    return !bar->arena->failed && tn_impact_vjp(bar, &end, &link->impact);
 }
 
 /* `first` is open on the first stage's forces. Every stage reads the activations of the step's start. */
@@ -113,8 +123,10 @@ static bool chain_vjp(const tn_forces_bar *first, chain_bar *chain, const tn_sta
         const tn_arena_mark mark = arena->top;
         tn_forces_bar later;
         if (!tn_forces_bar_open(&later, &link->step->forces, first->model_bar, first->qpos, first->given_ctrl,
-                                arena) ||
-            !(link->step->role == TN_IMPACT ? impact_vjp(&later, chain, link)
+                                arena))
+            return false;
+        if (tn_mocap_may_move(link->step->model)) later.kinematics.elapsed = &chain->elapsed;
+        if (!(link->step->role == TN_IMPACT ? impact_vjp(&later, chain, link)
                                             : substep_vjp(&later, chain, link->index, &link->substep)))
             return false;
         tn_arena_release(arena, mark);

@@ -161,6 +161,7 @@ static bool velocity_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, tn_bar 
     pass.springs = tn_arena_zeros(bar->arena, tn_bar, model->nv);
     if (!tn_kinematics_bar_open(&pass.moved, coriolis->moved, bar->model_bar, bar->arena)) return false;
     pass.moved.ctrl = bar->kinematics.ctrl;
+    pass.moved.elapsed = bar->kinematics.elapsed;
     for (int t = 0; t < model->tree_count; t++)
         if (tn_is_corrected(coriolis, t)) balance_vjp(&pass, t);
     if (!tn_moved_springs_vjp(&pass) || !measure_vjp(&pass, &pass.moved, pass.corrected, TN_MOVED) ||

@@ -1,5 +1,6 @@
 #include "adjoint/step/impact.h"
 
+#include "adjoint/constraint/carried.h"
 #include "adjoint/constraint/constraint.h"
 #include "adjoint/constraint/contact.h"
 #include "adjoint/constraint/coordinate.h"
@@ -35,6 +36,15 @@ tn_vec3_bar tn_parting_vjp(const tn_kinematics_bar *bar, tn_contact_point_bar *p
         if (tn_levered_lanes(manifold, walk.side)) tn_bar_accumulate(&lever_bar, arm_bar);
     }
     return lever_bar;
+}
+
+void tn_carried_parting_vjp(const tn_kinematics_bar *bar, tn_contact_point_bar *point_bar, tn_bar parting_bar,
+                            const tn_point_rows *point) {
+    if (!tn_manifold_is_carried(bar->kinematics->model, point->manifold)) return;
+    const tn_spatial twist = tn_carried_twist(bar->kinematics, point->manifold, point->pos);
+    const tn_spatial_bar twist_bar = {.linear = tn_bar_along(parting_bar, point->normal)};
+    tn_bar_accumulate(&point_bar->normal, tn_bar_along(parting_bar, twist.linear));
+    tn_bar_accumulate(&point_bar->pos, tn_carried_twist_vjp(bar, &twist_bar, point->manifold, point->pos));
 }
 
 void tn_point_geometry_vjp(const tn_forces_bar *bar, const tn_contact_point_bar *point_bar,
@@ -93,6 +103,7 @@ static void normal_row_vjp(const tn_forces_bar *bar, tn_bar *kick_bar, tn_row_ba
                               lead);
     tn_parting_vjp(&bar->kinematics, &point_bar, bar->qvel, rebound.by_velocity * row_bar->target, point,
                    impact->qvel);
+    tn_carried_parting_vjp(&bar->kinematics, &point_bar, rebound.by_velocity * row_bar->target, point);
     tn_parting_vjp(&bar->kinematics, &point_bar, kick_bar, rebound.by_kick * row_bar->target, point,
                    tn_kick_of(impact));
     tn_point_geometry_vjp(bar, &point_bar, (tn_vec3_bar){0}, point);
@@ -138,6 +149,8 @@ static void constraint_rows_vjp(const tn_forces_bar *bar, const tn_problem_bar *
 
 static void rows_vjp(const tn_forces_bar *bar, tn_bar *kick_bar, const tn_problem_bar *problem_bar,
                      const tn_step_data *impact) {
+    if (tn_mocap_may_move(impact->model))
+        tn_carry_contacts_vjp(&bar->kinematics, problem_bar, &impact->contacts);
     for (int t = 0; t < impact->contacts.point_count; t++) {
         const tn_point_rows *point = &impact->contacts.points[t];
         if (!problem_bar->regimes[point->first_block].open)
@@ -168,6 +181,23 @@ static tn_bar scaled_loads_vjp(const tn_load_bar *loads, const tn_step_data *imp
     return scale_bar;
 }
 
+/* The product of an island's impulses with what mocap bodies add to its manifolds' twists. */
+static void carried_product_vjp(const tn_forces_bar *bar, const tn_load_bar *loads, tn_bar product_bar,
+                                const tn_step_data *impact, const tn_island *island) {
+    for (int p = 0; p < impact->contacts.manifold_count; p++) {
+        const tn_manifold_rows *manifold = &impact->contacts.manifolds[p];
+        if (!tn_is_carried_in(impact, island, manifold)) continue;
+        const tn_spatial wrench = tn_group_wrench(&impact->problem, manifold->group,
+                                                  impact->bounce.unscaled.impulses),
+                         twist = tn_carried_twist(&impact->kinematics, manifold, manifold->origin);
+        tn_spatial_bar twist_bar = {0};
+        tn_spatial_bar_accumulate_along(&twist_bar, product_bar, &wrench);
+        tn_spatial_bar_accumulate_along(&loads->wrenches[manifold->group - impact->problem.groups],
+                                        product_bar, &twist);
+        (void)tn_carried_twist_vjp(&bar->kinematics, &twist_bar, manifold, manifold->origin);
+    }
+}
+
 /* Adjoints of length nv, which start as zeros. */
 typedef struct {
     tn_bar *kick;
@@ -187,6 +217,7 @@ static void scale_vjp(const tn_forces_bar *bar, const terms_bar *own, const tn_r
         scale_bar += terms->change[island->dofs[k]] * end->velocity[island->dofs[k]];
     const double slope = scale > 0 ? -1 / tn_island_dot(island, terms->impulse, terms->change) : 0;
     const tn_bar square_bar = scale * slope * scale_bar, product_bar = 2 * slope * scale_bar;
+    carried_product_vjp(bar, &end->loads, product_bar, impact, island);
     for (int k = 0; k < island->dof_count; k++) {
         const int i = island->dofs[k];
         const tn_bar through_mass = terms->impulse[i] * square_bar + adjoint->momentum[i] * product_bar;
@@ -222,6 +253,7 @@ static bool kick_vjp(const tn_forces_bar *bar, tn_bar *z, const tn_stage_adjoint
     if (bar->arena->failed || !tn_forces_bar_open(&rest, &at_rest->step->forces, bar->model_bar, state_bar,
                                                   bar->given_ctrl, bar->arena))
         return false;
+    rest.kinematics.elapsed = bar->kinematics.elapsed;
     for (int t = 0; t < model->tree_count; t++)
         tn_mass_solve_bar(model, &model->trees[t], at_rest->step->problem.factor, z);
     if (!tn_momentum_vjp(&rest, z, at_rest)) return false;

@@ -38,5 +38,8 @@ tn_status tn_impact_adjoint_prepare(tn_impact_adjoint *adjoint, const tn_step_da
                                     tn_error *err);
 /* As tn_stage_vjp. It uses `end` up. */
 bool tn_impact_vjp(const tn_forces_bar *bar, const tn_reading_bar *end, const tn_impact_adjoint *adjoint);
+/* What tn_parting_vjp leaves out: the part that mocap bodies add. */
+void tn_carried_parting_vjp(const tn_kinematics_bar *bar, tn_contact_point_bar *point_bar, tn_bar parting_bar,
+                            const tn_point_rows *point);
 
 #endif

@@ -1,5 +1,6 @@
 #include "adjoint/step/stage.h"
 
+#include "adjoint/constraint/carried.h"
 #include "adjoint/constraint/constraint.h"
 #include "adjoint/constraint/contact.h"
 #include "adjoint/constraint/tendon_spring.h"
@@ -89,6 +90,10 @@ bool tn_stage_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_stage
     const tn_step_data *step = adjoint->step;
     tn_problem_bar problem_bar;
     if (!solution_vjp(bar, &problem_bar, velocity_bar, adjoint)) return false;
+    if (tn_mocap_may_move(step->model)) {
+        tn_carry_contacts_vjp(&bar->kinematics, &problem_bar, &step->contacts);
+        tn_carry_linkages_vjp(&bar->kinematics, &problem_bar, &step->constraints);
+    }
     tn_swing_linkages_vjp(bar, &problem_bar, step);
     tn_add_contacts_vjp(&bar->kinematics, bar->qvel, &problem_bar, &step->contacts, step->qvel);
     tn_add_constraints_vjp(&bar->kinematics, bar->tendons, bar->qpos, bar->qvel, &problem_bar,

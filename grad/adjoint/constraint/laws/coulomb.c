@@ -12,7 +12,7 @@ static void point_rows_vjp(tn_manifold_rows_bar *own, tn_point_rows_bar *point_b
     const tn_real gap = point->distance, lag = tn_coulomb_lag(model, point);
     const double inner = tn_is_inner(manifold);
     const tn_bar log_compliance_bar = (1 - inner) * rows[0].compliance * rows_bar[0].compliance;
-    const tn_bar lag_bar = -(log_compliance_bar + rows[0].target * rows_bar[0].target) / lag;
+    const tn_bar lag_bar = -(log_compliance_bar - gap / lag * rows_bar[0].target) / lag;
     *tn_field_bar(own->model_bar, &model->timestep) += lag_bar - log_compliance_bar / model->timestep;
     point_bar->share -= log_compliance_bar / point->share;
     point_bar->distance -= rows_bar[0].target / lag + tn_select(gap < 0, interface->dissipation, 0) * lag_bar;

@@ -11,6 +11,7 @@
 #include "dynamics/servo.h"
 #include "dynamics/transmission.h"
 #include "dynamics/tumble.h"
+#include "model/fluid_shape.h"
 #include "model/geom_shape.h"
 #include "model/integers.h"
 #include "model/parameters.h"
@@ -27,6 +28,7 @@ static void derive_geometry(tn_model *model) {
             model->joints[j].unit_axis = tn_unit(model->joints[j].axis);
     for (int j = 0; j < model->joint_count; j++) model->polynomial |= model->joints[j].has_polynomials;
     for (int t = 0; t < model->tendon_count; t++) model->polynomial |= model->tendons[t].has_polynomials;
+    for (int s = 0; s < model->fluid_shape_count; s++) tn_derive_fluid_shape(model, &model->fluid_shapes[s]);
     for (int s = 0; s < model->site_count; s++) tn_placement_derive(&model->sites[s].frame);
     for (int g = 0; g < model->geom_count; g++) {
         tn_placement_derive(&model->geoms[g].frame);

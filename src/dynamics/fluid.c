@@ -1,5 +1,6 @@
 #include "dynamics/fluid.h"
 
+#include "dynamics/fluid_ellipsoid.h"
 #include "dynamics/mass.h"
 
 /* The viscous part is Stokes's, for a sphere whose diameter is the mean side. */
@@ -35,6 +36,7 @@ bool tn_add_drag(tn_forces *forces, tn_arena *arena) {
         wrenches[b] = tn_wrench_from(&kinematics->inertials[b].rot, tn_centre_arm(kinematics, b), &local);
     }
     tn_apply_wrenches(kinematics, wrenches, forces->applied);
+    tn_add_ellipsoid_forces(forces);
     return true;
 }
 
@@ -71,6 +73,7 @@ bool tn_add_drag_derivative(const tn_forces *forces, tn_real *mass, tn_real scal
         for (int j = i, k = dof->depth; k >= 0; j = model->dofs[j].parent, k--)
             mass[dof->mass_row + k] += tn_spatial_dot(&kinematics->dof_twists[j], &wrench);
     }
+    tn_add_ellipsoid_derivative(forces, mass, scale);
     tn_arena_release(scratch, mark);
     return true;
 }

@@ -1,4 +1,5 @@
-/* Drag in a fluid. Each body counts as the solid box that has its mass and inertia.
+/* Drag in a fluid. Each body counts as the solid box that has its mass and inertia, unless it has geoms for
+ * dynamics/fluid_ellipsoid.h.
  *
  * Along and about each principal axis, a speed u relative to the wind meets the force
  *     -(viscosity * viscous + density * quadratic * |u|) u. */
@@ -14,7 +15,7 @@ static inline bool tn_has_fluid(const tn_model *model) {
     return tn_any((model->density > 0) | (model->viscosity > 0)) && tn_passive_enabled(model);
 }
 static inline tn_mask tn_feels_drag(const tn_body *body) {
-    return tn_mask_if(body->tree >= 0) & (body->mass >= TN_LEAST_INERTIA);
+    return tn_mask_if(body->tree >= 0 && !body->has_fluid_shapes) & (body->mass >= TN_LEAST_INERTIA);
 }
 /* For the k-th side: 6 times this over the mass is its square. */
 static inline tn_real tn_box_spread(const tn_body *body, int k) {

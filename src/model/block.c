@@ -25,6 +25,7 @@ static const array_layout ARRAYS[] = {
     {ARRAY(geoms, geom_count, tn_geom), TN_GEOM, true},
     {ARRAY(actuators, actuator_count, tn_actuator), TN_ACTUATOR, true},
     {ARRAY(sites, site_count, tn_site), TN_SITE, true},
+    {ARRAY(fluid_shapes, fluid_shape_count, tn_fluid_shape), UNNAMED, true},
     {ARRAY(tendons, tendon_count, tn_tendon), TN_TENDON, true},
     {ARRAY(tendon_terms, tendon_term_count, tn_tendon_term), UNNAMED, true},
     {ARRAY(equalities, equality_count, tn_equality), TN_EQUALITY, true},

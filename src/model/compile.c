@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "model/block.h"
+#include "model/fluid_shape.h"
 #include "model/history_layout.h"
 #include "model/inertia.h"
 #include "model/layout.h"
@@ -174,6 +175,7 @@ static tn_status compile_referrers(compiler *c) {
     model->equalities = copy_in_order(c, equalities, sizeof(tn_equality), &model->equality_count);
     model->actuators = copy_in_order(c, actuators, sizeof(tn_actuator), &model->actuator_count);
     model->sensors = copy_in_order(c, sensors, sizeof(tn_sensor), &model->sensor_count);
+    tn_fluid_shapes_list(model, &c->arena);
     tn_tendon_terms_reserve(model, draft, &c->arena);
     if (c->arena.failed) return tn_out_of_memory(c->err);
     TN_TRY(compile_items(c, pairs, finish_pair));

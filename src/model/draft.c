@@ -63,7 +63,8 @@ tn_draft_geom tn_draft_default_geom(void) {
                           .contype = 1,
                           .conaffinity = 1,
                           .frame.quat = tn_quat_identity(),
-                          .surface = surface};
+                          .surface = surface,
+                          .fluid = {0.5, 0.25, 1.5, 1, 1}};
     return (tn_draft_geom){.geom = geom, .density = 1000, .mass = NAN};
 }
 

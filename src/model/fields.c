@@ -24,6 +24,7 @@ CONDITION(joint_has_stop, joints, it->limit.limited && (it->type != TN_JOINT_BAL
 CONDITION(joint_bounds_force, joints, it->actuator_force_limited)
 
 CONDITION(is_physical, geoms, !tn_geom_is_inert(it))
+CONDITION(has_fluid_shape, geoms, it->has_fluid_shape)
 CONDITION(shape_uses, geoms, k < tn_shape_size_count(it->type))
 
 CONDITION(is_fixed, tendons, !it->spatial)
@@ -118,6 +119,7 @@ const tn_field tn_fields[] = {
     {"solref", TN_IN_GEOM(surface.softness.solref), 2, TN_ANY_REAL, is_physical},
     {"solimp", TN_IN_GEOM(surface.softness.solimp), 5, TN_NOT_NEGATIVE, is_physical},
     {"solmix", TN_IN_GEOM(surface.solmix), 1, TN_NOT_NEGATIVE, is_physical},
+    {"fluidcoef", TN_IN_GEOM(fluid), 5, TN_ANY_REAL, has_fluid_shape},
     {"margin", TN_IN_GEOM(surface.margin), 1, TN_ANY_REAL, is_physical},
 
     {"pos", TN_IN_SITE(frame.pos), 3, TN_ANY_REAL, NULL},

@@ -60,6 +60,27 @@ typedef struct {
     tn_real quadratic[6]; /* Along each principal axis, then about each. */
 } tn_fluid_box;
 
+/* The terms of dynamics/fluid_ellipsoid.h. Those of drag come first. */
+enum {
+    TN_FLOW_BLUNT,
+    TN_FLOW_SLENDER,
+    TN_FLOW_SPIN,
+    TN_FLOW_VISCOUS,
+    TN_FLOW_VISCOUS_SPIN,
+    TN_FLOW_LIFT,
+    TN_FLOW_LIFT_ALONG,
+    TN_FLOW_TERMS,
+};
+
+/* What a fluid sees of a moving geom that has a fluid shape. */
+typedef struct {
+    int geom;
+    /* derived */
+    tn_real weights[6];
+    tn_real strengths[TN_FLOW_TERMS];
+    tn_real added[6]; /* Mass, less the Magnus term, and inertia; per unit of density. */
+} tn_fluid_shape;
+
 /* A tree whose one joint is a free or ball joint, as a rigid body in the frame of its first body. The joint's
  * armature counts as an equal inertia about every axis, and a free joint's as a mass at the origin too. */
 typedef struct {
@@ -72,6 +93,7 @@ typedef struct {
     int name;
     int parent;
     int first_joint, joint_count;
+    bool has_fluid_shapes; /* Its geoms meet a fluid, in place of its box. */
     int mocap;          /* Counts from 1 the jointless children of the world that the user moves; else 0. */
     int weld;           /* The nearest mocap body or body with a joint, from this one up; else 0. */
     int last_dof;       /* The last dof that moves this body, or -1. */
@@ -135,6 +157,7 @@ typedef struct {
     int body;
     int mesh; /* Where a mesh's hull starts in tn_model.hull_words; -1 for any other geom. */
     uint32_t contype, conaffinity;
+    bool has_fluid_shape;
     tn_cache_anchor cache_anchor; /* Derived from its type. */
     tn_placement frame;           /* In the body. */
     tn_real size[3];
@@ -143,6 +166,8 @@ typedef struct {
     tn_real bounding_radius; /* Of a sphere about the geom's origin; 0 for a plane. */
     tn_vec3 core_half;       /* The geom lies within core_radius of the box that has these half sizes. */
     tn_real core_radius;
+    /* not derived, and rarely read */
+    tn_real fluid[5]; /* The coefficients of its fluid shape; see model/fluid_shape.h. */
 } tn_geom;
 
 /* A marked frame. Its shape bounds what a touch sensor feels. */
@@ -252,7 +277,7 @@ struct tn_model {
     int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
         sensor_count;
-    int tendon_wrap_count, tendon_dof_count;
+    int tendon_wrap_count, tendon_dof_count, fluid_shape_count;
     int mocap_count, key_pose_count;
     int input_count, taken_input_count; /* That it could take, and that it does. */
     bool takes[TN_INPUT_KINDS];         /* Whether it takes any of a kind. */
@@ -268,6 +293,7 @@ struct tn_model {
     tn_tree *trees;
     tn_geom *geoms; /* Ordered by body. */
     tn_site *sites; /* Ordered by body. */
+    tn_fluid_shape *fluid_shapes;
     tn_tendon *tendons;
     tn_tendon_term *tendon_terms;
     tn_tendon_wrap *tendon_wraps;

@@ -5,18 +5,20 @@
 #include "base/error.h"
 #include "dynamics/bias_derivative.h"
 #include "dynamics/damping.h"
+#include "dynamics/fluid_ellipsoid.h"
 #include "dynamics/gyration.h"
 #include "dynamics/mass.h"
 #include "math/dense.h"
 
 static void fill_spinner(tn_spinner *spinner, const tn_forces *forces, const tn_tree *tree,
-                         const tn_real *damped) {
+                         const tn_real *damped, const tn_real *skew) {
     const tn_kinematics *kinematics = forces->kinematics;
     const tn_model *model = kinematics->model;
     for (int i = 0; i < 6; i++)
-        for (int j = 0; j <= i; j++)
-            spinner->matrix[6 * i + j] = spinner->matrix[6 * j + i] =
-                damped[model->dofs[tree->first_dof + i].mass_row + j];
+        for (int j = 0, k = model->dofs[tree->first_dof + i].mass_row; j <= i; j++, k++) {
+            spinner->matrix[6 * i + j] = skew ? damped[k] + skew[k] : damped[k];
+            spinner->matrix[6 * j + i] = skew ? damped[k] - skew[k] : damped[k];
+        }
     const tn_spatial *twists = kinematics->dof_twists + tree->first_dof;
     const tn_spatial spin = tn_spin_twist(kinematics, tree, forces->qvel);
     const tn_inertia inertia = tn_lone_inertia(kinematics, tree);
@@ -50,13 +52,14 @@ static bool has_lone_body(const tn_model *model) {
 static tn_status prepare_spinners(tn_implicit *implicit, const tn_forces *forces, const tn_real *damped,
                                   tn_arena *arena, tn_error *err) {
     const tn_model *model = forces->kinematics->model;
+    implicit->skew = tn_ellipsoid_skew(forces, arena);
     implicit->spinners = tn_arena_zeros(arena, tn_spinner *, model->tree_count);
     for (int t = 0; !arena->failed && t < model->tree_count; t++) {
         const tn_tree *tree = &model->trees[t];
         if (!tn_is_lone_body(model, tree)) continue;
         tn_spinner *spinner = implicit->spinners[t] = tn_arena_array(arena, tn_spinner, 1);
         if (!spinner) break;
-        fill_spinner(spinner, forces, tree, damped);
+        fill_spinner(spinner, forces, tree, damped, implicit->skew);
         if (!tn_lu_factor(spinner->factor, spinner->pivots, 6)) return refuse(model, tree->first_dof, err);
     }
     return arena->failed ? tn_out_of_memory(err) : TN_OK;
@@ -73,7 +76,13 @@ static tn_status prepare_whole(tn_implicit *implicit, const tn_forces *forces, c
     implicit->mass = mass;
     implicit->factor = lower;
     implicit->whole = (tn_tree_matrix){lower, memcpy(lower + model->mass_entries, lower, bytes)};
-    if (!tn_add_bias_derivative(&implicit->whole, model->timestep, &forces->bias, forces->kinematics, arena))
+    const tn_real *skew = tn_ellipsoid_skew(forces, arena);
+    for (int k = 0; skew && k < model->mass_entries; k++) {
+        implicit->whole.lower[k] += skew[k];
+        implicit->whole.upper[k] -= skew[k];
+    }
+    if (arena->failed ||
+        !tn_add_bias_derivative(&implicit->whole, model->timestep, &forces->bias, forces->kinematics, arena))
         return tn_out_of_memory(err);
     const int singular = tn_tree_matrix_factor(model, &implicit->whole);
     if (singular < 0) return TN_OK;
@@ -102,6 +111,15 @@ tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, co
     return singular < 0 ? TN_OK : refuse(model, singular, err);
 }
 
+static void add_skew_product(const tn_model *model, const tn_real *skew, const tn_real *x, tn_real *product) {
+    for (int i = 0; i < model->nv; i++)
+        for (int j = model->dofs[i].parent; j >= 0; j = model->dofs[j].parent) {
+            const tn_real entry = skew[model->dofs[i].mass_row + model->dofs[j].depth];
+            product[i] += entry * x[j];
+            product[j] -= entry * x[i];
+        }
+}
+
 void tn_implicit_velocity(const tn_implicit *implicit, const tn_forces *forces, const tn_real *solved,
                           tn_real *next_qvel) {
     const tn_model *model = forces->kinematics->model;
@@ -119,6 +137,7 @@ void tn_implicit_velocity(const tn_implicit *implicit, const tn_forces *forces, 
         return;
     }
     tn_damping_multiply(forces, implicit->damping, change, lost);
+    if (implicit->skew) add_skew_product(model, implicit->skew, change, lost);
     for (int t = 0; t < model->tree_count; t++) {
         const tn_spinner *spinner = tn_spinner_of(implicit, t);
         const int first = model->trees[t].first_dof;

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     tn_real *factor;       /* Of M + hD; NULL if v+ = w. */
     tn_real *damping;      /* hD, stored as M is. */
+    const tn_real *skew;   /* What a fluid's lift adds to it for the spinners, or NULL. */
     tn_real *change;       /* [nv]: room for w - v. */
     tn_spinner **spinners; /* [tree_count]: NULL for a tree without B, or for all. */
     tn_tree_matrix whole;  /* Under implicit, the factor of M + hD + hB. `factor` is its lower part. */

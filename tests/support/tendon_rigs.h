@@ -88,4 +88,32 @@ static const char *const SPRING_RIGS[] = {
                  "<joint joint='right' coef='-2'/></fixed></tendon><actuator><motor tendon='t'/></actuator>"),
 };
 
+#define WATER "density='900' viscosity='0.3' wind='0.2 -0.1 0.3'"
+#define FIN(shape) "<geom fluidshape='ellipsoid' " shape "/>"
+#define ASKEW "pos='0.03 0.02 -0.01' euler='20 -30 10' "
+
+/* clang-format off */
+static const char *const FLUID_RIGS[] = {
+    /* A chain with every shape, in which one link keeps its box. */
+    CORNER(WATER,
+           "<body><freejoint/>" FIN(ASKEW "type='ellipsoid' size='0.1 0.04 0.07' fluidcoef='0.6 0.2 1.4 0.9 1.1'")
+           FIN("size='0.03' pos='0 0.1 0'") "<body pos='0.2 0 0'><joint type='ball'/>" LUMP
+           "<body pos='0.2 0 0'><joint axis='0 1 1'/>" FIN(ASKEW "type='capsule' size='0.03 0.08'")
+           FIN("type='cylinder' size='0.08 0.01'") FIN("type='box' size='0.02 0.1 0.004' mass='0'")
+           "</body></body></body>", ""),
+    /* A lone free body. */
+    CORNER(WATER, "<body><freejoint/>" LUMP FIN(ASKEW "type='ellipsoid' size='0.01 0.2 0.1'") "</body>", ""),
+};
+
+/* Bodies whose mass matrix is diagonal, and one without mass. MuJoCo's step jumps when either ceases to be so. */
+static const char *const SPECIAL_FLUID_RIG = CORNER(
+    WATER,
+    "<body><joint type='ball'/>" FIN("name='fin.a' type='ellipsoid' size='0.1 0.04 0.07'") "</body>"
+    "<body><joint type='slide'/><joint type='slide' axis='1 0 0'/>"
+    "<inertial pos='0 0 0' mass='1' diaginertia='1 1 1'/>"
+    FIN("name='fin.b' " ASKEW "type='box' size='0.1 0.04 0.07'") "</body>"
+    "<body><freejoint/>" FIN("type='box' size='0.1 0.04 0.07'") "</body>"
+    "<body><freejoint/>" LUMP "<body>" FIN("name='fin.c' size='0.2' mass='0'") "</body></body>", "");
+/* clang-format on */
+
 #endif

@@ -9,6 +9,7 @@
 #include "adjoint/dynamics/servo.h"
 #include "adjoint/dynamics/transmission.h"
 #include "adjoint/dynamics/tumble.h"
+#include "adjoint/model/fluid_shape.h"
 #include "adjoint/model/state.h"
 #include "base/error.h"
 #include "dynamics/mass.h"
@@ -216,6 +217,8 @@ static void geometry_vjp(const tn_model_bar *model_bar) {
         tn_field_accumulate(model_bar, &joint->axis,
                             tn_unit_vjp(unit_bar, joint->unit_axis, tn_norm(joint->axis)));
     }
+    for (int s = 0; s < model->fluid_shape_count; s++)
+        tn_derive_fluid_shape_vjp(model_bar, &model->fluid_shapes[s]);
     for (int s = 0; s < model->site_count; s++) placement_vjp(model_bar, &model->sites[s].frame);
     for (int g = 0; g < model->geom_count; g++) placement_vjp(model_bar, &model->geoms[g].frame);
 }

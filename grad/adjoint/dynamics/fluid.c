@@ -4,6 +4,8 @@
  */
 #include "adjoint/dynamics/fluid.h"
 
+#include "adjoint/dynamics/fluid_ellipsoid.h"
+
 typedef struct {
     const tn_forces_bar *bar;
     double power;                       /* Of tn_resistance. */
@@ -100,6 +102,10 @@ static bool resistances_vjp(const tn_forces_bar *bar, const tn_product_bar *prod
     const bool wanted =
         tn_wants(bar->model_bar, &model->density) || tn_wants(bar->model_bar, &model->viscosity);
     if (!tn_has_fluid(model) && !(wanted && tn_passive_enabled(model))) return true;
+    if (product->x)
+        tn_add_ellipsoid_derivative_vjp(bar, product);
+    else
+        tn_add_ellipsoid_forces_vjp(bar);
     tn_arena *arena = bar->arena;
     const tn_arena_mark mark = arena->top;
     const int count = tn_has_fluid(model) ? model->body_count : 0;

@@ -20,7 +20,8 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_NUMBER("solmix", draft.geom.surface.solmix),
     TN_NUMBER("margin", draft.geom.surface.margin),
     TN_NUMBER("gap", draft.geom.surface.gap),
-    TN_FLAG("fluidshape", has_fluid_shape, "none ellipsoid"),
+    TN_FLAG("fluidshape", draft.geom.has_fluid_shape, "none ellipsoid"),
+    TN_NUMBERS("fluidcoef", draft.geom.fluid, 1, 5),
     TN_TEXT("mesh", mesh),
     TN_NUMBER("fitscale", fit_scale),
     TN_REFUSED("hfield"),
@@ -28,7 +29,7 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_ONLY_ZERO("adhesion"),
     TN_ONLY_ZERO("surfacevel"),
 };
-TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material castshadow user fluidcoef");
+TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material castshadow user");
 #undef RECORD
 
 static tn_status read_record(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_geom *record) {
@@ -76,7 +77,7 @@ static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf
     const bool has_mesh = record->mesh && *record->mesh;
     draft->inert = (has_mesh || tn_attributes_refuse(node, &record->unsupported, NULL) != TN_OK) &&
                    ((geom->contype == 0 && geom->conaffinity == 0) || reader->detail != TN_READ_WHOLE) &&
-                   !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name);
+                   !geom->has_fluid_shape && !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name);
     if (draft->inert && (reader->detail == TN_READ_LAYOUT || !weighs(&reader->draft, draft))) {
         geom->type = TN_MESH;
         return TN_OK;
@@ -103,9 +104,6 @@ tn_status tn_mjcf_read_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope
     tn_geom *geom = &record.draft.geom;
     TN_TRY(read_record(reader, node, &record));
     TN_TRY(tn_mjcf_describe(reader, node, scope, &record.draft.item));
-    if (record.has_fluid_shape && (reader->draft.options.density > 0 || reader->draft.options.viscosity > 0))
-        return tn_fail_at(reader->err, tn_mjcf_origin(node),
-                          "<geom> fluidshape=\"ellipsoid\" is not supported");
     if (record.group < reader->inertia_groups[0] || record.group > reader->inertia_groups[1])
         record.draft.mass = 0;
     geom->body = scope.body;

@@ -44,7 +44,6 @@ typedef struct {
     int group;
     const char *mesh;
     double fit_scale;
-    bool has_fluid_shape;
     tn_unsupported unsupported;
 } tn_mjcf_geom;
 

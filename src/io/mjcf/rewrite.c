@@ -241,6 +241,7 @@ static const rewrite_row ROWS[] = {
     {TN_IN_GEOM(surface.softness.solref), "solref", 2, 2, write_numbers},
     {TN_IN_GEOM(surface.softness.solimp), "solimp", 3, 5, write_numbers},
     {TN_IN_GEOM(surface.solmix), "solmix", 1, 1, write_numbers},
+    {TN_IN_GEOM(fluid), "fluidcoef", 5, 5, write_numbers},
     {TN_IN_GEOM(surface.margin), "margin", 1, 1, write_numbers},
 
     {TN_IN_SITE(frame.pos), "pos", 3, 3, write_site_shape},

@@ -39,7 +39,7 @@ static inline tn_status tn_part_status(const tn_mjcf_part *part) {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `node` and `child` are declared */
 /* `top` and every element in it. */
-#define TN_EACH_WITHIN(node, top) for (xmlNode *node = (top); node; node = tn_mjcf_next_within(node, top))
+#define TN_EACH_WITHIN(node, top) for (xmlNode *node = (top); node; node = tn_mjcf_next_within(node, (top)))
 /* The sections of one tag. */
 #define TN_EACH_SECTION(child, part, tag)                                                                    \
     for (xmlNode *child = tn_mjcf_next_tagged(xmlFirstElementChild(tn_part_root(part)), tag); child;         \
@@ -121,7 +121,8 @@ tn_status tn_part_weigh(tn_mjcf_part *part, tn_mjcf_reader *survey, bool **adjus
 tn_status tn_part_settle_masses(tn_mjcf_part *part);
 void tn_part_unset_compiler(tn_mjcf_part *part, const char *attribute);
 
-/* fuse.c and align.c */
+/* override.c, fuse.c and align.c */
+tn_status tn_part_override_contacts(tn_mjcf_part *part);
 tn_status tn_part_fuse_static(tn_mjcf_part *part);
 tn_status tn_part_align_free(tn_mjcf_part *part);
 

@@ -67,7 +67,7 @@ static const tn_attribute FLAG_ROWS[] = {
     SWITCH("multiccd", multiccd),
     SWITCH("island", island),
     SWITCH("midphase", midphase),
-    TN_ONLY("override", "disable | enable"),
+    TN_ONLY("override", "disable enable"),
     TN_ONLY("sleep", "disable | enable"),
     TN_ONLY("diagexact", "disable | enable"),
     TN_ONLY("ipc", "disable | enable"),

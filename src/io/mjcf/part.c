@@ -214,7 +214,12 @@ tn_status tn_part_survey(tn_mjcf_part *part, tn_mjcf_detail detail, tn_mjcf_read
     survey->draft.folder = part->editor.reader.draft.folder;
     survey->detail = detail;
     TN_TRY(tn_part_status(part));
-    return tn_mjcf_read(survey);
+    TN_TRY(tn_mjcf_read(survey));
+    /* Without their meshes bodies may weigh nothing, which the compiler would refuse. */
+    if (detail == TN_READ_LAYOUT)
+        survey->draft.inertia_rules =
+            (tn_inertia_rules){.least_mass = 1, .least_inertia = 1, .balance = true};
+    return TN_OK;
 }
 
 void tn_part_survey_free(tn_mjcf_reader *survey) {

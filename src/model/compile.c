@@ -298,6 +298,8 @@ static tn_status compile_loose(compiler *c) {
     c->model.hull_word_count = draft->hull_words.count;
     TN_TRY(gather_inertia(c));
     TN_TRY(compile_items(c, TN_ITEMS(TN_BODY, draft->bodies), finish_body));
+    for (tn_geom *geom = c->model.geoms; geom < c->model.geoms + c->model.geom_count; geom++)
+        if (geom->mesh >= 0) tn_snap_mesh_frame(&geom->frame, &c->model.bodies[geom->body].inertial);
     if (draft->inertia_rules.total_mass > 0)
         tn_inertia_scale_to_total(&c->model, draft->inertia_rules.total_mass);
     TN_TRY(compile_items(c, TN_ITEMS(TN_SITE, draft->sites), finish_site));

@@ -7,6 +7,8 @@
 static const double ROUNDING = 1e-14;
 /* MuJoCo's ties among principal axes, relative to the largest entry of the tensor. */
 static const double NEGLIGIBLE_PRODUCT = 4e-15, EQUAL_MOMENTS = 1e-12, MESH_NOISE = 1e-7;
+/* MuJoCo takes two frames for one if no coordinate of their positions or quaternions differs by this. */
+static const double SAME_FRAME = 1e-6;
 /* MuJoCo leaves lighter geoms out of a body's inertia. */
 static const double NEGLIGIBLE_MASS = 1e-14;
 
@@ -129,6 +131,24 @@ tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]) {
 
 tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, double moments[3]) {
     return diagonalise(tensor, MESH_NOISE, MESH_NOISE, moments);
+}
+
+static bool is_same_vector(tn_vec3 a, tn_vec3 b) {
+    return fabs(a.x - b.x) < SAME_FRAME && fabs(a.y - b.y) < SAME_FRAME && fabs(a.z - b.z) < SAME_FRAME;
+}
+
+static bool is_same_turn(tn_quat first, tn_quat second) {
+    const tn_quat a = tn_quat_unit(first), b = tn_quat_unit(second);
+    const double sign = a.w * b.w + tn_dot(a.v, b.v) < 0 ? -1 : 1;
+    return fabs(a.w - sign * b.w) < SAME_FRAME && is_same_vector(a.v, tn_scale(sign, b.v));
+}
+
+void tn_snap_mesh_frame(tn_placement *frame, const tn_placement *inertial) {
+    const tn_placement body = {.quat = tn_quat_identity()},
+                       *like = is_same_turn(frame->quat, body.quat) ? &body : inertial;
+    if (!is_same_turn(frame->quat, like->quat)) return;
+    frame->quat = like->quat;
+    if (is_same_vector(frame->pos, like->pos)) frame->pos = like->pos;
 }
 
 double tn_inertia_excess(const double moments[3], int *largest) {

@@ -8,6 +8,9 @@
 tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]);
 /* The same, where entries that differ by the rounding of single precision count as equal. */
 tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, double moments[3]);
+/* A mesh's frame often all but equals its body's, or its body's inertial frame. MuJoCo then takes that one.
+ */
+void tn_snap_mesh_frame(tn_placement *frame, const tn_placement *inertial);
 /* By how much the largest moment exceeds the sum of the others, which in a real body it cannot. */
 double tn_inertia_excess(const double moments[3], int *largest);
 /* Lower a moment that exceeds the sum of the other two to that sum. */

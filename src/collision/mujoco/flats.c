@@ -53,7 +53,10 @@ static void add_polygons(tn_flats *faces, const tn_shape *mesh, tn_feature deepe
     int vertices[3] = {0};
     const int count = span(vertices, mesh->hull, deepest);
     const tn_hull_run run = tn_hull_vertices(mesh->hull)[vertices[0]].polygons;
-    for (int i = 0; i < run.count; i++) {
+    /* Slivers can put an edge in more than two polygons, and a face in more than one. MuJoCo takes the first.
+     */
+    const int most = count == 1 ? TN_MOST_FLATS : 4 - count;
+    for (int i = 0; i < run.count && faces->count < most; i++) {
         const int polygon = tn_hull_links(mesh->hull, run)[i];
         int shared = 1;
         while (shared < count && is_corner_of(mesh->hull, vertices[shared], polygon)) shared++;

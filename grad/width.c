@@ -59,7 +59,7 @@ const tn_row_passes *tn_fastest_passes(int rows) {
 
 int tn_choose_width(const tn_model *model, const tn_options *options) {
     const bool asked_for = options->lanes > 0;
-    if (tn_removes_slip(model)) return 1;
+    if (model->has_adhesion || tn_removes_slip(model)) return 1;
     if (options->solver != TN_SOLVER_AUTO || (!asked_for && model->tree_count > MOST_TREES)) return 1;
     return widest_copy(asked_for ? options->lanes : TN_MAX_WIDTH, asked_for)->passes->width;
 }

@@ -7,6 +7,11 @@
 static inline tn_real tn_limited(tn_real value, bool limited, const tn_real range[2]) {
     return limited ? tn_clamp(value, range[0], range[1]) : value;
 }
+/* How near a value is to an end of its range, as a share of that range. */
+static inline tn_real tn_range_margin(tn_real value, bool limited, const tn_real range[2]) {
+    if (!limited) return tn_splat(1);
+    return tn_min(tn_abs(value - range[0]), tn_abs(value - range[1])) / (range[1] - range[0]);
+}
 static inline bool tn_clamps_ctrl(const tn_model *model, const tn_actuator *actuator) {
     return actuator->ctrl_limited && !model->disabled.clamp_ctrl;
 }
@@ -31,6 +36,9 @@ typedef struct {
     tn_real target;
 } tn_aim;
 
+/* The copy nearest to `length`, whatever the actuator's law. */
+tn_aim tn_nearest_copy(const tn_model *model, const tn_actuator *actuator, tn_real target, tn_real length);
+/* The same if its gain and bias make a position servo; else the target itself. */
 tn_aim tn_nearest_aim(const tn_model *model, const tn_actuator *actuator, tn_real target, tn_real length);
 
 #endif

@@ -1,6 +1,9 @@
 #include "dynamics/actuation.h"
 
+#include "dynamics/adhesion.h"
 #include "dynamics/damping.h"
+#include "dynamics/device.h"
+#include "dynamics/slider_crank.h"
 #include "dynamics/transmission.h"
 
 static inline tn_real input_of(const tn_forces *forces, const tn_actuator *actuator, tn_real ctrl) {
@@ -13,25 +16,42 @@ static inline tn_real input_of(const tn_forces *forces, const tn_actuator *actua
     return actuator->act_early ? tn_next_activation(model, actuator, act, rate) : act;
 }
 
+static inline void set_plain_demand(const tn_forces *forces, int index) {
+    const tn_model *model = forces->kinematics->model;
+    const tn_actuator *actuator = &model->actuators[index];
+    const tn_real length = forces->transmissions[index].length;
+    tn_effort *effort = &forces->efforts[index];
+    effort->ctrl = forces->ctrl ? forces->ctrl[actuator->first_ctrl] : tn_splat(0);
+    tn_real target = effort->input = input_of(forces, actuator, effort->ctrl);
+    if (actuator->bias_type == TN_BIAS_AFFINE)
+        target = tn_nearest_aim(model, actuator, target, length).target;
+    tn_gain_types[actuator->gain_type].evaluate(&effort->gain, actuator->gain, length, effort->velocity);
+    tn_bias_types[actuator->bias_type].evaluate(&effort->bias, actuator->bias, length, effort->velocity);
+    effort->demand = effort->gain.value * target + effort->bias.value;
+}
+
+static void set_device_demand(const tn_forces *forces, int index) {
+    tn_effort *effort = &forces->efforts[index];
+    tn_device_of(&forces->kinematics->model->actuators[index])->evaluate(forces, index);
+    effort->input = tn_splat(1);
+    effort->bias = (tn_actuator_term){0};
+    effort->demand = effort->gain.value;
+}
+
 static inline void set_demand(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_actuator *actuator = &model->actuators[index];
-    const tn_tendon_path *path = &forces->transmissions[index];
-    const tn_real velocity = tn_tendon_velocity(path, forces->qvel),
-                  ctrl = forces->ctrl ? forces->ctrl[actuator->first_ctrl] : tn_splat(0);
+    const tn_real velocity = tn_tendon_velocity(&forces->transmissions[index], forces->qvel);
     tn_effort *effort = &forces->efforts[index];
     if (!tn_actuator_works(model, actuator)) {
-        *effort = (tn_effort){.velocity = velocity, .ctrl = ctrl};
+        *effort = (tn_effort){.velocity = velocity};
         return;
     }
     effort->velocity = velocity;
-    effort->ctrl = ctrl;
-    tn_real target = effort->input = input_of(forces, actuator, ctrl);
-    if (actuator->bias_type == TN_BIAS_AFFINE)
-        target = tn_nearest_aim(model, actuator, target, path->length).target;
-    tn_gain_types[actuator->gain_type].evaluate(&effort->gain, actuator->gain, path->length, velocity);
-    tn_bias_types[actuator->bias_type].evaluate(&effort->bias, actuator->bias, path->length, velocity);
-    effort->demand = effort->gain.value * target + effort->bias.value;
+    if (tn_is_device(actuator))
+        set_device_demand(forces, index);
+    else
+        set_plain_demand(forces, index);
     if (tn_stands_in_for_rk4(model)) effort->demand -= tn_servo_spring_damping(forces, index) * velocity;
     if (tn_limiting_tendon(model, actuator)) forces->tendon_demands[actuator->tendon] += effort->demand;
 }
@@ -43,6 +63,7 @@ static inline void apply_force(const tn_forces *forces, int index) {
     effort->shared = effort->demand;
     if (tendon) effort->shared *= tn_tendon_share(tendon, forces->tendon_demands[actuator->tendon]);
     effort->force = tn_limited(effort->shared, actuator->force_limited, actuator->force_range);
+    if (tn_has_losses(actuator)) effort->force += forces->losses[index].value;
     tn_tendon_apply(&forces->transmissions[index], effort->force, forces->joint_demands);
 }
 
@@ -51,6 +72,7 @@ bool tn_add_actuation(tn_forces *forces, tn_arena *arena) {
     if (!model->actuated) return true;
     forces->transmissions = tn_transmissions_compute(forces->kinematics, forces->tendons, arena);
     forces->efforts = tn_arena_array(arena, tn_effort, model->actuator_count);
+    if (model->has_dc_motor) forces->losses = tn_arena_zeros(arena, tn_actuator_term, model->actuator_count);
     if (arena->failed) return false;
     for (int a = 0; a < model->actuator_count; a++) set_demand(forces, a);
     if (!tn_actuation_enabled(model)) return true;
@@ -66,23 +88,21 @@ bool tn_add_actuation(tn_forces *forces, tn_arena *arena) {
 }
 
 /* An integrated target is kept near a periodic length, so that it stays bounded. */
-void tn_advance_activations(const tn_forces *forces, const tn_real *act, const tn_real *rates,
-                            tn_real *next_act) {
+void tn_advance_activations(const tn_forces *forces, const tn_real *rates, tn_real *next_act) {
     const tn_model *model = forces->kinematics->model;
     for (int a = 0; model->na > 0 && a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         const int i = actuator->act;
         if (i < 0) continue;
-        next_act[i] = act[i];
-        if (model->disabled.actuation) continue;
-        const tn_real next = tn_next_activation(model, actuator, act[i], rates[i]);
-        next_act[i] = tn_nearest_aim(model, actuator, next, forces->transmissions[a].length).target;
+        if (model->disabled.actuation) {
+            for (int k = i; k < i + actuator->act_count; k++) next_act[k] = forces->act[k];
+        } else if (tn_is_device(actuator)) {
+            tn_device_of(actuator)->advance(forces, a, rates, next_act);
+        } else {
+            const tn_real next = tn_next_activation(model, actuator, forces->act[i], rates[i]);
+            next_act[i] = tn_nearest_aim(model, actuator, next, forces->transmissions[a].length).target;
+        }
     }
-}
-
-static tn_real range_margin(tn_real value, bool limited, const tn_real range[2]) {
-    if (!limited) return tn_splat(1);
-    return tn_min(tn_abs(value - range[0]), tn_abs(value - range[1])) / (range[1] - range[0]);
 }
 
 /* A step feels the kinks of a gain's or a bias's partials only if it is implicit in them. */
@@ -98,40 +118,61 @@ static tn_real curve_margin(const tn_forces *forces, int index) {
     return bias->margin ? tn_min(bias->margin(actuator->bias, length, velocity), margin) : margin;
 }
 
+static inline tn_real plain_margin(const tn_forces *forces, int index) {
+    const tn_model *model = forces->kinematics->model;
+    const tn_actuator *actuator = &model->actuators[index];
+    const tn_real ctrl = forces->efforts[index].ctrl;
+    tn_real margin = tn_range_margin(ctrl, tn_clamps_ctrl(model, actuator), actuator->ctrl_range);
+    if (tn_gain_types[actuator->gain_type].margin || tn_bias_types[actuator->bias_type].margin)
+        margin = tn_min(curve_margin(forces, index), margin);
+    const tn_dynamics_type *dynamics = &tn_dynamics_types[actuator->activation];
+    if (!dynamics->margin) return margin;
+    return tn_min(dynamics->margin(actuator->dynamics, tn_command_of(model, actuator, ctrl),
+                                   forces->act[actuator->act]),
+                  margin);
+}
+
+static tn_real device_margin(const tn_forces *forces, int index) {
+    const tn_actuator *actuator = &forces->kinematics->model->actuators[index];
+    tn_real margin = tn_device_of(actuator)->margin(forces, index);
+    for (int k = 0; k < actuator->ctrl_count; k++) {
+        const tn_device_control control = tn_device_control_of(forces, actuator, k);
+        if (control.range) margin = tn_min(tn_range_margin(control.given, true, control.range), margin);
+    }
+    return margin;
+}
+
 static tn_real actuator_margin(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_actuator *actuator = &model->actuators[index];
-    const tn_effort *effort = &forces->efforts[index];
     const tn_tendon *tendon = tn_limiting_tendon(model, actuator);
-    tn_real margin = tn_min(range_margin(effort->ctrl, tn_clamps_ctrl(model, actuator), actuator->ctrl_range),
-                            range_margin(effort->shared, actuator->force_limited, actuator->force_range));
+    tn_real margin = tn_min(
+        tn_is_device(actuator) ? device_margin(forces, index) : plain_margin(forces, index),
+        tn_range_margin(forces->efforts[index].shared, actuator->force_limited, actuator->force_range));
+    if (actuator->transmission == TN_DRIVE_CRANK)
+        margin = tn_min(tn_crank_margin(forces->kinematics, actuator), margin);
     if (tendon)
-        margin =
-            tn_min(range_margin(forces->tendon_demands[actuator->tendon], true, tendon->actuator_force_range),
-                   margin);
-    if (tn_gain_types[actuator->gain_type].margin || tn_bias_types[actuator->bias_type].margin)
-        margin = tn_min(curve_margin(forces, index), margin);
-    if (actuator->act < 0) return margin;
-    const tn_dynamics_type *dynamics = &tn_dynamics_types[actuator->activation];
-    if (dynamics->margin)
-        margin = tn_min(dynamics->margin(actuator->dynamics, tn_command_of(model, actuator, effort->ctrl),
-                                         forces->act[actuator->act]),
-                        margin);
-    const tn_real next =
-        forces->act[actuator->act] + forces->act_rates[actuator->act] * tn_activation_span(model, actuator);
-    return tn_min(range_margin(next, actuator->act_limited, actuator->act_range), margin);
+        margin = tn_min(
+            tn_range_margin(forces->tendon_demands[actuator->tendon], true, tendon->actuator_force_range),
+            margin);
+    for (int i = actuator->act; actuator->act_limited && i < actuator->act + actuator->act_count; i++) {
+        const tn_real next = forces->act[i] + forces->act_rates[i] * tn_activation_span(model, actuator);
+        margin = tn_min(tn_range_margin(next, true, actuator->act_range), margin);
+    }
+    return margin;
 }
 
 tn_real tn_actuation_margin(const tn_forces *forces) {
     const tn_model *model = forces->kinematics->model;
     tn_real margin = tn_splat(1);
     if (!tn_actuation_enabled(model)) return margin;
+    if (forces->kinematics->grips) margin = tn_splat(forces->kinematics->grips->margin);
     for (int a = 0; a < model->actuator_count; a++)
         if (!model->actuators[a].disabled) margin = tn_min(actuator_margin(forces, a), margin);
     for (const tn_joint *joint = model->joints; joint < model->joints + model->joint_count; joint++)
         if (joint->actuator_force_limited)
             margin = tn_min(
-                range_margin(forces->joint_demands[joint->first_dof], true, joint->actuator_force_range),
+                tn_range_margin(forces->joint_demands[joint->first_dof], true, joint->actuator_force_range),
                 margin);
     return margin;
 }

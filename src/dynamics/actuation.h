@@ -8,14 +8,17 @@
 
 /* Fill the actuators' part of `forces`, and add to forces->applied. False if memory runs out. */
 bool tn_add_actuation(tn_forces *forces, tn_arena *arena);
-/* next_act[na]: the activations a step after act[na], at the given rates. */
-void tn_advance_activations(const tn_forces *forces, const tn_real *act, const tn_real *rates,
-                            tn_real *next_act);
+/* next_act[na]: the activations a step after those of `forces`, at the given rates[na]. */
+void tn_advance_activations(const tn_forces *forces, const tn_real *rates, tn_real *next_act);
 /* How near any control, activation or force is to an end of its range, as a share of that range. */
 tn_real tn_actuation_margin(const tn_forces *forces);
 
 static inline bool tn_actuator_works(const tn_model *model, const tn_actuator *actuator) {
     return !actuator->disabled && !model->disabled.actuation;
+}
+/* Whether it has an entry in forces->losses. */
+static inline bool tn_has_losses(const tn_actuator *actuator) {
+    return actuator->gain_type == TN_GAIN_DC_MOTOR;
 }
 /* The control within its range. */
 static inline tn_real tn_command_of(const tn_model *model, const tn_actuator *actuator, tn_real ctrl) {

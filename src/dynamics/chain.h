@@ -34,6 +34,14 @@ static inline bool tn_chain_is_empty(tn_chain chain) {
     return chain.next[0] == chain.next[1];
 }
 
+/* The velocity that the walk's dof gives the second body's point, relative to the first's at the same place.
+ */
+static inline tn_vec3 tn_chain_velocity(const tn_kinematics *kinematics, const tn_chain *chain,
+                                        tn_vec3 point) {
+    const tn_vec3 arm = tn_sub(point, tn_tree_origin(kinematics, kinematics->model->dofs[chain->dof].tree));
+    return tn_scale(chain->sign, tn_velocity_at(&kinematics->dof_twists[chain->dof], arm));
+}
+
 /* How one body moves while no dof accelerates, about its tree's origin. */
 typedef struct {
     tn_spatial twist, acceleration;

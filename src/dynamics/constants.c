@@ -8,6 +8,7 @@
 #include "dynamics/fluid.h"
 #include "dynamics/inverse.h"
 #include "dynamics/mass.h"
+#include "dynamics/rotor.h"
 #include "dynamics/servo.h"
 #include "dynamics/transmission.h"
 #include "dynamics/tumble.h"
@@ -18,6 +19,7 @@
 #include "model/state.h"
 
 static void derive_geometry(tn_model *model) {
+    tn_derive_rotors(model);
     for (int b = 0; b < model->body_count; b++) {
         tn_placement_derive(&model->bodies[b].frame);
         tn_placement_derive(&model->bodies[b].inertial);

@@ -12,20 +12,34 @@ static tn_mask tendon_is_held(const tn_forces *forces, const tn_tendon *tendon) 
     const tn_real *range = tendon->actuator_force_range, slack = 1e-12 * (range[1] - range[0]);
     tn_real total = {0};
     for (int a = 0; a < model->actuator_count; a++)
-        if (tn_limiting_tendon(model, &model->actuators[a]) == tendon) total += forces->efforts[a].force;
+        if (tn_limiting_tendon(model, &model->actuators[a]) == tendon)
+            total += tn_limited(forces->efforts[a].shared, model->actuators[a].force_limited,
+                                model->actuators[a].force_range);
     return is_held(total, (tn_real[]){range[0] + slack, range[1] - slack});
+}
+
+static tn_mask joint_is_held(const tn_forces *forces, const tn_actuator *actuator) {
+    if (actuator->transmission > TN_DRIVE_JOINT_IN_PARENT) return tn_mask_if(false);
+    const tn_joint *joint = &forces->kinematics->model->joints[actuator->joint];
+    return joint->actuator_force_limited
+               ? is_held(forces->actuation[joint->first_dof], joint->actuator_force_range)
+               : tn_mask_if(false);
 }
 
 /* Only the range of the very joint or tendon that the actuator names counts. */
 static tn_mask target_is_held(const tn_forces *forces, const tn_actuator *actuator) {
+    const tn_tendon *tendon = tn_limiting_tendon(forces->kinematics->model, actuator);
+    return tendon ? tendon_is_held(forces, tendon) : joint_is_held(forces, actuator);
+}
+
+tn_mask tn_losses_answer(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
-    const tn_tendon *tendon = tn_limiting_tendon(model, actuator);
-    if (tendon) return tendon_is_held(forces, tendon);
-    if (actuator->transmission > TN_DRIVE_JOINT_IN_PARENT) return tn_mask_if(false);
-    const tn_joint *joint = &model->joints[actuator->joint];
-    return joint->actuator_force_limited
-               ? is_held(forces->actuation[joint->first_dof], joint->actuator_force_range)
-               : tn_mask_if(false);
+    return tn_mask_if(tn_law_of(model)->conserving) | tn_not(joint_is_held(forces, &model->actuators[index]));
+}
+
+static tn_real less_losses(tn_real rate, const tn_forces *forces, int index, int by) {
+    if (!tn_has_losses(&forces->kinematics->model->actuators[index])) return rate;
+    return rate - tn_select(tn_losses_answer(forces, index), forces->losses[index].partials[by], 0);
 }
 
 tn_real tn_feedback_share(const tn_forces *forces, int index) {
@@ -52,10 +66,11 @@ tn_real tn_actuator_damping(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     if (!tn_has_feedback(&model->actuators[index])) return tn_splat(0);
     const tn_real damping = tn_demand_damping(forces, index) * tn_feedback_share(forces, index);
-    return tn_law_of(model)->conserving ? tn_max(damping, 0) : damping;
+    return less_losses(tn_law_of(model)->conserving ? tn_max(damping, 0) : damping, forces, index, 1);
 }
 
 tn_real tn_actuator_stiffness(const tn_forces *forces, int index) {
     if (!tn_has_feedback(&forces->kinematics->model->actuators[index])) return tn_splat(0);
-    return tn_servo_stiffness(forces, index) * tn_feedback_share(forces, index);
+    return less_losses(tn_servo_stiffness(forces, index) * tn_feedback_share(forces, index), forces, index,
+                       0);
 }

@@ -21,6 +21,8 @@ tn_real tn_actuator_stiffness(const tn_forces *forces, int index);
 
 /* Each of those is the demand's own, times this share. */
 tn_real tn_feedback_share(const tn_forces *forces, int index);
+/* A DC motor's losses add theirs in these lanes. */
+tn_mask tn_losses_answer(const tn_forces *forces, int index);
 /* -d demand / d velocity */
 tn_real tn_demand_damping(const tn_forces *forces, int index);
 

@@ -34,10 +34,12 @@ typedef struct {
 
     const tn_tendon_path *transmissions; /* [actuator_count]: each actuator's length and moments. */
     tn_effort *efforts;                  /* [actuator_count] */
-    tn_real *act_rates;                  /* [na] */
-    tn_real *tendon_demands;             /* [tendon_count]: summed over the actuators of each. */
-    tn_real *joint_demands;              /* [nv]: the actuators' force, before the joints' ranges. */
-    tn_real *actuation;                  /* [nv]: and after. */
+    tn_actuator_term
+        *losses;        /* [actuator_count]: the cogging and friction of each DC motor, if there is one. */
+    tn_real *act_rates; /* [na] */
+    tn_real *tendon_demands; /* [tendon_count]: summed over the actuators of each. */
+    tn_real *joint_demands;  /* [nv]: the actuators' force, before the joints' ranges. */
+    tn_real *actuation;      /* [nv]: and after. */
 
     tn_real
         *applied; /* [nv]: actuation, passive and outside forces, but for dampers that are constraint rows. */

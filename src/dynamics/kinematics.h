@@ -11,6 +11,8 @@ typedef struct {
     tn_quat before; /* The body's orientation just before the joint acts. */
 } tn_joint_frame;
 
+typedef struct tn_grips tn_grips;
+
 /* Each tree's spatial quantities are taken about its root body, which keeps their digits far from the world's
  * origin. No result depends on that choice, so the adjoint treats the point as fixed. */
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     tn_pose *inertials;     /* Centres of mass and principal axes. */
     tn_spatial *dof_twists; /* S: the twist of a unit velocity of each dof. */
     tn_inertia *inertias;   /* Of moving bodies only. */
+    const tn_grips *grips;  /* NULL until tn_find_grips. */
 } tn_kinematics;
 
 /* False if memory runs out. qpos and ctrl must outlive the result. */

@@ -1,5 +1,8 @@
 #include "dynamics/transmission.h"
 
+#include "dynamics/adhesion.h"
+#include "dynamics/slider_crank.h"
+
 static tn_chain site_chain(const tn_model *model, const tn_actuator *actuator) {
     const int reference = actuator->reference_site < 0 ? 0 : model->sites[actuator->reference_site].body;
     return tn_chain_between(model, reference, model->sites[actuator->site].body);
@@ -16,7 +19,7 @@ tn_site_drive tn_site_drive_of(const tn_kinematics *kinematics, const tn_actuato
                            .poses = {tn_site_pose(kinematics, base), tn_site_pose(kinematics, site)},
                            .chain = site_chain(kinematics->model, actuator)};
     drive.force = tn_apply(&drive.poses[0].rot, tn_vec3_load(actuator->gear));
-    drive.torque = tn_apply(&drive.poses[0].rot, tn_vec3_load(actuator->gear + 3));
+    drive.torque = tn_apply(&drive.poses[tn_torque_side(actuator)].rot, tn_vec3_load(actuator->gear + 3));
     if (base == site) return drive;
     drive.offset = tn_to_local(&drive.poses[0], drive.poses[1].pos);
     drive.turn = tn_quat_between(driven_orientation(kinematics, base), driven_orientation(kinematics, site));
@@ -72,6 +75,8 @@ static void drive_site(tn_tendon_path *path, const tn_kinematics *kinematics, co
 static int dof_bound(const tn_model *model, const tn_tendon_path *tendons, const tn_actuator *actuator) {
     switch (actuator->transmission) {
     case TN_DRIVE_TENDON: return tendons[actuator->tendon].dof_count;
+    case TN_DRIVE_BODY: return model->nv;
+    case TN_DRIVE_CRANK:
     case TN_DRIVE_SITE: return tn_chain_bound(site_chain(model, actuator), model);
     default: return tn_joint_dof_count(model->joints[actuator->joint].type);
     }
@@ -94,6 +99,10 @@ static tn_tendon_path build_path(const tn_kinematics *kinematics, const tn_tendo
     switch (actuator->transmission) {
     case TN_DRIVE_TENDON: drive_tendon(&path, &tendons[actuator->tendon], actuator->gear[0]); break;
     case TN_DRIVE_SITE: drive_site(&path, kinematics, actuator); break;
+    case TN_DRIVE_CRANK: tn_drive_crank(&path, kinematics, actuator); break;
+    case TN_DRIVE_BODY:
+        if (TN_WIDTH == 1) tn_drive_body(&path, kinematics, actuator->body);
+        break;
     default: drive_quaternion_joint(&path, kinematics, actuator);
     }
     return path;

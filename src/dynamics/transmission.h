@@ -19,6 +19,11 @@ typedef struct {
     tn_vec3 offset, turn;  /* Of the site, as the reference site sees it; zero if there is none. */
 } tn_site_drive;
 
+/* In whose axes the gear gives the torque: an orientation servo's are those of the site itself. */
+static inline int tn_torque_side(const tn_actuator *actuator) {
+    return actuator->gain_type == TN_GAIN_ORIENTATION;
+}
+
 tn_site_drive tn_site_drive_of(const tn_kinematics *kinematics, const tn_actuator *actuator);
 
 #endif

@@ -7,7 +7,8 @@
 #ifndef TN_MODEL_ACTUATOR_H
 #define TN_MODEL_ACTUATOR_H
 
-#include "math/lanes.h"
+#include "model/common.h"
+#include "model/device.h"
 #include "model/history.h"
 
 typedef enum {
@@ -15,6 +16,8 @@ typedef enum {
     TN_DRIVE_JOINT_IN_PARENT, /* A ball's or free joint's gear is in the parent's frame. */
     TN_DRIVE_TENDON,
     TN_DRIVE_SITE,
+    TN_DRIVE_CRANK, /* The target is the crank's site, and the reference site the slider's. */
+    TN_DRIVE_BODY,  /* Adhesion, through the contacts of the body. */
     TN_DRIVE_COUNT
 } tn_transmission;
 
@@ -24,10 +27,27 @@ typedef enum {
     TN_ACTIVATION_FILTER,       /* act' = (ctrl - act) / time_constant, by Euler's method */
     TN_ACTIVATION_FILTER_EXACT, /* The same, integrated exactly. */
     TN_ACTIVATION_MUSCLE,
+    TN_ACTIVATION_DC_MOTOR,
+    TN_ACTIVATION_PID,
     TN_ACTIVATION_COUNT
 } tn_activation;
-typedef enum { TN_GAIN_FIXED, TN_GAIN_AFFINE, TN_GAIN_MUSCLE, TN_GAIN_COUNT } tn_gain_type;
-typedef enum { TN_BIAS_NONE, TN_BIAS_AFFINE, TN_BIAS_MUSCLE, TN_BIAS_COUNT } tn_bias_type;
+typedef enum {
+    TN_GAIN_FIXED,
+    TN_GAIN_AFFINE,
+    TN_GAIN_MUSCLE,
+    TN_GAIN_DC_MOTOR, /* From here on, those of devices. */
+    TN_GAIN_ORIENTATION,
+    TN_GAIN_PID,
+    TN_GAIN_COUNT
+} tn_gain_type;
+typedef enum {
+    TN_BIAS_NONE,
+    TN_BIAS_AFFINE,
+    TN_BIAS_MUSCLE,
+    TN_BIAS_DC_MOTOR,
+    TN_BIAS_ORIENTATION,
+    TN_BIAS_COUNT
+} tn_bias_type;
 
 /* The most parameters that each function takes. A gain takes the most. */
 enum { TN_GAIN_PARAMETERS = 7, TN_BIAS_PARAMETERS = 3, TN_DYNAMICS_PARAMETERS = 3 };
@@ -93,6 +113,7 @@ typedef struct {
         int joint;
         int tendon;
         int site;
+        int body;
     };
     int reference_site; /* -1 for none. */
     tn_activation activation;
@@ -106,7 +127,13 @@ typedef struct {
     bool has_damping_ratio;
     bool disabled; /* With its group: it gives no force, and its activation stands still. */
     bool ctrl_limited, force_limited, act_limited;
+    bool velocity_limited, feedforward_limited; /* Of a pid. */
     unsigned own_passive; /* A bit for each number of a muscle that its bias does not share with its gain. */
+    unsigned setpoints, states; /* Of a pid or a DC motor. */
+    /* An orientation servo is three actuators, one for each axis. The first has the name, the controls and
+     * the parameters, and the other two follow all that the user sees. */
+    int axes[3];
+    bool torque_limited; /* force_range[1] bounds the norm of its torque. */
     tn_real gear[6];
     tn_real ctrl_range[2], force_range[2];
     tn_real bias[TN_BIAS_PARAMETERS]; /* Derived. */
@@ -119,12 +146,40 @@ typedef struct {
     tn_real delay;
     tn_real given_bias[TN_BIAS_PARAMETERS];
     tn_real kv, damping_ratio;
-    tn_real muscle[TN_MUSCLE_NUMBERS],
-        passive[TN_MUSCLE_NUMBERS]; /* For a muscle's gain, and for its bias. */
+    union {
+        struct {
+            tn_real muscle[TN_MUSCLE_NUMBERS];  /* For a muscle's gain, */
+            tn_real passive[TN_MUSCLE_NUMBERS]; /* and for its bias. */
+        };
+        struct {
+            tn_pid_gains pid;
+            tn_dc_motor motor;
+        };
+    };
     tn_real length_range[2];
+    tn_real rod_length; /* Of a slider-crank. */
+    tn_rotor own;       /* It adds to that of its joint or tendon, times gear[0]^2. */
     /* derived: J M^-1 J' and |M^-1 J'| at the reference pose, if it feels inertia */
     tn_real inverse_weight, unit_acceleration;
 } tn_actuator;
+
+static inline bool tn_is_device(const tn_actuator *actuator) {
+    return actuator->gain_type >= TN_GAIN_DC_MOTOR;
+}
+/* The actuator that gives output k of actuators[index], which has three if it is an orientation servo. */
+static inline int tn_output_of(const tn_actuator *actuators, int index, int k) {
+    return k == 0 ? index : actuators[index].axes[k];
+}
+/* Whether it may have a damping and an armature of its own. */
+static inline bool tn_reflects_damping(const tn_actuator *actuator) {
+    return actuator->transmission <= TN_DRIVE_TENDON && actuator->gain_type != TN_GAIN_ORIENTATION;
+}
+/* Where a state that the device has lies in act. */
+static inline int tn_state_entry(const tn_actuator *actuator, tn_device_state state) {
+    return actuator->act + tn_members_before(actuator->states, state);
+}
+/* The field that bounds its control k, or NULL. */
+const tn_real *tn_control_range(const tn_actuator *actuator, int k);
 
 static inline bool tn_is_muscle(const tn_actuator *actuator) {
     return actuator->gain_type == TN_GAIN_MUSCLE || actuator->bias_type == TN_BIAS_MUSCLE;

@@ -108,6 +108,7 @@ int tn_model_count(const tn_model *model, tn_kind kind) {
     case TN_ACT: return model->na;
     case TN_CTRL: return tn_control_count(model);
     case TN_INPUT: return model->taken_input_count;
+    case TN_ACTUATOR: return model->actuator_count - model->further_axes;
     case TN_NOTICE: return model->notice_count + (tn_law_notice(model) != NULL);
     default: return array_of(kind) ? array_count(model, array_of(kind)) : 0;
     }

@@ -29,6 +29,12 @@ typedef struct {
     tn_softness softness;
 } tn_limit;
 
+/* The damping and the armature that a joint, a tendon or an actuator has of its own. */
+typedef struct {
+    tn_real damping[3]; /* The linear term, then the next two. */
+    tn_real armature;
+} tn_rotor;
+
 /* Dry friction in a tendon, or in each dof of a joint; there is none if the loss is 0. */
 typedef struct {
     tn_real loss;

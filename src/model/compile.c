@@ -183,6 +183,7 @@ static tn_status compile_referrers(compiler *c) {
     TN_TRY(tn_tendon_dofs_list(model, &c->arena, c->err));
     TN_TRY(compile_items(c, equalities, finish_equality));
     TN_TRY(compile_items(c, actuators, finish_actuator));
+    if (!tn_add_further_axes(model, &c->arena)) return tn_out_of_memory(c->err);
     return compile_items(c, sensors, finish_sensor);
 }
 

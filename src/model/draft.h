@@ -93,8 +93,8 @@ typedef struct {
 typedef struct {
     tn_draft_item item;
     tn_actuator actuator;
-    const char *target; /* The joint, tendon or site, as its transmission says. */
-    const char *reference_site;
+    const char *target; /* The joint, tendon, site or body, as its transmission says. */
+    const char *reference_site, *slider_site;
     /* If above 0, the target's range scaled by this about its middle bounds the control, or the activation of
      * an integrator. */
     double inherit_range;

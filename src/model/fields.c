@@ -42,12 +42,39 @@ CONDITION(polynomial_uses, equalities, !tn_equality_joins_frames(it) && (k == 0 
 CONDITION(has_friction_solref, pairs, it->has_friction_solref)
 
 static int gear_count(const tn_model *model, const tn_actuator *actuator) {
-    if (actuator->transmission == TN_DRIVE_TENDON) return 1;
-    return actuator->transmission == TN_DRIVE_SITE ? 6
-                                                   : tn_joint_dof_count(model->joints[actuator->joint].type);
+    if (actuator->gain_type == TN_GAIN_ORIENTATION) return 0;
+    switch (actuator->transmission) {
+    case TN_DRIVE_BODY: return 0;
+    case TN_DRIVE_TENDON:
+    case TN_DRIVE_CRANK: return 1;
+    case TN_DRIVE_SITE: return 6;
+    default: return tn_joint_dof_count(model->joints[actuator->joint].type);
+    }
 }
 
+static bool is_controlled_motor(const tn_actuator *actuator) {
+    return actuator->gain_type == TN_GAIN_DC_MOTOR && actuator->servo == TN_SERVO_POSITION;
+}
+
+CONDITION(has_gear, actuators, gear_count(model, it) > 0)
 CONDITION(has_further_gear, actuators, k > 0 && k < gear_count(model, it))
+CONDITION(has_own_damping, actuators, it->own.damping[0] != 0)
+CONDITION(has_own_polynomial, actuators, it->own.damping[1] != 0 || it->own.damping[2] != 0)
+CONDITION(has_own_armature, actuators, it->own.armature != 0)
+CONDITION(is_crank, actuators, it->transmission == TN_DRIVE_CRANK)
+CONDITION(slews, actuators, tn_has_member(it->states, TN_STATE_SLEW))
+CONDITION(integrates_error, actuators, tn_has_member(it->states, TN_STATE_INTEGRAL))
+CONDITION(bounds_integral, actuators, integrates_error(model, index, k) && it->pid.most_integral > 0)
+CONDITION(bounds_velocity, actuators, it->velocity_limited)
+CONDITION(bounds_feedforward, actuators, it->feedforward_limited)
+CONDITION(is_dc_motor, actuators, it->gain_type == TN_GAIN_DC_MOTOR)
+CONDITION(is_driven_motor, actuators, it->gain_type == TN_GAIN_DC_MOTOR && it->ctrl_count > 0)
+CONDITION(is_idle_motor, actuators, it->gain_type == TN_GAIN_DC_MOTOR && it->ctrl_count == 0)
+CONDITION(bounds_voltage, actuators, is_controlled_motor(it) && it->motor.most_voltage > 0)
+CONDITION(has_current, actuators, tn_has_member(it->states, TN_STATE_CURRENT))
+CONDITION(bounds_current_rate, actuators, has_current(model, index, k) && it->motor.most_current_rate > 0)
+CONDITION(heats, actuators, tn_has_member(it->states, TN_STATE_HEAT))
+CONDITION(has_bristle, actuators, tn_has_member(it->states, TN_STATE_BRISTLE))
 CONDITION(gain_uses, actuators,
           it->gain_type <= TN_GAIN_AFFINE && k < tn_gain_types[it->gain_type].parameter_count &&
               (k > 0 || it->servo == TN_SERVO_NONE))
@@ -69,7 +96,7 @@ CONDITION(is_filter, actuators,
           it->activation == TN_ACTIVATION_FILTER || it->activation == TN_ACTIVATION_FILTER_EXACT)
 CONDITION(keeps_controls, actuators, it->history.samples > 0)
 CONDITION(bounds_ctrl, actuators, it->ctrl_limited)
-CONDITION(bounds_force, actuators, it->force_limited)
+CONDITION(bounds_force, actuators, it->force_limited || (it->torque_limited && k == 1))
 CONDITION(bounds_act, actuators, it->act_limited)
 
 const tn_field tn_fields[] = {
@@ -89,15 +116,15 @@ const tn_field tn_fields[] = {
     {"quat", TN_IN_BODY(frame.quat), 4, TN_ANY_REAL, is_not_world},
     {"gravcomp", TN_IN_BODY(gravcomp), 1, TN_ANY_REAL, is_not_world},
 
-    {"damping", TN_IN_JOINT(damping), 1, TN_NOT_NEGATIVE, NULL},
-    {"armature", TN_IN_JOINT(armature), 1, TN_NOT_NEGATIVE, NULL},
+    {"damping", TN_IN_JOINT(own.damping), 1, TN_NOT_NEGATIVE, NULL},
+    {"armature", TN_IN_JOINT(own.armature), 1, TN_NOT_NEGATIVE, NULL},
     {"pos", TN_IN_JOINT(pos), 3, TN_ANY_REAL, has_pivot},
     {"axis", TN_IN_JOINT(axis), 3, TN_ANY_REAL, has_axis},
     {"ref", TN_IN_JOINT(reference), 1, TN_ANY_REAL, has_axis},
     {"stiffness", TN_IN_JOINT(stiffness), 1, TN_NOT_NEGATIVE, NULL},
     {"springref", TN_IN_JOINT(spring_reference), 1, TN_ANY_REAL, has_axis},
     {"stiffnesspoly", TN_IN_JOINT(stiffness_poly), 2, TN_ANY_REAL, joint_has_polynomials},
-    {"dampingpoly", TN_IN_JOINT(damping_poly), 2, TN_ANY_REAL, joint_has_polynomials},
+    {"dampingpoly", TN_IN_JOINT(own.damping[1]), 2, TN_ANY_REAL, joint_has_polynomials},
     {"frictionloss", TN_IN_JOINT(friction.loss), 1, TN_NOT_NEGATIVE, NULL},
     {"solreffriction", TN_IN_JOINT(friction.softness.solref), 2, TN_ANY_REAL, NULL},
     {"solimpfriction", TN_IN_JOINT(friction.softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
@@ -128,10 +155,10 @@ const tn_field tn_fields[] = {
     {"coef", TN_TENDON, offsetof(tn_tendon_term, factor), TN_PER_TERM, TN_ANY_REAL, is_fixed},
     {"stiffness", TN_IN_TENDON(stiffness), 1, TN_NOT_NEGATIVE, NULL},
     {"springlength", TN_IN_TENDON(given_spring_length), 2, TN_ANY_REAL, has_spring_length},
-    {"damping", TN_IN_TENDON(damping), 1, TN_NOT_NEGATIVE, NULL},
-    {"armature", TN_IN_TENDON(armature), 1, TN_NOT_NEGATIVE, wraps_nothing},
+    {"damping", TN_IN_TENDON(own.damping), 1, TN_NOT_NEGATIVE, NULL},
+    {"armature", TN_IN_TENDON(own.armature), 1, TN_NOT_NEGATIVE, wraps_nothing},
     {"stiffnesspoly", TN_IN_TENDON(stiffness_poly), 2, TN_ANY_REAL, tendon_has_polynomials},
-    {"dampingpoly", TN_IN_TENDON(damping_poly), 2, TN_ANY_REAL, tendon_has_polynomials},
+    {"dampingpoly", TN_IN_TENDON(own.damping[1]), 2, TN_ANY_REAL, tendon_has_polynomials},
     {"frictionloss", TN_IN_TENDON(friction.loss), 1, TN_NOT_NEGATIVE, NULL},
     {"solreffriction", TN_IN_TENDON(friction.softness.solref), 2, TN_ANY_REAL, NULL},
     {"solimpfriction", TN_IN_TENDON(friction.softness.solimp), 5, TN_NOT_NEGATIVE, NULL},
@@ -155,7 +182,11 @@ const tn_field tn_fields[] = {
     {"solreffriction", TN_IN_PAIR(friction_solref), 2, TN_ANY_REAL, has_friction_solref},
     {"margin", TN_IN_PAIR(margin), 1, TN_ANY_REAL, NULL},
 
-    {"gear", TN_IN_ACTUATOR(gear), 1, TN_ANY_REAL, NULL},
+    {"gear", TN_IN_ACTUATOR(gear), 1, TN_ANY_REAL, has_gear},
+    {"damping", TN_IN_ACTUATOR(own.damping), 1, TN_NOT_NEGATIVE, has_own_damping},
+    {"dampingpoly", TN_IN_ACTUATOR(own.damping[1]), 2, TN_ANY_REAL, has_own_polynomial},
+    {"armature", TN_IN_ACTUATOR(own.armature), 1, TN_NOT_NEGATIVE, has_own_armature},
+    {"cranklength", TN_IN_ACTUATOR(rod_length), 1, TN_POSITIVE, is_crank},
     {"gear", TN_IN_ACTUATOR(gear), 6, TN_ANY_REAL, has_further_gear},
     {"gainprm", TN_IN_ACTUATOR(gain), 3, TN_ANY_REAL, gain_uses},
     {"biasprm", TN_IN_ACTUATOR(given_bias), TN_BIAS_PARAMETERS, TN_ANY_REAL, has_own_bias},
@@ -177,6 +208,24 @@ const tn_field tn_fields[] = {
     {"biasprm", TN_IN_ACTUATOR(passive), TN_MUSCLE_NUMBERS, TN_ANY_REAL, has_own_passive},
     {"timeconst", TN_IN_ACTUATOR(dynamics), 2, TN_NOT_NEGATIVE, is_excited},
     {"tausmooth", TN_IN_ACTUATOR(dynamics[2]), 1, TN_NOT_NEGATIVE, is_excited},
+    {"ki", TN_IN_ACTUATOR(pid.ki), 1, TN_POSITIVE, integrates_error},
+    {"imax", TN_IN_ACTUATOR(pid.most_integral), 1, TN_POSITIVE, bounds_integral},
+    {"slewmax", TN_IN_ACTUATOR(pid.slew_rate), 1, TN_POSITIVE, slews},
+    {"velrange", TN_IN_ACTUATOR(pid.velocity_range), 2, TN_ANY_REAL, bounds_velocity},
+    {"ffrange", TN_IN_ACTUATOR(pid.force_range), 2, TN_ANY_REAL, bounds_feedforward},
+    {"resistance", TN_IN_ACTUATOR(motor.resistance), 1, TN_POSITIVE, is_dc_motor},
+    {"motorconst", TN_IN_ACTUATOR(motor.constant), 1, TN_POSITIVE, is_driven_motor},
+    {"motorconst", TN_IN_ACTUATOR(motor.constant), 1, TN_NOT_NEGATIVE, is_idle_motor},
+    {"timeconst", TN_IN_ACTUATOR(motor.electrical_time), 1, TN_POSITIVE, has_current},
+    {"current_rate", TN_IN_ACTUATOR(motor.most_current_rate), 1, TN_POSITIVE, bounds_current_rate},
+    {"max_voltage", TN_IN_ACTUATOR(motor.most_voltage), 1, TN_POSITIVE, bounds_voltage},
+    {"thermal_resistance", TN_IN_ACTUATOR(motor.thermal.resistance), 1, TN_POSITIVE, heats},
+    {"thermal_capacitance", TN_IN_ACTUATOR(motor.thermal.capacitance), 1, TN_POSITIVE, heats},
+    {"tempcoef", TN_IN_ACTUATOR(motor.thermal.coefficient), 1, TN_ANY_REAL, heats},
+    {"reftemp", TN_IN_ACTUATOR(motor.thermal.reference), 1, TN_ANY_REAL, heats},
+    {"ambient", TN_IN_ACTUATOR(motor.thermal.ambient), 1, TN_ANY_REAL, heats},
+    {"cogging", TN_IN_ACTUATOR(motor.cogging), 3, TN_ANY_REAL, is_dc_motor},
+    {"lugre", TN_IN_ACTUATOR(motor.lugre), 5, TN_NOT_NEGATIVE, has_bristle},
     {"ctrlrange", TN_IN_ACTUATOR(ctrl_range), 2, TN_ANY_REAL, bounds_ctrl},
     {"forcerange", TN_IN_ACTUATOR(force_range), 2, TN_ANY_REAL, bounds_force},
     {"actrange", TN_IN_ACTUATOR(act_range), 2, TN_ANY_REAL, bounds_act},
@@ -255,7 +304,18 @@ static const char *muscle_flaw(const tn_actuator *actuator) {
                : "lmax must be above 1";
 }
 
+static const char *device_flaw(const tn_actuator *actuator) {
+    if (is_backward(actuator->velocity_limited, actuator->pid.velocity_range)) return "velrange" BACKWARD;
+    if (is_backward(actuator->feedforward_limited, actuator->pid.force_range)) return "ffrange" BACKWARD;
+    if (actuator->torque_limited && !(actuator->force_range[0] == 0 && actuator->force_range[1] > 0))
+        return "the forcerange of an orientation servo bounds a norm, and must run from 0 to a higher value";
+    const bool is_limp =
+        tn_has_member(actuator->states, TN_STATE_BRISTLE) && actuator->motor.lugre.stiffness == 0;
+    return is_limp ? "the stiffness of lugre must stay above 0" : NULL;
+}
+
 static const char *actuator_flaw(const tn_actuator *actuator) {
+    if (tn_is_device(actuator) && device_flaw(actuator)) return device_flaw(actuator);
     if (tn_is_muscle(actuator) && muscle_flaw(actuator)) return muscle_flaw(actuator);
     if (is_backward(actuator->ctrl_limited, actuator->ctrl_range)) return "ctrlrange" BACKWARD;
     if (is_backward(actuator->force_limited, actuator->force_range)) return "forcerange" BACKWARD;

@@ -31,7 +31,7 @@ int tn_actuator_of_ctrl(const tn_model *model, int ctrl) {
 
 const double *tn_ctrl_range(const tn_model *model, int ctrl) {
     const tn_actuator *actuator = &model->actuators[tn_actuator_of_ctrl(model, ctrl)];
-    return actuator->ctrl_limited && !model->disabled.clamp_ctrl ? actuator->ctrl_range : NULL;
+    return model->disabled.clamp_ctrl ? NULL : tn_control_range(actuator, ctrl - actuator->first_ctrl);
 }
 
 tn_status tn_model_start(const tn_model *model, const char *key, double *state, double *ctrl, tn_error *err) {

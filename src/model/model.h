@@ -115,10 +115,10 @@ typedef struct {
     tn_joint_type type;
     int body;
     int first_qpos, first_dof;
-    tn_vec3 pos, axis;                /* In the body. */
-    tn_real reference;                /* A hinge's or slide's qpos in the reference pose. */
-    tn_real damping, damping_poly[2]; /* The linear term, then the next two; see dynamics/slopes.h. */
-    tn_real armature;
+    tn_vec3 pos, axis; /* In the body. */
+    tn_real reference; /* A hinge's or slide's qpos in the reference pose. */
+    tn_rotor own;
+    tn_real damping, damping_poly[2], armature; /* Derived: with its actuators'. See dynamics/slopes.h. */
     tn_real stiffness, stiffness_poly[2];
     tn_real spring_reference; /* Of a hinge or a slide. Other joints' springs rest at the reference pose. */
     tn_limit limit;           /* Never limited on a free joint. */
@@ -273,6 +273,8 @@ struct tn_model {
     int history_size;      /* How many of the na activations, at their end, are histories. */
     int ctrl_history_size; /* How many of those, at their start, are the controls'. */
     int actuator_count;
+    int further_axes; /* How many of the actuators, at their end, only complete an orientation servo. */
+    bool has_dc_motor, has_adhesion;
     bool actuated; /* It has an actuator, or a joint that counts gravity compensation as actuation. */
     int body_count, joint_count, geom_count, tree_count, key_count, signal_count, parameter_count;
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,

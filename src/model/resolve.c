@@ -32,41 +32,6 @@ tn_status tn_resolve_equality(tn_model *model, const tn_draft_equality *given, t
                               : tn_fail(err, TN_BAD_INPUT, "it ties '%s' to itself", given->objects[0]);
 }
 
-static tn_status inherit_range(const tn_model *model, tn_actuator *actuator, double scale, tn_error *err) {
-    const tn_limit *limit = tn_target_limit(model, actuator);
-    const double *range = limit ? limit->range : NULL;
-    if (!range || !(range[0] < range[1]))
-        return tn_fail(err, TN_BAD_INPUT, "inheritrange needs a hinge, a slide or a tendon that has a range");
-    double *own =
-        actuator->activation == TN_ACTIVATION_INTEGRATOR ? actuator->act_range : actuator->ctrl_range;
-    const double middle = 0.5 * (range[1] + range[0]), radius = 0.5 * (range[1] - range[0]) * scale;
-    own[0] = middle - radius;
-    own[1] = middle + radius;
-    return TN_OK;
-}
-
-tn_status tn_resolve_actuator(tn_model *model, const tn_draft_actuator *given, tn_error *err) {
-    static const tn_kind TARGETS[] = {[TN_DRIVE_JOINT] = TN_JOINT,
-                                      [TN_DRIVE_JOINT_IN_PARENT] = TN_JOINT,
-                                      [TN_DRIVE_TENDON] = TN_TENDON,
-                                      [TN_DRIVE_SITE] = TN_SITE};
-    tn_actuator *actuator = &model->actuators[given->item.index];
-    if (!given->target) return tn_fail(err, TN_BAD_INPUT, "it names no joint, tendon or site to drive");
-    TN_TRY(tn_model_find(model, TARGETS[actuator->transmission], given->target, &actuator->target, err));
-    actuator->reference_site = -1;
-    if (given->reference_site && actuator->transmission != TN_DRIVE_SITE)
-        return tn_fail(err, TN_BAD_INPUT, "refsite needs a site to drive");
-    if (given->reference_site)
-        TN_TRY(tn_model_find(model, TN_SITE, given->reference_site, &actuator->reference_site, err));
-    actuator->first_ctrl = model->nu;
-    model->nu += actuator->ctrl_count;
-    actuator->act = actuator->act_count > 0 ? model->na : -1;
-    model->na += actuator->act_count;
-    if (actuator->act_limited && actuator->act < 0)
-        return tn_fail(err, TN_BAD_INPUT, "actrange needs an activation; give a dyntype");
-    return given->inherit_range > 0 ? inherit_range(model, actuator, given->inherit_range, err) : TN_OK;
-}
-
 static tn_status find_object(const tn_model *model, const char *name, tn_object *object, tn_error *err) {
     static const tn_kind KINDS[] = {
         [TN_OBJECT_BODY] = TN_BODY,        [TN_OBJECT_INERTIAL] = TN_BODY, [TN_OBJECT_GEOM] = TN_GEOM,
@@ -104,6 +69,9 @@ tn_status tn_resolve_sensor(tn_model *model, const tn_draft_sensor *given, tn_er
         return tn_fail(err, TN_BAD_INPUT, "cutoff is %g; give a number that is not negative", sensor->cutoff);
     TN_TRY(find_object(model, given->object, &sensor->object, err));
     TN_TRY(find_object(model, given->reference, &sensor->reference, err));
+    if (sensor->object.type == TN_OBJECT_ACTUATOR &&
+        model->actuators[sensor->object.index].gain_type == TN_GAIN_ORIENTATION)
+        sensor->size = 3;
     const char *need = sensor_need(model, sensor);
     return need ? tn_fail(err, TN_BAD_INPUT, "'%s' is not %s", given->object, need) : TN_OK;
 }

@@ -25,9 +25,10 @@ typedef struct {
     int first_term, term_count; /* In tn_model.tendon_terms. */
     int first_dof, dof_count;   /* In tn_model.tendon_dofs. */
     bool has_spring_length, has_polynomials;
-    bool actuator_force_limited; /* Bounds the sum of the forces of the actuators that pull it. */
-    tn_real stiffness, stiffness_poly[2], damping, damping_poly[2]; /* As a joint's. */
-    tn_real armature;
+    bool actuator_force_limited;          /* Bounds the sum of the forces of the actuators that pull it. */
+    tn_real stiffness, stiffness_poly[2]; /* As a joint's. */
+    tn_rotor own;
+    tn_real damping, damping_poly[2], armature; /* Derived: with its actuators'. */
     tn_limit limit;
     tn_dry_friction friction;
     tn_real given_spring_length[2];

@@ -86,7 +86,7 @@ tn_status tn_resolve_tendon(tn_model *model, const tn_draft_tendon *given, tn_er
     TN_TRY((tendon->spatial ? append_branches : append_joint_terms)(model, given, err));
     tendon->term_count = model->tendon_term_count - tendon->first_term;
     tendon->wraps = model->tendon_wrap_count > first_wrap;
-    if (tendon->wraps && tendon->armature != 0)
+    if (tendon->wraps && tendon->own.armature != 0)
         return tn_fail(err, TN_BAD_INPUT, "a tendon that wraps around a geom cannot have armature");
     return TN_OK;
 }

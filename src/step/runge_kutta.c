@@ -74,11 +74,11 @@ bool tn_mean_derivative(tn_sim *sim) {
     return true;
 }
 
-/* As in MuJoCo, activations take their usual step at the mean rate, and see the first stage's lengths. */
+/* As in MuJoCo, activations take their usual step at the mean rate. */
 void tn_runge_kutta_advance(tn_sim *sim) {
     const tn_model *model = sim->model;
     tn_real *next = sim->step.next_state;
     move_from_start(sim, model->timestep, sim->mean_derivative, next);
-    tn_advance_activations(&sim->step.forces, sim->step.forces.act,
-                           sim->mean_derivative + model->nv + model->nv, next + model->nq + model->nv);
+    tn_advance_activations(&sim->step.forces, sim->mean_derivative + model->nv + model->nv,
+                           next + model->nq + model->nv);
 }

@@ -53,8 +53,8 @@ static double sense_tendon(const tn_sensing *at, const tn_sensor *sensor) {
     return force;
 }
 
-static double sense_actuator(const tn_sensing *at, const tn_sensor *sensor) {
-    const int a = sensor->object.index;
+static double sense_actuator(const tn_sensing *at, const tn_sensor *sensor, int component) {
+    const int a = tn_output_of(at->model->actuators, sensor->object.index, component);
     if (sensor->type == TN_SENSOR_ACTUATOR_POS) return at->forces->transmissions[a].length;
     return sensor->type == TN_SENSOR_ACTUATOR_VEL ? at->forces->efforts[a].velocity
                                                   : at->forces->efforts[a].force;
@@ -75,7 +75,7 @@ double tn_sense(const tn_sensing *at, const tn_sensor *sensor, int component) {
     if (tn_senses_limit(sensor)) return tn_sense_limit(at, sensor);
     if (sensor->object.type == TN_OBJECT_JOINT) return sense_joint(at, sensor, component);
     if (sensor->object.type == TN_OBJECT_TENDON) return sense_tendon(at, sensor);
-    if (sensor->object.type == TN_OBJECT_ACTUATOR) return sense_actuator(at, sensor);
+    if (sensor->object.type == TN_OBJECT_ACTUATOR) return sense_actuator(at, sensor, component);
     if (sensor->type == TN_SENSOR_TOUCH) return tn_sense_touch(at, sensor->object.index);
     if (sensor->type == TN_SENSOR_FRAME_QUAT) {
         double quat[4];

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "dynamics/adhesion.h"
 #include "model/inputs.h"
 #include "step/stage.h"
 #include "step/swing.h"
@@ -82,12 +83,14 @@ static bool open_solved(tn_sensing *at, const tn_step_data *first, tn_arena *are
     return !arena->failed;
 }
 
-static bool open_unsolved(tn_sensing *at, tn_need need, const double *ctrl, tn_arena *arena) {
+static bool open_unsolved(tn_sensing *at, tn_need need, const double *ctrl, tn_sim *sim) {
+    tn_arena *arena = &sim->arena;
     if (need == TN_NEEDS_STATE) return true;
     tn_kinematics *kinematics = tn_arena_array(arena, tn_kinematics, 1);
     if (arena->failed || !tn_kinematics_under(kinematics, at->model, at->state, ctrl, arena)) return false;
     at->kinematics = kinematics;
     if (need == TN_NEEDS_POSES) return true;
+    if (at->model->has_adhesion && !tn_find_grips(kinematics, &sim->gripped, arena)) return false;
     tn_forces *forces = tn_arena_array(arena, tn_forces, 1);
     const tn_tendon_path *tendons = tn_tendons_compute(kinematics, arena);
     if (arena->failed || !tn_forces_compute(forces, kinematics, tendons, ctrl, 0, arena)) return false;
@@ -109,8 +112,7 @@ tn_status tn_sensing_open(tn_sensing *at, tn_sim *sim, const tn_signal_set *sign
         const tn_need need = need_of(at->model, &at->model->signals[signals->indices[i]]);
         if (need > most) most = need;
     }
-    if (most < TN_NEEDS_SOLVE)
-        return open_unsolved(at, most, ctrl, &sim->arena) ? TN_OK : tn_out_of_memory(err);
+    if (most < TN_NEEDS_SOLVE) return open_unsolved(at, most, ctrl, sim) ? TN_OK : tn_out_of_memory(err);
     TN_TRY(solve_in_probe(sim, state, ctrl, err));
     return open_solved(at, &sim->probe->step, &sim->arena) ? TN_OK : tn_out_of_memory(err);
 }

@@ -7,6 +7,7 @@
 #include "constraint/damper.h"
 #include "constraint/tendon_spring.h"
 #include "dynamics/actuation.h"
+#include "dynamics/adhesion.h"
 #include "dynamics/armature.h"
 #include "dynamics/damping.h"
 #include "dynamics/mass.h"
@@ -53,6 +54,8 @@ static bool place(tn_step_data *step, tn_sim *sim, const tn_real *state, const t
     else
         tn_next_pose_reuse(&sim->next_pose, &step->kinematics, model, step->qpos, step->ctrl, arena);
     if (arena->failed) return false;
+    if (TN_WIDTH == 1 && model->has_adhesion && !tn_find_grips(&step->kinematics, &sim->gripped, arena))
+        return false;
     step->qvel = step->qpos + model->nq;
     step->tendons = tn_tendons_compute(&step->kinematics, arena);
     return !arena->failed;

@@ -28,7 +28,7 @@ static void advance_first_order(const tn_sim *sim) {
     tn_implicit_velocity(&sim->implicit, &step->forces, step->solution.velocity, qvel);
     memcpy(qpos, step->qpos, (size_t)model->nq * sizeof *qpos);
     tn_qpos_move(model, qpos, model->timestep, qvel);
-    tn_advance_activations(&step->forces, step->forces.act, step->forces.act_rates, qvel + model->nv);
+    tn_advance_activations(&step->forces, step->forces.act_rates, qvel + model->nv);
 }
 
 /* Once next_state has its position. */
@@ -115,6 +115,7 @@ tn_status tn_step_resume(tn_sim *sim, tn_real *next_state, tn_real *known_factor
 void tn_sim_release(tn_sim *sim) {
     tn_arena_free(&sim->arena);
     tn_next_pose_free(&sim->next_pose);
+    tn_contact_set_free(&sim->gripped);
     for (int lane = 0; lane < TN_WIDTH; lane++) {
         free(sim->cache[lane].items);
         free(sim->stage_cache[lane].items);

@@ -46,8 +46,9 @@ struct tn_sim {
     tn_cache stage_cache[TN_WIDTH]; /* Starts each later solve within a step from the one before. */
     tn_arena arena;
     tn_contact_set found[TN_WIDTH];
-    tn_step_data step; /* The first stage. */
-    tn_real timestep;  /* Of the last step; the model's may have changed since. */
+    tn_contact_set gripped; /* Where the contacts of adhesion are looked for. */
+    tn_step_data step;      /* The first stage. */
+    tn_real timestep;       /* Of the last step; the model's may have changed since. */
     tn_implicit implicit;
     tn_coriolis coriolis;
     tn_next_pose next_pose;

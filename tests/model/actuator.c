@@ -67,10 +67,10 @@ static void check_type(const tn_actuator_type *type, gsl_rng *rng) {
 Test(model_actuator, every_type_gives_its_derivatives) {
     gsl_rng *rng = seeded_rng(1);
     for (int trial = 0; trial < 100; trial++) {
-        for (int k = TN_ACTIVATION_NONE + 1; k < TN_ACTIVATION_COUNT; k++)
+        for (int k = TN_ACTIVATION_NONE + 1; k <= TN_ACTIVATION_MUSCLE; k++)
             check_dynamics(&tn_dynamics_types[k], rng);
-        for (int k = 0; k < TN_GAIN_COUNT; k++) check_type(&tn_gain_types[k], rng);
-        for (int k = 0; k < TN_BIAS_COUNT; k++) check_type(&tn_bias_types[k], rng);
+        for (int k = 0; k <= TN_GAIN_MUSCLE; k++) check_type(&tn_gain_types[k], rng);
+        for (int k = 0; k <= TN_BIAS_MUSCLE; k++) check_type(&tn_bias_types[k], rng);
     }
     gsl_rng_free(rng);
 }

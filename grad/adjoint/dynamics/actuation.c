@@ -1,6 +1,6 @@
 #include "adjoint/dynamics/actuation.h"
 
-#include "adjoint/dynamics/activation.h"
+#include "adjoint/dynamics/device.h"
 #include "adjoint/dynamics/lookahead.h"
 
 static inline tn_bar term_dot(const tn_actuator_term *by, const tn_actuator_term_bar *term_bar) {
@@ -53,7 +53,7 @@ static void input_vjp(const tn_forces_bar *bar, int index, tn_bar input_bar) {
                                                       tn_clamps_ctrl(model, actuator), actuator->ctrl_range);
 }
 
-static void demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
+static inline void plain_demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
     const tn_model *model = bar->model_bar->model;
     const tn_actuator *actuator = &model->actuators[index];
     const tn_effort *effort = &bar->forces->efforts[index];
@@ -67,10 +67,6 @@ static void demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
         tn_nearest_aim_vjp(bar->model_bar, target_bar, &aim);
         target = aim.target;
     }
-    if (tn_stands_in_for_rk4(model)) {
-        own->velocity -= tn_servo_spring_damping(bar->forces, index) * demand_bar;
-        tn_servo_spring_damping_vjp(bar, index, -effort->velocity * demand_bar);
-    }
     own->gain.value = target * demand_bar;
     own->bias.value = demand_bar;
     term_vjp(bar->model_bar, inputs_bar, &own->gain, &tn_gain_types[actuator->gain_type], actuator->gain,
@@ -78,6 +74,22 @@ static void demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
     term_vjp(bar->model_bar, inputs_bar, &own->bias, &tn_bias_types[actuator->bias_type], actuator->bias,
              inputs);
     input_vjp(bar, index, target_bar + own->input);
+}
+
+static void demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
+    const tn_model *model = bar->model_bar->model;
+    const tn_effort *effort = &bar->forces->efforts[index];
+    tn_effort_bar *own = &bar->efforts[index];
+    if (tn_stands_in_for_rk4(model)) {
+        own->velocity -= tn_servo_spring_damping(bar->forces, index) * demand_bar;
+        tn_servo_spring_damping_vjp(bar, index, -effort->velocity * demand_bar);
+    }
+    if (tn_is_device(&model->actuators[index])) {
+        own->gain.value = demand_bar;
+        tn_device_adjoint_of(&model->actuators[index])->evaluate(bar, index);
+    } else {
+        plain_demand_vjp(bar, index, demand_bar);
+    }
 }
 
 /* Leaves the adjoint of the demand in efforts[index].shared, but for its part in the tendon's total. */
@@ -88,6 +100,7 @@ static void apply_force_vjp(const tn_forces_bar *bar, int index, tn_bar *totals_
     tn_effort_bar *effort_bar = &bar->efforts[index];
     effort_bar->force += tn_tendon_apply_vjp(&bar->transmissions[index], bar->actuation,
                                              &forces->transmissions[index], effort->force);
+    if (tn_has_losses(actuator)) bar->losses[index].value += effort_bar->force;
     effort_bar->shared += tn_limited_vjp(bar->model_bar, effort_bar->force, effort->shared,
                                          actuator->force_limited, actuator->force_range);
     const tn_tendon *tendon = tn_limiting_tendon(bar->model_bar->model, actuator);
@@ -134,12 +147,18 @@ bool tn_add_actuation_vjp(const tn_forces_bar *bar) {
 }
 
 void tn_advance_activations_vjp(const tn_model_bar *model_bar, tn_bar *act_bar, tn_bar *rates_bar,
-                                const tn_forces *forces, const tn_real *act, const tn_real *rates) {
+                                tn_effort_bar *efforts_bar, const tn_forces *forces, const tn_real *rates) {
     const tn_model *model = model_bar->model;
+    const tn_real *act = forces->act;
     for (int a = 0; model->na > 0 && !model->disabled.actuation && a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         const int i = actuator->act;
         if (i < 0) continue;
+        if (tn_is_device(actuator)) {
+            tn_device_adjoint_of(actuator)->advance(
+                &(tn_advance_bar){model_bar, act_bar, rates_bar, efforts_bar}, forces, a, rates);
+            continue;
+        }
         const tn_real next = tn_next_activation(model, actuator, act[i], rates[i]);
         const tn_aim aim = tn_nearest_aim(model, actuator, next, forces->transmissions[a].length);
         tn_nearest_aim_vjp(model_bar, act_bar[i], &aim);

@@ -6,6 +6,7 @@
 #include "adjoint/dynamics/armature.h"
 #include "adjoint/dynamics/fluid.h"
 #include "adjoint/dynamics/inverse.h"
+#include "adjoint/dynamics/rotor.h"
 #include "adjoint/dynamics/servo.h"
 #include "adjoint/dynamics/transmission.h"
 #include "adjoint/dynamics/tumble.h"
@@ -230,5 +231,6 @@ tn_status tn_model_derive_vjp(const tn_model_bar *model_bar, tn_arena *scratch, 
         return tn_out_of_memory(err);
     tn_arena_release(scratch, mark);
     geometry_vjp(model_bar);
+    tn_derive_rotors_vjp(model_bar);
     return TN_OK;
 }

@@ -1,6 +1,7 @@
 #include "adjoint/dynamics/feedback.h"
 
 #include "adjoint/dynamics/lookahead.h"
+#include "dynamics/actuation.h"
 
 /* share = (high - low) / |excess|,  excess = 2 shared - low - high */
 static void share_vjp(const tn_forces_bar *bar, int index, tn_bar share_bar, tn_real share) {
@@ -24,9 +25,15 @@ static void partial_vjp(const tn_forces_bar *bar, int index, int by, tn_bar rate
     bar->efforts[index].input -= effort->gain.partials[by] * rate_bar;
 }
 
+static void losses_vjp(const tn_forces_bar *bar, int index, int by, tn_bar rate_bar) {
+    if (tn_has_losses(&bar->model_bar->model->actuators[index]))
+        bar->losses[index].partials[by] -= tn_bar_where(tn_losses_answer(bar->forces, index), rate_bar);
+}
+
 void tn_actuator_damping_vjp(const tn_forces_bar *bar, int index, tn_bar damping_bar) {
     const tn_model *model = bar->model_bar->model;
     const tn_real rate = tn_demand_damping(bar->forces, index), share = tn_feedback_share(bar->forces, index);
+    losses_vjp(bar, index, 1, damping_bar);
     if (tn_law_of(model)->conserving) damping_bar = tn_bar_where(rate >= 0, damping_bar);
     partial_vjp(bar, index, 1, share * damping_bar);
     if (tn_stands_in_for_rk4(model)) tn_servo_spring_damping_vjp(bar, index, share * damping_bar);
@@ -35,6 +42,7 @@ void tn_actuator_damping_vjp(const tn_forces_bar *bar, int index, tn_bar damping
 
 void tn_actuator_stiffness_vjp(const tn_forces_bar *bar, int index, tn_bar stiffness_bar) {
     const tn_real share = tn_feedback_share(bar->forces, index);
+    losses_vjp(bar, index, 0, stiffness_bar);
     partial_vjp(bar, index, 0, share * stiffness_bar);
     share_vjp(bar, index, tn_servo_stiffness(bar->forces, index) * stiffness_bar, share);
 }

@@ -24,6 +24,7 @@ bool tn_forces_bar_open(tn_forces_bar *bar, const tn_forces *forces, const tn_mo
     bar->transmissions = tn_transmissions_bar_open(model, forces->transmissions, arena);
     bar->efforts = tn_arena_zeros(arena, tn_effort_bar, model->actuator_count);
     if (model->polynomial) bar->stretches = tn_arena_zeros(arena, tn_bar, model->nv);
+    if (model->has_dc_motor) bar->losses = tn_arena_zeros(arena, tn_actuator_term_bar, model->actuator_count);
     if (forces->centres) {
         bar->centres = tn_arena_zeros(arena, tn_centre_bar, model->tree_count);
         bar->bias = tn_arena_zeros(arena, tn_bar, model->nv);

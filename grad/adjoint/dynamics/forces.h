@@ -26,6 +26,7 @@ typedef struct {
     tn_bar *given_ctrl;               /* The caller's. */
     tn_tendon_path_bar *tendons, *transmissions;
     tn_effort_bar *efforts;
+    tn_actuator_term_bar *losses;
     tn_bar *act_rates, *compensation, *actuation, *applied;
     tn_bar *stretches; /* [nv]: of tn_joint_stretch. NULL unless the model has polynomials. */
     /* Only with forces->centres: */

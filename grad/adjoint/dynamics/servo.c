@@ -3,6 +3,15 @@
 #include "adjoint/dynamics/mass.h"
 #include "adjoint/dynamics/muscle_scale.h"
 
+static void felt_weight_vjp(const tn_model_bar *model_bar, const tn_actuator *actuator, tn_bar weight_bar) {
+    if (actuator->gain_type != TN_GAIN_ORIENTATION)
+        *tn_field_bar(model_bar, &actuator->inverse_weight) += weight_bar;
+    else
+        for (int k = 0; k < 3; k++)
+            *tn_field_bar(model_bar, &model_bar->model->actuators[actuator->axes[k]].inverse_weight) +=
+                weight_bar / 3;
+}
+
 /* kv = 2 ratio sqrt(kp / inverse_weight). Where it is zero it is taken as fixed. */
 static void servo_damping_vjp(const tn_model_bar *model_bar, const tn_actuator *actuator, tn_bar kv_bar) {
     const double kv = -actuator->bias[2];
@@ -11,7 +20,7 @@ static void servo_damping_vjp(const tn_model_bar *model_bar, const tn_actuator *
     } else if (kv > 0) {
         *tn_field_bar(model_bar, &actuator->damping_ratio) += kv / actuator->damping_ratio * kv_bar;
         *tn_field_bar(model_bar, actuator->gain) += kv / (2 * actuator->gain[0]) * kv_bar;
-        *tn_field_bar(model_bar, &actuator->inverse_weight) -= kv / (2 * actuator->inverse_weight) * kv_bar;
+        felt_weight_vjp(model_bar, actuator, -kv / (2 * tn_felt_weight(model_bar->model, actuator)) * kv_bar);
     }
 }
 

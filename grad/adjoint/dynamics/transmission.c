@@ -1,5 +1,7 @@
 #include "adjoint/dynamics/transmission.h"
 
+#include "adjoint/dynamics/adhesion.h"
+#include "adjoint/dynamics/slider_crank.h"
 #include "adjoint/math/quat.h"
 #include "adjoint/model/state.h"
 
@@ -99,9 +101,10 @@ static void drive_site_vjp(const tn_kinematics_bar *bar, const tn_tendon_path_ba
     }
     tn_bar *gear_bar = tn_field_bar(bar->model_bar, actuator->gear);
     tn_bar_accumulate_array(gear_bar, tn_bar_apply_transposed(&drive.poses[0].rot, force_bar));
-    tn_bar_accumulate_array(gear_bar + 3, tn_bar_apply_transposed(&drive.poses[0].rot, torque_bar));
+    const int side = tn_torque_side(actuator);
+    tn_bar_accumulate_array(gear_bar + 3, tn_bar_apply_transposed(&drive.poses[side].rot, torque_bar));
     tn_fixed_direction_vjp(poses_bar[0], force_bar, drive.force);
-    tn_fixed_direction_vjp(poses_bar[0], torque_bar, drive.torque);
+    tn_fixed_direction_vjp(poses_bar[side], torque_bar, drive.torque);
     if (actuator->reference_site >= 0) site_length_vjp(bar, path_bar->length, &drive, actuator);
 }
 
@@ -116,6 +119,10 @@ void tn_transmissions_vjp(const tn_kinematics_bar *bar, tn_bar *qpos_bar, tn_ten
                              &paths_bar[a], &tendons[actuator->tendon], actuator->gear[0]);
             break;
         case TN_DRIVE_SITE: drive_site_vjp(bar, &paths_bar[a], actuator); break;
+        case TN_DRIVE_CRANK: tn_drive_crank_vjp(bar, &paths_bar[a], actuator); break;
+        case TN_DRIVE_BODY:
+            if (TN_WIDTH == 1) tn_drive_body_vjp(bar, &paths_bar[a], actuator->body);
+            break;
         default: drive_joint_vjp(bar, qpos_bar, &paths_bar[a], actuator);
         }
     }

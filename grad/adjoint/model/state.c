@@ -1,12 +1,12 @@
 #include "adjoint/model/state.h"
 
 /* A change dq turns the frame by 2 vec(conjugate(unit) dq) / |q|. */
-void tn_quat_field_accumulate(const tn_model_bar *model_bar, const tn_quat *field, tn_vec3_bar turn_bar) {
-    const tn_quat unit = tn_quat_unit(*field);
-    const tn_vec3_bar scaled = tn_bar_scale(2 / tn_quat_norm(*field), turn_bar);
-    *tn_field_bar(model_bar, &field->w) -= tn_bar_dot(unit.v, scaled);
-    tn_field_accumulate(model_bar, &field->v,
-                        tn_bar_add(tn_bar_scale(unit.w, scaled), tn_bar_cross(unit.v, scaled)));
+void tn_quat_turn_vjp(tn_bar *quat_bar, tn_vec3_bar turn_bar, tn_quat quat) {
+    const tn_quat unit = tn_quat_unit(quat);
+    const tn_vec3_bar scaled = tn_bar_scale(2 / tn_quat_norm(quat), turn_bar);
+    quat_bar[0] -= tn_bar_dot(unit.v, scaled);
+    tn_bar_accumulate_array(quat_bar + 1,
+                            tn_bar_add(tn_bar_scale(unit.w, scaled), tn_bar_cross(unit.v, scaled)));
 }
 
 void tn_reference_qpos_vjp(const tn_model_bar *model_bar, const tn_bar *qpos_bar) {

@@ -12,7 +12,11 @@ static inline void tn_placement_turn_accumulate(const tn_model_bar *model_bar, c
 }
 
 /* Add the adjoint of a turn about its own axes to a quaternion of any length. */
-void tn_quat_field_accumulate(const tn_model_bar *model_bar, const tn_quat *field, tn_vec3_bar turn_bar);
+void tn_quat_turn_vjp(tn_bar *quat_bar, tn_vec3_bar turn_bar, tn_quat quat);
+static inline void tn_quat_field_accumulate(const tn_model_bar *model_bar, const tn_quat *field,
+                                            tn_vec3_bar turn_bar) {
+    tn_quat_turn_vjp(tn_field_bar(model_bar, &field->w), turn_bar, *field);
+}
 
 void tn_reference_qpos_vjp(const tn_model_bar *model_bar, const tn_bar *qpos_bar);
 /* For one quaternion turned by `rotation`. Both arrays[3] start as the adjoint of the result. */

@@ -144,7 +144,8 @@ bool tn_bounce_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctr
                        .coriolis = &adjoint->coriolis};
     tn_forces_bar first;
     if (!tn_forces_bar_open(&first, forces, model_bar, state_bar, ctrl_bar, arena)) return false;
-    tn_advance_activations_vjp(model_bar, first.act, first.act_rates, forces, forces->act, forces->act_rates);
+    tn_advance_activations_vjp(model_bar, first.act, first.act_rates, first.efforts, forces,
+                               forces->act_rates);
     for (int i = 0; i < 2 * model->nv; i++) {
         if (step->bounce.split[model->dofs[i % model->nv].tree]) continue;
         chain.unsplit[i] = state_bar[i];

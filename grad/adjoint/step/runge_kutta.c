@@ -60,12 +60,13 @@ bool tn_runge_kutta_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar
     tn_sim *sim = adjoint->sim;
     const int size = tn_tangent_size(sim->model), first_act = 2 * sim->model->nv;
     tn_bar *mean_bar = tn_arena_zeros(&sim->arena, tn_bar, 3 * size + sim->model->nv);
+    tn_effort_bar *efforts_bar = tn_arena_zeros(&sim->arena, tn_effort_bar, sim->model->actuator_count);
     if (sim->arena.failed) return false;
     tn_bar *derivative_bar = mean_bar + size, *stage_bar = derivative_bar + size,
            *turns_bar = stage_bar + size;
     move_vjp(model_bar, state_bar, mean_bar, 1, sim->mean_derivative, first_act, NULL);
-    tn_advance_activations_vjp(model_bar, state_bar + first_act, mean_bar + first_act, &sim->step.forces,
-                               sim->step.forces.act, sim->mean_derivative + first_act);
+    tn_advance_activations_vjp(model_bar, state_bar + first_act, mean_bar + first_act, efforts_bar,
+                               &sim->step.forces, sim->mean_derivative + first_act);
     for (int stage = TN_MAX_STAGES - 1; stage >= 0; stage--) {
         const tn_arena_mark mark = sim->arena.top;
         memset(stage_bar, 0, (size_t)size * sizeof *stage_bar);
@@ -73,9 +74,10 @@ bool tn_runge_kutta_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar
         if (stage > 0) turn_rates_vjp(derivative_bar, turns_bar, sim, stage);
         tn_forces_bar bar;
         if (!tn_forces_bar_open(&bar, &tn_stage_of(sim, stage)->forces, model_bar, stage_bar, ctrl_bar,
-                                &sim->arena) ||
-            !derivative_vjp(&bar, derivative_bar, &adjoint->stages[stage]))
+                                &sim->arena))
             return false;
+        if (stage == 0) bar.efforts = efforts_bar;
+        if (!derivative_vjp(&bar, derivative_bar, &adjoint->stages[stage])) return false;
         if (stage > 0)
             move_vjp(model_bar, stage_bar, derivative_bar, tn_stage_time(stage),
                      tn_stage_of(sim, stage - 1)->derivative, size, turns_bar);

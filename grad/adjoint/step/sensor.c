@@ -45,8 +45,9 @@ static void tendon_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sen
         if (tn_drives_tendon(&bar->at->model->actuators[a], t)) bar->forces->efforts[a].force += value_bar;
 }
 
-static void actuator_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sensor *sensor) {
-    const int a = sensor->object.index;
+static void actuator_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sensor *sensor,
+                         int component) {
+    const int a = tn_output_of(bar->at->model->actuators, sensor->object.index, component);
     if (sensor->type == TN_SENSOR_ACTUATOR_POS) bar->forces->transmissions[a].length += value_bar;
     if (sensor->type == TN_SENSOR_ACTUATOR_VEL) bar->forces->efforts[a].velocity += value_bar;
     if (sensor->type == TN_SENSOR_ACTUATOR_FORCE) bar->forces->efforts[a].force += value_bar;
@@ -82,7 +83,7 @@ void tn_sense_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sensor *
     else if (sensor->object.type == TN_OBJECT_TENDON)
         tendon_vjp(bar, value_bar, sensor);
     else if (sensor->object.type == TN_OBJECT_ACTUATOR)
-        actuator_vjp(bar, value_bar, sensor);
+        actuator_vjp(bar, value_bar, sensor, component);
     else if (sensor->type == TN_SENSOR_TOUCH)
         tn_sense_touch_vjp(bar, value_bar, sensor->object.index);
     else if (sensor->type == TN_SENSOR_FRAME_QUAT)

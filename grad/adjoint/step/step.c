@@ -50,7 +50,7 @@ static bool first_order_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn
     if (!tn_coriolis_vjp(&bar, velocity_bar, NULL, &adjoint->coriolis) ||
         !move_vjp(&bar, velocity_bar, moved_by))
         return false;
-    tn_advance_activations_vjp(model_bar, bar.act, bar.act_rates, &step->forces, step->forces.act,
+    tn_advance_activations_vjp(model_bar, bar.act, bar.act_rates, bar.efforts, &step->forces,
                                step->forces.act_rates);
     return tn_implicit_vjp(&bar, velocity_bar, &adjoint->implicit) &&
            tn_stage_vjp(&bar, velocity_bar, adjoint->stages);

@@ -89,8 +89,10 @@ static int rollouts_of(const benchmark *b, int kind) {
     return kind < SINGLE_KINDS ? 1 : b->batch.count;
 }
 
-/* A control without limits counts as running from -1 to 1. */
-static double range_of(const tn_model *model, int actuator) {
+/* A control without limits counts as running from -1 to 1. So do all, unless each actuator has one. */
+static double range_of(const invocation *call, int actuator) {
+    const tn_model *model = call->model;
+    if (call->actuated != tn_model_count(model, TN_ACTUATOR)) return 2;
     const char *prefix = new_text("actuator.%s.ctrlrange", tn_model_name(model, TN_ACTUATOR, actuator));
     double low = -1, high = 1;
     (void)tn_model_get(model, new_text("%s.0", prefix), &low, NULL);
@@ -111,7 +113,7 @@ static void vary_items(benchmark *b) {
             start[call->nq + i] += VELOCITY_NOISE * gsl_ran_flat(&random, -1, 1);
     }
     for (int i = 0; i < call->nu; i++) {
-        const double most = i < call->actuated ? CONTROL_NOISE * range_of(call->model, i) : 0;
+        const double most = i < call->actuated ? CONTROL_NOISE * range_of(call, i) : 0;
         double noise = 0;
         for (size_t row = 0; row < count * steps; row++) {
             const int step = (int)(row % steps);

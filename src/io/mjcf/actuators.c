@@ -1,4 +1,5 @@
 /* <actuator>: from the attributes of <general> to an actuator of the draft. */
+#include "io/mjcf/devices.h"
 #include "io/mjcf/shortcuts.h"
 
 /* A class has one actuator, whichever tag describes it. */
@@ -14,7 +15,7 @@ static tn_status choose_target(tn_mjcf_reader *reader, const xmlNode *node, tn_m
         if (!record->targets[t]) continue;
         if (record->draft.target)
             return tn_fail_at(reader->err, tn_mjcf_origin(node),
-                              "<%s> can drive only one joint, tendon or site", tn_mjcf_tag(node));
+                              "<%s> can drive only one joint, tendon, site or body", tn_mjcf_tag(node));
         record->draft.target = record->targets[t];
         record->draft.actuator.transmission = t;
     }
@@ -43,12 +44,8 @@ static tn_servo servo_of(const xmlNode *node) {
 }
 
 /* Where the gain and the bias make a position servo, MJCF reads a third bias above 0 as a damping ratio. */
-static void take_force_law(const xmlNode *node, tn_draft_actuator *draft, const tn_mjcf_force_law *law) {
+static void take_plain_law(const xmlNode *node, tn_draft_actuator *draft, const tn_mjcf_force_law *law) {
     tn_actuator *actuator = &draft->actuator;
-    actuator->activation = law->activation;
-    actuator->gain_type = law->gain_type;
-    actuator->bias_type = law->bias_type;
-    actuator->act_early = law->act_early;
     actuator->ctrl_count = 1;
     actuator->act_count = law->activation != TN_ACTIVATION_NONE;
     const bool tracks_position =
@@ -68,15 +65,30 @@ static void take_force_law(const xmlNode *node, tn_draft_actuator *draft, const 
     if (tn_is_muscle(actuator)) take_muscle(actuator, law);
 }
 
-/* The input of a plain actuator only says what its control means. */
-static tn_status check_signature(const xmlNode *node, const tn_mjcf_actuator *record, tn_error *err) {
-    const tn_mjcf_force_law *law = &record->law;
+/* What is wrong with the law of an actuator that is no device, or NULL. Its input only says what its control
+ * means. */
+static const char *plain_flaw(const tn_mjcf_force_law *law) {
+    if (law->activation > TN_ACTIVATION_MUSCLE || law->bias_type > TN_BIAS_MUSCLE)
+        return "with a dyntype or biastype of pid, dcmotor or so3 is not supported without that gaintype";
     if (law->input && tn_word_count(law->input) > 0 && tn_word_position("pos vel pressure", law->input) < 0)
-        return tn_fail_at(err, tn_mjcf_origin(node), "<%s> input is '%s'; give pos, vel or pressure",
-                          tn_mjcf_tag(node), law->input);
-    if (law->act_count < 0 || law->act_count == record->draft.actuator.act_count) return TN_OK;
+        return "input must be pos, vel or pressure";
+    return NULL;
+}
+
+static tn_status take_force_law(const xmlNode *node, tn_mjcf_actuator *record, tn_error *err) {
+    const tn_mjcf_force_law *law = &record->law;
+    tn_actuator *actuator = &record->draft.actuator;
+    actuator->activation = law->activation;
+    actuator->gain_type = law->gain_type;
+    actuator->bias_type = law->bias_type;
+    actuator->act_early = law->act_early;
+    const char *flaw = tn_is_device(actuator) ? tn_mjcf_take_device(record) : plain_flaw(law);
+    if (flaw) return tn_fail_at(err, tn_mjcf_origin(node), "<%s> %s", tn_mjcf_tag(node), flaw);
+    if (!tn_is_device(actuator)) take_plain_law(node, &record->draft, law);
+    if (law->gain_type == TN_GAIN_PID) record->draft.inherit_range = law->inherit_range;
+    if (law->act_count < 0 || law->act_count == actuator->act_count) return TN_OK;
     return tn_fail_at(err, tn_mjcf_origin(node), "<%s> actdim is %d, but its dynamics have %d activations",
-                      tn_mjcf_tag(node), law->act_count, record->draft.actuator.act_count);
+                      tn_mjcf_tag(node), law->act_count, actuator->act_count);
 }
 
 static tn_status take_limits(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_actuator *record) {
@@ -90,6 +102,10 @@ static tn_status take_limits(tn_mjcf_reader *reader, const xmlNode *node, tn_mjc
                               &actuator->ctrl_limited));
     TN_TRY(tn_mjcf_limit_acts(reader, node, "force", record->force_limited, actuator->force_range,
                               &actuator->force_limited));
+    if (actuator->gain_type == TN_GAIN_ORIENTATION) {
+        actuator->torque_limited = actuator->force_limited;
+        actuator->force_limited = false;
+    }
     return tn_mjcf_limit_acts(reader, node, "act", record->act_limited, actuator->act_range,
                               &actuator->act_limited);
 }
@@ -100,8 +116,7 @@ static tn_status read_actuator(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sc
     TN_TRY(tn_mjcf_read_actuator_tag(reader, node, &record));
     TN_TRY(tn_attributes_refuse(node, &record.unsupported, reader->err));
     TN_TRY(choose_target(reader, node, &record));
-    take_force_law(node, &record.draft, &record.law);
-    TN_TRY(check_signature(node, &record, reader->err));
+    TN_TRY(take_force_law(node, &record, reader->err));
     TN_TRY(take_limits(reader, node, &record));
     for (int i = 0; i < reader->disabled_groups.count; i++)
         if (reader->disabled_groups.values[i] == record.group) record.draft.actuator.disabled = true;
@@ -111,6 +126,6 @@ static tn_status read_actuator(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sc
 
 tn_status tn_mjcf_read_actuators(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     static const tn_mjcf_child CHILDREN[] = {
-        {TN_ACTUATOR_TAGS, read_actuator}, {TN_OTHER_ACTUATOR_TAGS " plugin", tn_mjcf_refuse}, {0}};
+        {TN_ACTUATOR_TAGS, read_actuator}, {"plugin", tn_mjcf_refuse}, {0}};
     return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }

@@ -8,8 +8,8 @@ static const tn_attribute JOINT_ROWS[] = {
     TN_NUMBERS("pos", draft.joint.pos, 3, 3),
     TN_NUMBERS("axis", draft.joint.axis, 3, 3),
     TN_NUMBER("ref", draft.joint.reference),
-    TN_NUMBERS("damping", draft.joint.damping, 1, 3),
-    TN_NUMBER("armature", draft.joint.armature),
+    TN_NUMBERS("damping", draft.joint.own.damping, 1, 3),
+    TN_NUMBER("armature", draft.joint.own.armature),
     TN_NUMBERS("stiffness", draft.joint.stiffness, 1, 3),
     TN_NUMBER("springref", draft.joint.spring_reference),
     TN_NUMBERS("springdamper", draft.spring_damper, 2, 2),
@@ -99,6 +99,6 @@ void tn_mjcf_tune_springs(const tn_draft *draft, tn_model *model) {
         double weight = 0;
         for (int k = 0; k < count; k++) weight += model->dofs[joint->first_dof + k].inverse_weight;
         joint->stiffness = count / (weight * time * time * ratio * ratio);
-        joint->damping = 2 * count / (weight * time);
+        joint->own.damping[0] = 2 * count / (weight * time);
     }
 }

@@ -1,5 +1,6 @@
 /* From an open MJCF document to a model that is ready to step. */
 #include "dynamics/constants.h"
+#include "dynamics/rotor.h"
 #include "io/mjcf/entries.h"
 #include "model/compile.h"
 #include "model/fields.h"
@@ -42,6 +43,7 @@ static tn_status complete(const tn_mjcf_reader *reader, tn_model *model, tn_erro
     TN_TRY(tn_mjcf_find_length_ranges(reader, model));
     tn_mjcf_tune_springs(&reader->draft, model);
     TN_TRY(tn_mjcf_store_entries(reader, model)); /* They count for more than a springdamper. */
+    tn_derive_rotors(model);
     return check_finite(model, TN_ITEMS(TN_JOINT, reader->draft.joints), err);
 }
 

@@ -15,8 +15,8 @@
 typedef enum { TN_NO, TN_YES, TN_AUTO } tn_choice;
 #define TN_CHOICES "false true auto"
 
-#define TN_ACTUATOR_TAGS "general motor position intvelocity velocity damper cylinder muscle"
-#define TN_OTHER_ACTUATOR_TAGS "orientation pid adhesion dcmotor"
+#define TN_ACTUATOR_TAGS                                                                                     \
+    "general motor position intvelocity velocity damper cylinder muscle adhesion pid dcmotor orientation"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are members */
 #define TN_SOFTNESS_ROWS(suffix, softness)                                                                   \
@@ -71,7 +71,7 @@ typedef struct {
     tn_unsupported unsupported;
 } tn_mjcf_pair;
 
-enum { TN_ACTUATOR_NUMBERS = 10, TN_SHORTHAND_NUMBERS = 20 };
+enum { TN_ACTUATOR_NUMBERS = 10, TN_SHORTHAND_NUMBERS = 32 };
 
 /* The attributes of <general> that each shortcut sets anew. */
 typedef struct {
@@ -92,6 +92,7 @@ struct tn_mjcf_actuator {
     int group;
     tn_choice ctrl_limited, force_limited, act_limited;
     tn_mjcf_force_law law;
+    double velocity_range[2], feedforward_range[2];
     double shorthand[TN_SHORTHAND_NUMBERS]; /* Those of a shortcut that it has yet to expand. */
     const char *tag;                        /* That was last read into it, or NULL. */
     /* The record of the nearest class that describes an actuator, and that of the next such class above. */

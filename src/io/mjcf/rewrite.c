@@ -82,7 +82,7 @@ static void write_joint_coordinates(const rewrite *p, const rewrite_row *row) {
 static void spell_out_spring(const rewrite *p) {
     const tn_joint *joint = p->wanted;
     const int terms = joint->has_polynomials ? 3 : 1;
-    tn_mjcf_set_numbers(p->editor, p->node, "damping", &joint->damping, terms);
+    tn_mjcf_set_numbers(p->editor, p->node, "damping", joint->own.damping, terms);
     tn_mjcf_set_numbers(p->editor, p->node, "stiffness", &joint->stiffness, terms);
     tn_mjcf_unset(p->node, "springdamper");
     if (p->scope.defaults->joint.draft.spring_damper[0] != 0 ||
@@ -198,8 +198,10 @@ static void write_actuator_range(const rewrite *p, const rewrite_row *row) {
     const tn_actuator *actuator = p->wanted;
     const double *inheritable =
         actuator->activation == TN_ACTIVATION_INTEGRATOR ? actuator->act_range : actuator->ctrl_range;
-    if (tn_mjcf_is(p->node, "damper") && actuator->ctrl_range[0] < 0)
+    const bool is_unsigned = tn_mjcf_is(p->node, "damper") || tn_mjcf_is(p->node, "adhesion");
+    if ((is_unsigned && actuator->ctrl_range[0] < 0) || tn_mjcf_is(p->node, "dcmotor"))
         tn_mjcf_spell_out_actuator(p->editor, p->draft);
+    if (row_values(row, p->wanted) == actuator->ctrl_range) tn_mjcf_unset(p->node, "posrange");
     if (((const tn_draft_actuator *)p->draft)->inherit_range > 0 && row_values(row, p->wanted) == inheritable)
         tn_mjcf_set(p->editor, p->node, "inheritrange", "0");
     write_numbers(p, row);
@@ -218,8 +220,8 @@ static const rewrite_row ROWS[] = {
     {TN_IN_BODY(frame.quat), "quat", 4, 4, write_body_orientation},
     {TN_IN_BODY(gravcomp), "gravcomp", 1, 1, write_numbers},
 
-    {TN_IN_JOINT(damping), "damping", 1, 3, write_joint_number},
-    {TN_IN_JOINT(armature), "armature", 1, 1, write_joint_number},
+    {TN_IN_JOINT(own.damping), "damping", 1, 3, write_joint_number},
+    {TN_IN_JOINT(own.armature), "armature", 1, 1, write_joint_number},
     {TN_IN_JOINT(pos), "pos", 3, 3, write_vector},
     {TN_IN_JOINT(axis), "axis", 3, 3, write_vector},
     {TN_IN_JOINT(reference), "ref", 1, 1, write_joint_coordinates},
@@ -249,8 +251,8 @@ static const rewrite_row ROWS[] = {
 
     {TN_IN_TENDON(stiffness), "stiffness", 1, 3, write_numbers},
     {TN_IN_TENDON(given_spring_length), "springlength", 2, 2, write_spring_length},
-    {TN_IN_TENDON(damping), "damping", 1, 3, write_numbers},
-    {TN_IN_TENDON(armature), "armature", 1, 1, write_numbers},
+    {TN_IN_TENDON(own.damping), "damping", 1, 3, write_numbers},
+    {TN_IN_TENDON(own.armature), "armature", 1, 1, write_numbers},
     {TN_IN_TENDON(friction.loss), "frictionloss", 1, 1, write_numbers},
     {TN_IN_TENDON(friction.softness.solref), "solreffriction", 2, 2, write_numbers},
     {TN_IN_TENDON(friction.softness.solimp), "solimpfriction", 3, 5, write_numbers},
@@ -274,9 +276,12 @@ static const rewrite_row ROWS[] = {
     {TN_IN_PAIR(margin), "margin", 1, 1, write_numbers},
 
     {TN_IN_ACTUATOR(gear), "gear", 1, 6, write_numbers},
+    {TN_IN_ACTUATOR(rod_length), "cranklength", 1, 1, write_numbers},
+    {TN_IN_ACTUATOR(own.damping), "damping", 1, 3, write_numbers},
+    {TN_IN_ACTUATOR(own.armature), "armature", 1, 1, write_numbers},
     {TN_IN_ACTUATOR(delay), "delay", 1, 1, write_numbers},
     {TN_IN_ACTUATOR(ctrl_range), "ctrlrange", 2, 2, write_actuator_range},
-    {TN_IN_ACTUATOR(force_range), "forcerange", 2, 2, write_numbers},
+    {TN_IN_ACTUATOR(force_range), "forcerange", 2, 2, write_actuator_range},
     {TN_IN_ACTUATOR(act_range), "actrange", 2, 2, write_actuator_range},
 };
 

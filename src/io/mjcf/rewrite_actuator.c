@@ -1,13 +1,16 @@
 /* Writing an actuator's changed dynamics, gain and bias. */
+#include "io/mjcf/devices.h"
 #include "io/mjcf/edit.h"
 #include "io/mjcf/shortcuts.h"
 #include "model/fields.h"
 #include "model/parameters.h"
 
 /* These keep their tag, and with it the names of their parameters. Any other becomes a <general>. */
-#define KEPT_TAGS "position intvelocity velocity muscle"
+#define KEPT_TAGS "position intvelocity velocity muscle pid orientation"
 /* The parameters that are an attribute of that name under every tag, and have a row in rewrite.c. */
-#define COMMON_FIELDS "gear delay ctrlrange forcerange actrange"
+#define COMMON_FIELDS "gear cranklength damping dampingpoly armature delay ctrlrange forcerange actrange"
+/* And those that <general> has an attribute for. */
+#define RANGE_FIELDS "lengthrange velrange ffrange"
 
 static void write_gain_and_bias(tn_mjcf_editor *editor, xmlNode *node, const tn_actuator *actuator) {
     double bias[TN_MUSCLE_NUMBERS] = {0};
@@ -29,11 +32,29 @@ static void write_gain_and_bias(tn_mjcf_editor *editor, xmlNode *node, const tn_
     }
 }
 
+/* What its saturation and its class gave it. */
+static void spell_out_motor(tn_mjcf_editor *editor, xmlNode *node, const tn_actuator *actuator) {
+    char input[32];
+    tn_mjcf_set(editor, node, "input", tn_mjcf_input_of(input, actuator));
+    tn_mjcf_set(editor, node, "forcelimited", actuator->force_limited ? "true" : "false");
+    if (actuator->force_limited) tn_mjcf_set_numbers(editor, node, "forcerange", actuator->force_range, 2);
+}
+
+static void write_device(tn_mjcf_editor *editor, xmlNode *node, const tn_actuator *actuator) {
+    const tn_mjcf_force_law law = tn_mjcf_law_of_device(actuator);
+    const int count = actuator->gain_type == TN_GAIN_DC_MOTOR ? TN_ACTUATOR_NUMBERS : TN_BIAS_PARAMETERS;
+    tn_mjcf_set_numbers(editor, node, "dynprm", law.dynamics, count);
+    tn_mjcf_set_numbers(editor, node, "gainprm", law.gain, count);
+    tn_mjcf_set_numbers(editor, node, "biasprm", law.bias, count);
+}
+
 /* Unlike a shortcut, <general> would take the whole law of its class. */
 static void make_general(tn_mjcf_editor *editor, const tn_mjcf_source *source, const tn_actuator *actuator) {
     const tn_mjcf_force_law *inherited = &source->scope.defaults->actuator.law;
     xmlNode *node = source->node;
-    if (tn_mjcf_is(node, "damper")) tn_mjcf_set(editor, node, "ctrllimited", "true");
+    if (tn_mjcf_is(node, "damper") || tn_mjcf_is(node, "adhesion"))
+        tn_mjcf_set(editor, node, "ctrllimited", "true");
+    if (tn_mjcf_is(node, "dcmotor")) spell_out_motor(editor, node, actuator);
     for (xmlAttr *attribute = node->properties, *next; attribute; attribute = next) {
         next = attribute->next;
         if (!tn_mjcf_actuator_takes("general", (const char *)attribute->name)) xmlRemoveProp(attribute);
@@ -42,8 +63,10 @@ static void make_general(tn_mjcf_editor *editor, const tn_mjcf_source *source, c
     tn_mjcf_set(editor, node, "dyntype", tn_dynamics_types[actuator->activation].name);
     tn_mjcf_set(editor, node, "gaintype", tn_gain_types[actuator->gain_type].name);
     tn_mjcf_set(editor, node, "biastype", tn_bias_types[actuator->bias_type].name);
-    if (inherited->act_early) tn_mjcf_set(editor, node, "actearly", "false");
-    if (inherited->act_count >= 0) tn_mjcf_set(editor, node, "actdim", "-1");
+    if (inherited->act_early != actuator->act_early)
+        tn_mjcf_set(editor, node, "actearly", actuator->act_early ? "true" : "false");
+    if (inherited->act_count >= 0 || inherited->gain_type >= TN_GAIN_DC_MOTOR)
+        tn_mjcf_set_numbers(editor, node, "actdim", &(double){actuator->act_count}, 1);
     if (inherited->inherit_range > 0) tn_mjcf_set(editor, node, "inheritrange", "0");
 }
 
@@ -51,6 +74,10 @@ void tn_mjcf_spell_out_actuator(tn_mjcf_editor *editor, const tn_draft_item *ite
     const tn_mjcf_source *source = item->source;
     const tn_actuator *actuator = &editor->wanted->actuators[item->index];
     if (!tn_mjcf_is(source->node, "general")) make_general(editor, source, actuator);
+    if (tn_is_device(actuator)) {
+        write_device(editor, source->node, actuator);
+        return;
+    }
     write_gain_and_bias(editor, source->node, actuator);
     const int count = tn_dynamics_types[actuator->activation].parameter_count;
     if (count > 0) tn_mjcf_set_numbers(editor, source->node, "dynprm", actuator->dynamics, count);
@@ -89,7 +116,7 @@ void tn_mjcf_rewrite_force_law(tn_mjcf_editor *editor, const tn_draft_item *item
             !field_differs(editor, field, item->index))
             continue;
         const bool is_kept = tn_word_position(KEPT_TAGS, tn_mjcf_tag(node)) >= 0;
-        if (!is_kept && !tn_mjcf_actuator_takes("motor", field->name))
+        if (!is_kept && tn_word_position(RANGE_FIELDS, field->name) < 0)
             tn_mjcf_spell_out_actuator(editor, item);
         else if (tn_mjcf_actuator_takes(tn_mjcf_tag(node), field->name))
             tn_mjcf_set_numbers(editor, node, field->name, values_of(field, wanted), field->length);

@@ -16,7 +16,7 @@ static tn_mjcf_handler read_default;
 static const tn_mjcf_child DEFAULT_CHILDREN[] = {
     {"joint", tn_mjcf_read_default_joint},
     {"geom", tn_mjcf_read_default_geom},
-    {TN_ACTUATOR_TAGS " " TN_OTHER_ACTUATOR_TAGS, tn_mjcf_read_default_actuator},
+    {TN_ACTUATOR_TAGS, tn_mjcf_read_default_actuator},
     {"site", tn_mjcf_read_default_site},
     {"tendon", tn_mjcf_read_default_tendon},
     {"equality", tn_mjcf_read_default_equality},

@@ -1,38 +1,44 @@
 #include "io/mjcf/shortcuts.h"
 
+#include "io/mjcf/devices.h"
+
 #define RECORD tn_mjcf_actuator
 #define COMMON_ROWS                                                                                          \
     TN_TEXT("joint", targets[TN_DRIVE_JOINT]), TN_TEXT("jointinparent", targets[TN_DRIVE_JOINT_IN_PARENT]),  \
         TN_TEXT("tendon", targets[TN_DRIVE_TENDON]), TN_TEXT("site", targets[TN_DRIVE_SITE]),                \
-        TN_TEXT("refsite", draft.reference_site), TN_NUMBERS("gear", draft.actuator.gear, 1, 6),             \
-        TN_INTEGERS("group", group, 1), TN_KEYWORD("ctrllimited", ctrl_limited, TN_CHOICES),                 \
+        TN_TEXT("refsite", draft.reference_site), TN_TEXT("cranksite", targets[TN_DRIVE_CRANK]),             \
+        TN_TEXT("slidersite", draft.slider_site), TN_NUMBER("cranklength", draft.actuator.rod_length),       \
+        TN_NUMBERS("gear", draft.actuator.gear, 1, 6), TN_INTEGERS("group", group, 1),                       \
+        TN_KEYWORD("ctrllimited", ctrl_limited, TN_CHOICES),                                                 \
         TN_NUMBERS("ctrlrange", draft.actuator.ctrl_range, 2, 2),                                            \
         TN_KEYWORD("forcelimited", force_limited, TN_CHOICES),                                               \
         TN_NUMBERS("forcerange", draft.actuator.force_range, 2, 2),                                          \
-        TN_NUMBERS("lengthrange", draft.actuator.length_range, 2, 2), TN_ONLY_ZERO("damping"),               \
-        TN_ONLY_ZERO("armature"), TN_NUMBER("delay", draft.actuator.delay),                                  \
+        TN_NUMBERS("lengthrange", draft.actuator.length_range, 2, 2),                                        \
+        TN_NUMBERS("damping", draft.actuator.own.damping, 1, 3),                                             \
+        TN_NUMBER("armature", draft.actuator.own.armature), TN_NUMBER("delay", draft.actuator.delay),        \
         TN_INTEGERS("nsample", draft.actuator.history.samples, 1),                                           \
-        TN_KEYWORD("interp", draft.actuator.history.interpolation, TN_INTERPOLATIONS),                       \
-        TN_REFUSED("cranksite"), TN_REFUSED("slidersite")
+        TN_KEYWORD("interp", draft.actuator.history.interpolation, TN_INTERPOLATIONS)
+#define SETPOINT_ROWS                                                                                        \
+    TN_TEXT("input", law.input), TN_NUMBERS("velrange", velocity_range, 2, 2),                               \
+        TN_NUMBERS("ffrange", feedforward_range, 2, 2)
 #define ACT_RANGE_ROWS                                                                                       \
     TN_KEYWORD("actlimited", act_limited, TN_CHOICES), TN_NUMBERS("actrange", draft.actuator.act_range, 2, 2)
-#define SERVO_ROWS                                                                                           \
-    TN_NUMBER("kp", law.gain[0]), TN_NUMBER("kv", shorthand[0]), TN_NUMBER("dampratio", law.bias[2]),        \
-        TN_NUMBER("inheritrange", law.inherit_range)
+#define DAMPING_ROWS TN_NUMBER("kv", shorthand[0]), TN_NUMBER("dampratio", law.bias[2])
+#define SERVO_ROWS TN_NUMBER("kp", law.gain[0]), DAMPING_ROWS, TN_NUMBER("inheritrange", law.inherit_range)
+#define MOTOR_ROW(name, first, count) TN_NUMBERS(name, shorthand[first], 1, count)
 /* The schema of a tag, from the rows that are its own. */
 #define TAG(name, ...)                                                                                       \
     static const tn_attribute name##_ROWS[] = {COMMON_ROWS, __VA_ARGS__};                                    \
-    TN_SCHEMA(name, name##_ROWS, "name class user cranklength")
+    TN_SCHEMA(name, name##_ROWS, "name class user")
 
 TAG(GENERAL, ACT_RANGE_ROWS, TN_FLAG("actearly", law.act_early, "false true"),
-    TN_KEYWORD("dyntype", law.activation, "none integrator filter filterexact muscle | dcmotor pid user"),
-    TN_KEYWORD("gaintype", law.gain_type, "fixed affine muscle | dcmotor so3 pid user"),
-    TN_KEYWORD("biastype", law.bias_type, "none affine muscle | dcmotor so3 user"),
+    TN_KEYWORD("dyntype", law.activation, "none integrator filter filterexact muscle dcmotor pid | user"),
+    TN_KEYWORD("gaintype", law.gain_type, "fixed affine muscle dcmotor so3 pid | user"),
+    TN_KEYWORD("biastype", law.bias_type, "none affine muscle dcmotor so3 | user"),
     TN_NUMBERS("dynprm", law.dynamics, 1, TN_ACTUATOR_NUMBERS),
     TN_NUMBERS("gainprm", law.gain, 1, TN_ACTUATOR_NUMBERS),
     TN_NUMBERS("biasprm", law.bias, 1, TN_ACTUATOR_NUMBERS), TN_INTEGERS("actdim", law.act_count, 1),
-    TN_NUMBER("inheritrange", law.inherit_range), TN_TEXT("input", law.input), TN_REFUSED("body"),
-    TN_ONLY_ZERO("velrange"), TN_ONLY_ZERO("ffrange"));
+    TN_NUMBER("inheritrange", law.inherit_range), SETPOINT_ROWS, TN_TEXT("body", targets[TN_DRIVE_BODY]));
 TAG(MOTOR, );
 TAG(POSITION, SERVO_ROWS, TN_NUMBER("timeconst", law.dynamics[0]));
 TAG(INTEGRATED_VELOCITY, SERVO_ROWS, ACT_RANGE_ROWS);
@@ -46,6 +52,16 @@ TAG(MUSCLE, TN_NUMBERS("timeconst", shorthand[TN_MUSCLE_NUMBERS], 2, 2),
     TN_NUMBER("lmin", shorthand[TN_MUSCLE_LMIN]), TN_NUMBER("lmax", shorthand[TN_MUSCLE_LMAX]),
     TN_NUMBER("vmax", shorthand[TN_MUSCLE_VMAX]), TN_NUMBER("fpmax", shorthand[TN_MUSCLE_FPMAX]),
     TN_NUMBER("fvmax", shorthand[TN_MUSCLE_FVMAX]));
+TAG(ADHESION, TN_TEXT("body", targets[TN_DRIVE_BODY]), TN_NUMBER("gain", law.gain[0]));
+TAG(PID, DAMPING_ROWS, SETPOINT_ROWS, TN_NUMBER("kp", shorthand[1]), TN_NUMBER("ki", law.gain[0]),
+    TN_NUMBER("imax", law.dynamics[0]), TN_NUMBER("slewmax", law.dynamics[1]),
+    TN_NUMBERS("posrange", shorthand[2], 2, 2), TN_NUMBER("inheritrange", law.inherit_range));
+TAG(DC_MOTOR, TN_TEXT("input", law.input), MOTOR_ROW("resistance", TN_SHEET_RESISTANCE, 1),
+    MOTOR_ROW("motorconst", TN_SHEET_CONSTANTS, 2), MOTOR_ROW("nominal", TN_SHEET_NOMINAL, 3),
+    MOTOR_ROW("inductance", TN_SHEET_INDUCTANCE, 2), MOTOR_ROW("thermal", TN_SHEET_THERMAL, 6),
+    MOTOR_ROW("saturation", TN_SHEET_SATURATION, 3), MOTOR_ROW("cogging", TN_SHEET_COGGING, 3),
+    MOTOR_ROW("lugre", TN_SHEET_LUGRE, 5), MOTOR_ROW("controller", TN_SHEET_CONTROLLER, 6));
+TAG(ORIENTATION, TN_NUMBER("kp", law.gain[0]), DAMPING_ROWS, TN_TEXT("input", law.input));
 #undef RECORD
 
 /* Each of these completes the law once the attributes are read, and returns what is wrong with it, or NULL. A
@@ -57,20 +73,42 @@ static const char *choose_range(const xmlNode *node, tn_mjcf_actuator *record) {
                inherits = tn_mjcf_get(node, "inheritrange") && record->law.inherit_range > 0;
     double *range = integrates ? record->draft.actuator.act_range : record->draft.actuator.ctrl_range;
     if (inherits) range[0] = range[1] = 0;
-    if (!tn_mjcf_get(node, integrates ? "actrange" : "ctrlrange")) return NULL;
+    if (!tn_mjcf_get(node, integrates ? "actrange" : "ctrlrange") && !tn_mjcf_get(node, "posrange"))
+        return NULL;
     record->law.inherit_range = 0;
     return inherits ? "has both inheritrange and the range that it would set; give one" : NULL;
 }
 
-static const char *expand_servo(const xmlNode *node, tn_mjcf_actuator *record) {
+static const char *expand_damping(const xmlNode *node, tn_mjcf_actuator *record) {
     const double kv = record->shorthand[0];
     const bool has_ratio = tn_mjcf_get(node, "dampratio");
     if (!isnan(kv) && has_ratio) return "has both kv and dampratio; give one";
     if (kv < 0) return "kv cannot be negative";
     if (has_ratio && record->law.bias[2] < 0) return "dampratio cannot be negative";
-    record->law.bias[1] = -record->law.gain[0];
     if (!isnan(kv)) record->law.bias[2] = -kv;
     return choose_range(node, record);
+}
+
+static const char *expand_servo(const xmlNode *node, tn_mjcf_actuator *record) {
+    record->law.bias[1] = -record->law.gain[0];
+    return expand_damping(node, record);
+}
+
+static const char *expand_pid(const xmlNode *node, tn_mjcf_actuator *record) {
+    tn_mjcf_force_law *law = &record->law;
+    if (!isnan(record->shorthand[1])) law->bias[1] = -record->shorthand[1];
+    if (!isnan(record->shorthand[2]))
+        memcpy(record->draft.actuator.ctrl_range, record->shorthand + 2, 2 * sizeof(double));
+    if (law->gain[0] != 0 || law->dynamics[1] != 0) law->activation = TN_ACTIVATION_PID;
+    if (law->gain[0] == 0) law->dynamics[0] = 0;
+    return expand_damping(node, record);
+}
+
+static const char *expand_adhesion(const xmlNode *node, tn_mjcf_actuator *record) {
+    (void)node;
+    record->ctrl_limited = TN_YES;
+    if (record->law.gain[0] < 0) return "gain cannot be negative";
+    return record->draft.actuator.ctrl_range[0] < 0 ? "ctrlrange cannot be negative" : NULL;
 }
 
 static const char *expand_position(const xmlNode *node, tn_mjcf_actuator *record) {
@@ -127,7 +165,7 @@ typedef struct {
 } actuator_form;
 
 #define TYPES(dynamics, gain, bias) TN_ACTIVATION_##dynamics, TN_GAIN_##gain, TN_BIAS_##bias
-enum { FIRST = 1, THIRD = 4, FIRST_THREE = 7, EVERY = (1 << TN_ACTUATOR_NUMBERS) - 1 };
+enum { FIRST = 1, SECOND = 2, THIRD = 4, FIRST_THREE = 7, EVERY = (1 << TN_ACTUATOR_NUMBERS) - 1 };
 
 static const actuator_form FORMS[] = {
     {.tag = "general", .schema = &GENERAL},
@@ -155,12 +193,32 @@ static const actuator_form FORMS[] = {
      {TYPES(MUSCLE, MUSCLE, MUSCLE), .dynamics = {0.01, 0.04},
       .gain = {0.75, 1.05, -1, 200, 0.5, 1.6, 1.5, 1.3, 1.2}},
      {FIRST_THREE, EVERY, 0}},
+    {"adhesion",
+     &ADHESION,
+     expand_adhesion,
+     {TYPES(NONE, FIXED, NONE), .dynamics = {1}, .gain = {1}},
+     {0, FIRST, 0}},
+    {"pid",
+     &PID,
+     expand_pid,
+     {TYPES(NONE, PID, AFFINE), .bias = {0, -1}},
+     {FIRST | SECOND, FIRST, SECOND | THIRD}},
+    {"dcmotor",
+     &DC_MOTOR,
+     tn_mjcf_expand_dc_motor,
+     {TYPES(DC_MOTOR, DC_MOTOR, DC_MOTOR), .act_early = true},
+     {EVERY, EVERY, EVERY}},
+    {"orientation",
+     &ORIENTATION,
+     expand_servo,
+     {TYPES(NONE, ORIENTATION, ORIENTATION), .dynamics = {1}, .gain = {1}},
+     {0, FIRST, THIRD}},
 };
 
 static const actuator_form *form_of(const char *tag) {
-    for (int f = 0; f < TN_COUNT_OF(FORMS); f++)
-        if (strcmp(FORMS[f].tag, tag) == 0) return &FORMS[f];
-    return NULL;
+    const actuator_form *form = FORMS;
+    while (strcmp(form->tag, tag) != 0) form++;
+    return form;
 }
 
 bool tn_mjcf_actuator_takes(const char *tag, const char *attribute) {
@@ -203,6 +261,7 @@ static void start_shortcut(tn_mjcf_actuator *record, const actuator_form *form) 
     if (from && form->schema == &POSITION && from->activation == TN_ACTIVATION_FILTER_EXACT)
         law.dynamics[0] = from->dynamics[0];
     if (from && tn_mjcf_actuator_takes(form->tag, "inheritrange")) law.inherit_range = from->inherit_range;
+    if (from && tn_mjcf_actuator_takes(form->tag, "input")) law.input = from->input;
     record->law = law;
     for (int k = 0; k < TN_SHORTHAND_NUMBERS; k++) record->shorthand[k] = NAN;
     for (int r = MOTOR.count; r < TN_MOST_ATTRIBUTES; r++) record->unsupported.by_row[r] = NULL;
@@ -210,18 +269,8 @@ static void start_shortcut(tn_mjcf_actuator *record, const actuator_form *form) 
 
 tn_status tn_mjcf_read_actuator_tag(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_actuator *record) {
     const actuator_form *form = form_of(tn_mjcf_tag(node));
-    if (!form) {
-        tn_schema common = MOTOR;
-        common.open = true;
-        record->tag = tn_mjcf_tag(node);
-        return tn_mjcf_read_leaf(reader, node, &common, record, &record->unsupported);
-    }
     TN_TRY(check_attributes(node, form->tag, reader->err));
-    if (form->schema != &GENERAL)
-        start_shortcut(record, form);
-    else if (record->tag && !form_of(record->tag))
-        return tn_fail_at(reader->err, tn_mjcf_origin(node),
-                          "<general> is a <%s> by its class, which is not supported", record->tag);
+    if (form->schema != &GENERAL) start_shortcut(record, form);
     const tn_gain_type gain_type = record->law.gain_type;
     TN_TRY(tn_mjcf_read_leaf(reader, node, form->schema, record, &record->unsupported));
     if (record->law.gain_type != gain_type && !xmlHasProp(node, BAD_CAST "input")) record->law.input = NULL;

@@ -3,8 +3,10 @@
 
 #define RECORD tn_mjcf_tendon
 static const tn_attribute TENDON_ROWS[] = {
-    TN_LIMIT_AND_FRICTION_ROWS(draft.tendon),          TN_NUMBERS("stiffness", draft.tendon.stiffness, 1, 3),
-    TN_NUMBERS("damping", draft.tendon.damping, 1, 3), TN_NUMBER("armature", draft.tendon.armature),
+    TN_LIMIT_AND_FRICTION_ROWS(draft.tendon),
+    TN_NUMBERS("stiffness", draft.tendon.stiffness, 1, 3),
+    TN_NUMBERS("damping", draft.tendon.own.damping, 1, 3),
+    TN_NUMBER("armature", draft.tendon.own.armature),
     TN_NUMBER_LIST("springlength", spring_length),
 };
 TN_SCHEMA(TENDON, TENDON_ROWS, "name class group user width material rgba tensionref");

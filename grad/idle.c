@@ -151,10 +151,13 @@ static const char *joint_cause(const tn_joint *joint, const double *value) {
     return NULL;
 }
 
-static const char *delay_cause(const tn_model *model, const tn_history *history, double delay) {
+static const char *delay_cause(const tn_model *model, const tn_history *history, double delay,
+                               double period) {
     if (history->interpolation == TN_INTERP_HOLD) return "a held value has no slope; give interp=\"linear\"";
     if (delay < model->timestep) return "a delay counts as one step at least";
-    return delay > history->samples * model->timestep ? "the delay is longer than nsample steps" : NULL;
+    return delay > history->samples * fmax(period, model->timestep)
+               ? "the delay reaches past the oldest of nsample samples"
+               : NULL;
 }
 
 /* One that the model alone shows; or NULL. */
@@ -163,7 +166,9 @@ static const char *plain_cause(const tn_model *model, int parameter) {
     const double *value = value_of(model, parameter);
     if (kind == TN_JOINT) return joint_cause(&model->joints[element], value);
     if (kind == TN_ACTUATOR && value == &model->actuators[element].delay)
-        return delay_cause(model, &model->actuators[element].history, *value);
+        return delay_cause(model, &model->actuators[element].history, *value, 0);
+    if (kind == TN_SENSOR)
+        return delay_cause(model, &model->sensors[element].history, *value, model->sensors[element].period);
     if (lies_in(value, &model->wind, sizeof model->wind) && model->density == 0 && model->viscosity == 0)
         return "the medium has neither density nor viscosity";
     if (value == &model->impratio && !tn_law_of(model)->convex) return "only the mujoco law uses it";

@@ -6,6 +6,8 @@
 #include "adjoint/step/step.h"
 #include "base/error.h"
 #include "step/record.h"
+#include "step/sampling.h"
+#include "step/sensor_history.h"
 #include "width.h"
 
 /* A wide step costs about as much as two plain ones. */
@@ -76,6 +78,48 @@ static void note_wide_step(tn_pack *pack, const tn_engine *engine, tn_lane_set d
     pack->tally.wide += __builtin_popcount(done);
 }
 
+/* Of a lane's last wide step. */
+typedef struct {
+    double *state, *next_state, *ctrl;
+} step_ends;
+
+/* All NULL if memory runs out. */
+static step_ends ends_of(tn_pack *pack, int lane) {
+    const tn_model *model = pack->lanes[lane].sim->model;
+    tn_arena *arena = &pack->lanes[lane].exposed;
+    const int size = tn_state_size(model);
+    tn_arena_reset(arena);
+    double *state = tn_arena_array(arena, double, 2 * size + tn_control_count(model));
+    if (arena->failed) return (step_ends){0};
+    const step_ends ends = {state, state + size, state + size + size};
+    pack->last_engine->kernel->copy_ends(pack->last_engine->wide, lane, ends.state, ends.ctrl,
+                                         ends.next_state);
+    return ends;
+}
+
+static tn_status replay(tn_pack *pack, int lane, const step_ends *ends, tn_error *err) {
+    tn_sim *sim = pack->lanes[lane].sim;
+    tn_record *record =
+        tn_arena_take(&pack->lanes[lane].exposed, tn_pack_record(pack, lane, TN_RECORD_MATRICES, NULL));
+    if (!record) return tn_out_of_memory(err);
+    (void)tn_pack_record(pack, lane, TN_RECORD_MATRICES, record);
+    TN_TRY(tn_step_replay(sim, ends->state, ends->ctrl, &(const tn_record *){record}, ends->next_state, err));
+    if (tn_sensor_history_size(sim->model) == 0) return TN_OK;
+    return tn_sample_sensors(sim, &sim->step, ends->state, ends->ctrl, ends->next_state, err);
+}
+
+/* Finish a wide step with the histories of the lane's sensors. */
+static tn_status sample_lane(tn_pack *pack, int lane, tn_error *err) {
+    tn_sim *sim = pack->lanes[lane].sim;
+    const step_ends ends = ends_of(pack, lane);
+    if (!ends.state) return tn_out_of_memory(err);
+    TN_TRY(tn_sampling_needs_solve(sim->model, ends.state)
+               ? replay(pack, lane, &ends, err)
+               : tn_sample_sensors(sim, NULL, ends.state, ends.ctrl, ends.next_state, err));
+    memcpy(pack->lanes[lane].next_state, ends.next_state, (size_t)tn_state_size(sim->model) * sizeof(double));
+    return TN_OK;
+}
+
 static void step_wide(tn_pack *pack, tn_engine *engine, tn_lane_set live) {
     tn_wide_step steps[TN_MAX_WIDTH];
     TN_FOR_PACK(l, live) {
@@ -88,6 +132,8 @@ static void step_wide(tn_pack *pack, tn_engine *engine, tn_lane_set live) {
     pack->last_engine = engine;
     pack->taken_wide = engine->kernel->step(engine->wide, options_of(pack, live), steps, live);
     note_wide_step(pack, engine, pack->taken_wide);
+    if (tn_sensor_history_size(pack->lanes[__builtin_ctz(live)].sim->model) == 0) return;
+    TN_FOR_PACK(l, pack->taken_wide) pack->lanes[l].status = sample_lane(pack, l, &pack->lanes[l].error);
 }
 
 static void step_alone(tn_lane *lane) {
@@ -115,17 +161,8 @@ size_t tn_pack_record(tn_pack *pack, int lane, tn_record_detail detail, tn_recor
 
 tn_status tn_pack_expose(tn_pack *pack, int lane, tn_error *err) {
     if (!tn_pack_took_wide(pack, lane)) return TN_OK;
-    tn_sim *sim = pack->lanes[lane].sim;
-    tn_arena *arena = &pack->lanes[lane].exposed;
-    const int size = tn_state_size(sim->model);
-    tn_arena_reset(arena);
-    tn_record *record = tn_arena_take(arena, tn_pack_record(pack, lane, TN_RECORD_MATRICES, NULL));
-    double *state = tn_arena_array(arena, double, 2 * size + tn_control_count(sim->model));
-    if (arena->failed) return tn_out_of_memory(err);
-    double *next_state = state + size, *ctrl = next_state + size;
-    (void)tn_pack_record(pack, lane, TN_RECORD_MATRICES, record);
-    pack->last_engine->kernel->copy_ends(pack->last_engine->wide, lane, state, ctrl, next_state);
-    return tn_step_replay(sim, state, ctrl, &(const tn_record *){record}, next_state, err);
+    const step_ends ends = ends_of(pack, lane);
+    return ends.state ? replay(pack, lane, &ends, err) : tn_out_of_memory(err);
 }
 
 static void write_back(const tn_pack *pack, const tn_engine *except, tn_lane_set lanes) {

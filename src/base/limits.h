@@ -37,6 +37,7 @@ enum {
     TN_MAX_WRAP_CHAIN = 1,
     TN_MAX_TENDON_MOMENTS = 500000000, /* Summed over tendons: the dofs that can change each length. */
     TN_MAX_HISTORY = 100000,           /* Numbers in the histories of all controls and sensors. */
+    TN_MAX_SENSOR_VALUES = 1000000,
     TN_MAX_KEY_VALUES = 10000000,
     TN_MAX_MESH_VERTICES = 1 << 23, /* Also keeps every offset in a hull within an int. */
     TN_MAX_BUILTIN_POINTS = 1 << 18,

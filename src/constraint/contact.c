@@ -165,7 +165,8 @@ bool tn_add_contacts(tn_contact_rows *added, tn_problem *problem, const tn_conta
                      const tn_kinematics *kinematics, const tn_real *qvel, tn_arena *arena) {
     const tn_model *model = kinematics->model;
     *added = (tn_contact_rows){
-        .manifolds = tn_arena_array(arena, tn_manifold_rows, tn_contact_group_bound(contacts) + 1)};
+        .manifolds = tn_arena_array(arena, tn_manifold_rows, tn_contact_group_bound(contacts) + 1),
+        .found = *contacts};
     added->points = tn_arena_array(arena, tn_point_rows, point_bound(contacts) + 1);
     if (arena->failed) return false;
     for (int next[TN_WIDTH] = {0};;) {

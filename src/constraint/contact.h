@@ -44,6 +44,7 @@ typedef struct {
     tn_point_rows *points;
     int manifold_count, point_count;
     int lane_points[TN_WIDTH]; /* How many of the points each lane has. */
+    tn_contact_set found; /* The first lane's, which also has the points without rows. It owns nothing. */
 } tn_contact_rows;
 
 /* The most groups and rows that tn_add_contacts will add, given each lane's contact set. */

@@ -1,5 +1,7 @@
 #include "io/mesh.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "io/mesh_surface.h"
 #include "model/inertia.h"
@@ -114,6 +116,12 @@ static tn_status process(tn_mesh *mesh, const tn_mesh_source *source, tn_mesh_su
     TN_TRY(weigh(mesh, both[weighs_hull], source->inertia, err));
     for (int i = 0; i < 2; i++) move_into(both[i], mesh->pos, mesh->quat, (tn_vec3){1, 1, 1});
     find_bounds(mesh, surface);
+    if (source->stops_rays) {
+        const tn_mesh_surface *seen = both[surface->triangle_count == 0];
+        mesh->triangles =
+            tn_triangle_tree_build(seen->vertices, (const int *)seen->triangles, seen->triangle_count);
+        if (!mesh->triangles) return tn_out_of_memory(err);
+    }
     if (!source->collides) return TN_OK;
     TN_TRY(check_volume(integrate(&hull.surface, (tn_vec3){0, 0, 0}, TN_MESH_CONVEX).volume, "volume", err));
     tn_triangulation merged;
@@ -136,6 +144,7 @@ tn_status tn_mesh_load(tn_mesh *mesh, const tn_mesh_source *source, tn_error *er
         status = process(mesh, source, &surface, &arena, err);
         if (status != TN_OK && source->path) tn_error_prefix(err, "%s: ", source->path);
     }
+    if (status != TN_OK) free(mesh->triangles);
     tn_arena_free(&arena);
     return status;
 }

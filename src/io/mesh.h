@@ -8,6 +8,7 @@
 
 #include "math/quat.h"
 #include "shapes/hull.h"
+#include "shapes/triangle_tree.h"
 
 typedef enum {
     TN_MESH_LEGACY, /* MuJoCo's default: exact for a convex mesh, and too heavy for any other. */
@@ -28,6 +29,7 @@ typedef struct {
     tn_mesh_inertia inertia;
     int most_hull_vertices; /* At least 4, or -1 for no limit. */
     bool collides;          /* Whether the mesh needs its hull. */
+    bool stops_rays;        /* Whether it needs its triangles. */
 } tn_mesh_source;
 
 /* The mesh's own frame lies at its centre of mass and along its principal axes. A geom's frame is the one
@@ -41,6 +43,7 @@ typedef struct {
     tn_vec3 half;      /* Of the least box about its origin that holds them: a mesh geom's size. */
     int vertex_count;  /* An STL file's repeats count once. */
     tn_hull *hull;     /* In its own frame; NULL unless it collides. The caller frees it with free. */
+    tn_triangle_tree *triangles; /* Likewise, unless it stops rays. */
 } tn_mesh;
 
 static inline tn_mesh_source tn_mesh_source_default(void) {

@@ -13,6 +13,7 @@
 #include "model/pairs.h"
 #include "model/parameters.h"
 #include "model/resolve.h"
+#include "model/sensor_scene.h"
 #include "model/signals.h"
 #include "model/tendon_path.h"
 #include "shapes/descriptor.h"
@@ -123,10 +124,10 @@ static tn_status finish_body(compiler *c, const void *element) {
 }
 
 static tn_status finish_site(compiler *c, const void *element) {
-    const tn_shape_type type = ((const tn_draft_site *)element)->site.type;
-    return tn_shape_descriptors[type]->meets_ray
+    const tn_site *site = &((const tn_draft_site *)element)->site;
+    return tn_shape_descriptors[site->type]->clip_ray || site->mesh >= 0
                ? TN_OK
-               : tn_fail(c->err, TN_BAD_INPUT, "its type cannot be a plane or a mesh");
+               : tn_fail(c->err, TN_BAD_INPUT, "its type must be a primitive solid, or a mesh that it names");
 }
 
 static tn_status finish_pair(compiler *c, const void *element) {
@@ -305,6 +306,7 @@ static tn_status compile_loose(compiler *c) {
         tn_inertia_scale_to_total(&c->model, draft->inertia_rules.total_mass);
     TN_TRY(compile_items(c, TN_ITEMS(TN_SITE, draft->sites), finish_site));
     TN_TRY(compile_referrers(c));
+    if (!tn_sensor_scene_list(&c->model, draft, &c->arena)) return tn_out_of_memory(c->err);
     TN_TRY(tn_histories_lay_out(&c->model, draft, c->err));
     TN_TRY(compile_keys(c));
     if (!tn_signals_list(&c->namer, &c->arena) || !tn_parameters_list(&c->namer, &c->arena) ||

@@ -12,9 +12,12 @@
 static const tn_softness SOFTNESS = {.solref = {0.02, 1}, .solimp = {0.9, 0.95, 0.001, 0.5, 2}};
 
 tn_status tn_draft_start(tn_draft *draft, tn_error *err) {
-    *draft = (tn_draft){
-        .options = {.timestep = 0.002, .gravity = {0, 0, -9.81}, .impratio = 1, .noslip.tolerance = 1e-6},
-        .inertia_rules = {.source = TN_FROM_GEOMS_UNLESS_GIVEN}};
+    *draft = (tn_draft){.options = {.timestep = 0.002,
+                                    .gravity = {0, 0, -9.81},
+                                    .magnetic = {0, -0.5, 0},
+                                    .impratio = 1,
+                                    .noslip.tolerance = 1e-6},
+                        .inertia_rules = {.source = TN_FROM_GEOMS_UNLESS_GIVEN}};
     tn_draft_body world = tn_draft_default_body();
     world.item.name = "world";
     return tn_list_push(&draft->bodies, world) ? TN_OK : tn_out_of_memory(err);
@@ -31,6 +34,7 @@ void tn_draft_free(tn_draft *draft) {
     free(draft->exclusions.items);
     free(draft->actuators.items);
     free(draft->sensors.items);
+    free(draft->cameras.items);
     free(draft->hull_words.items);
     free(draft->keys.items);
     free(draft->notices.items);
@@ -70,7 +74,8 @@ tn_draft_geom tn_draft_default_geom(void) {
 
 tn_draft_site tn_draft_default_site(void) {
     return (tn_draft_site){
-        .site = {.type = TN_SPHERE, .frame.quat = tn_quat_identity(), .size = {0.005, 0.005, 0.005}}};
+        .site = {
+            .type = TN_SPHERE, .mesh = -1, .frame.quat = tn_quat_identity(), .size = {0.005, 0.005, 0.005}}};
 }
 
 tn_draft_tendon tn_draft_default_tendon(void) {
@@ -92,6 +97,14 @@ tn_draft_pair tn_draft_default_pair(void) {
 
 tn_draft_actuator tn_draft_default_actuator(void) {
     return (tn_draft_actuator){.actuator = {.gear = {1}}};
+}
+
+bool tn_draft_keep_block(tn_draft *draft, const void *block, size_t words, int *start) {
+    if (!tn_list_reserve(&draft->hull_words, (size_t)draft->hull_words.count + words)) return false;
+    *start = draft->hull_words.count;
+    memcpy(draft->hull_words.items + *start, block, words * sizeof(double));
+    draft->hull_words.count += (int)words;
+    return true;
 }
 
 const char *tn_draft_keep(tn_draft *draft, const char *text) {

@@ -48,6 +48,8 @@ typedef struct {
     bool has_mesh;           /* It is a mesh, or was fitted to one. */
     tn_placement mesh_frame; /* The shape's own frame, in the one that the geom was given. */
     tn_solid mesh_solid;
+    bool stops_rays;
+    int triangles; /* As in tn_ray_target. */
 } tn_draft_geom;
 
 typedef struct {
@@ -102,7 +104,7 @@ typedef struct {
 
 typedef struct {
     tn_draft_item item;
-    tn_sensor sensor; /* With the types of its objects. */
+    tn_sensor sensor; /* With the types of its objects, and the places of cameras. */
     const char *object, *reference;
 } tn_draft_sensor;
 
@@ -143,6 +145,7 @@ typedef struct {
     TN_LIST(tn_draft_exclusion) exclusions;
     TN_LIST(tn_draft_actuator) actuators;
     TN_LIST(tn_draft_sensor) sensors;
+    TN_LIST(tn_camera) cameras;
     TN_LIST(double) hull_words;
     TN_LIST(tn_draft_key) keys;
     TN_LIST(const char *) notices;
@@ -180,6 +183,9 @@ tn_draft_actuator tn_draft_default_actuator(void);
 
 /* A copy that lasts as long as the draft; NULL if memory runs out. */
 const char *tn_draft_keep(tn_draft *draft, const char *text);
+
+/* Append a block of doubles to the hull words, and note where it starts. False if memory runs out. */
+bool tn_draft_keep_block(tn_draft *draft, const void *block, size_t words, int *start);
 
 /* List a file among the model's, if it exists. False if memory runs out. */
 bool tn_draft_note_file(tn_draft *draft, const char *path);

@@ -99,6 +99,15 @@ CONDITION(bounds_ctrl, actuators, it->ctrl_limited)
 CONDITION(bounds_force, actuators, it->force_limited || (it->torque_limited && k == 1))
 CONDITION(bounds_act, actuators, it->act_limited)
 
+CONDITION(keeps_readings, sensors, it->history.samples > 0)
+
+static bool has_magnetometer(const tn_model *model, int index, int k) {
+    (void)index, (void)k;
+    for (int s = 0; s < model->sensor_count; s++)
+        if (model->sensors[s].type == TN_SENSOR_MAGNETOMETER) return true;
+    return false;
+}
+
 const tn_field tn_fields[] = {
     {"option.timestep", TN_IN_OPTIONS(timestep), 1, TN_POSITIVE, NULL},
     {"option.gravity", TN_IN_OPTIONS(gravity), 3, TN_ANY_REAL, NULL},
@@ -106,6 +115,7 @@ const tn_field tn_fields[] = {
     {"option.density", TN_IN_OPTIONS(density), 1, TN_NOT_NEGATIVE, NULL},
     {"option.viscosity", TN_IN_OPTIONS(viscosity), 1, TN_NOT_NEGATIVE, NULL},
     {"option.wind", TN_IN_OPTIONS(wind), 3, TN_ANY_REAL, NULL},
+    {"option.magnetic", TN_IN_OPTIONS(magnetic), 3, TN_ANY_REAL, has_magnetometer},
 
     {"mass", TN_IN_BODY(mass), 1, TN_POSITIVE, needs_mass},
     {"mass", TN_IN_BODY(mass), 1, TN_NOT_NEGATIVE, may_be_massless},
@@ -229,6 +239,8 @@ const tn_field tn_fields[] = {
     {"ctrlrange", TN_IN_ACTUATOR(ctrl_range), 2, TN_ANY_REAL, bounds_ctrl},
     {"forcerange", TN_IN_ACTUATOR(force_range), 2, TN_ANY_REAL, bounds_force},
     {"actrange", TN_IN_ACTUATOR(act_range), 2, TN_ANY_REAL, bounds_act},
+
+    {"delay", TN_IN_SENSOR(delay), 1, TN_NOT_NEGATIVE, keeps_readings},
 };
 const int tn_field_count = TN_COUNT_OF(tn_fields);
 

@@ -24,5 +24,13 @@ tn_status tn_histories_lay_out(tn_model *model, const tn_draft *draft, tn_error 
                               &draft->actuators.items[a].item, TN_ACTUATOR, err));
     }
     model->ctrl_history_size = model->history_size;
+    for (int s = 0; s < draft->sensors.count; s++) {
+        tn_sensor *sensor = &model->sensors[s];
+        TN_TRY(tn_draft_blame(append(model, &sensor->history, sensor->size, sensor->delay, err),
+                              &draft->sensors.items[s].item, TN_SENSOR, err));
+        model->counts_steps |= sensor->history.samples > 0 && sensor->period > 0;
+    }
+    model->na += model->counts_steps;
+    model->history_size += model->counts_steps;
     return TN_OK;
 }

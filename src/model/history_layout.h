@@ -4,7 +4,8 @@
 
 #include "model/draft.h"
 
-/* Append the histories to the activations: first the controls', then the sensors'. */
+/* Append the histories to the activations: first the controls', then the sensors', then the count of steps.
+ */
 tn_status tn_histories_lay_out(tn_model *model, const tn_draft *draft, tn_error *err);
 
 #endif

@@ -14,6 +14,7 @@
 #include <tenon/model.h>
 
 #include "model/actuator.h"
+#include "model/camera.h"
 #include "model/common.h"
 #include "model/equality.h"
 #include "model/input.h"
@@ -175,9 +176,16 @@ typedef struct {
     int name;
     tn_shape_type type;
     int body;
+    int mesh;           /* Where its tn_site_mesh starts in tn_model.hull_words; -1 for a primitive. */
     tn_placement frame; /* In the body. */
     tn_real size[3];
 } tn_site;
+
+/* Unlike a geom's, a site's frame does not move to that of its mesh. */
+typedef struct {
+    tn_plain_pose pose; /* Of the hull, in the site. */
+    int hull;           /* Where that starts in tn_model.hull_words. */
+} tn_site_mesh;
 
 /* Two geoms that collide whatever the filters say, and only so. These values replace the mix of their
  * surfaces; stiffness, dissipation and restitution still come from the geoms. */
@@ -259,6 +267,7 @@ struct tn_model {
     tn_vec3 gravity;
     tn_real impratio;
     tn_real density, viscosity; /* Of the medium. */
+    tn_vec3 magnetic;           /* The flux density that a magnetometer reads. */
     tn_vec3 wind;
     tn_integrator integrator;
     tn_disabled disabled;
@@ -272,6 +281,8 @@ struct tn_model {
     int nq, nv, na, nu;
     int history_size;      /* How many of the na activations, at their end, are histories. */
     int ctrl_history_size; /* How many of those, at their start, are the controls'. */
+    bool counts_steps;     /* Their last entry does, for sensors with an interval. */
+    int camera_count, ray_target_count;
     int actuator_count;
     int further_axes; /* How many of the actuators, at their end, only complete an orientation servo. */
     bool has_dc_motor, has_adhesion;
@@ -305,7 +316,10 @@ struct tn_model {
     tn_exclusion *exclusions; /* Ordered likewise. */
     tn_actuator *actuators;
     tn_sensor *sensors;
-    double *hull_words; /* The tn_hull blocks of the meshes that collide. */
+    tn_camera *cameras;
+    tn_ray_target *ray_targets; /* Only in a model with a rangefinder. */
+    double *hull_words; /* The tn_hull blocks of the meshes that collide, and the triangles of those that stop
+                           rays. */
     tn_key *keys;
     double *key_values;
     double *key_poses; /* [key_count][mocap_count][TN_POSE_SIZE]; NaN where a keyframe gives none. */
@@ -356,6 +370,9 @@ static inline int tn_control_count(const tn_model *model) {
 }
 static inline int tn_tangent_size(const tn_model *model) {
     return 2 * model->nv + model->na;
+}
+static inline int tn_sensor_history_size(const tn_model *model) {
+    return model->history_size - model->ctrl_history_size;
 }
 static inline int tn_joint_dof_count(tn_joint_type type) {
     return type == TN_JOINT_FREE ? 6 : type == TN_JOINT_BALL ? 3 : 1;

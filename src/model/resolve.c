@@ -37,6 +37,7 @@ static tn_status find_object(const tn_model *model, const char *name, tn_object 
         [TN_OBJECT_BODY] = TN_BODY,        [TN_OBJECT_INERTIAL] = TN_BODY, [TN_OBJECT_GEOM] = TN_GEOM,
         [TN_OBJECT_SITE] = TN_SITE,        [TN_OBJECT_JOINT] = TN_JOINT,   [TN_OBJECT_TENDON] = TN_TENDON,
         [TN_OBJECT_ACTUATOR] = TN_ACTUATOR};
+    if (object->type == TN_OBJECT_CAMERA) return TN_OK;
     object->index = -1;
     return object->type == TN_OBJECT_NONE
                ? TN_OK
@@ -72,6 +73,15 @@ tn_status tn_resolve_sensor(tn_model *model, const tn_draft_sensor *given, tn_er
     if (sensor->object.type == TN_OBJECT_ACTUATOR &&
         model->actuators[sensor->object.index].gain_type == TN_GAIN_ORIENTATION)
         sensor->size = 3;
+    if (sensor->period < 0 || sensor->phase > 0 || (sensor->period > 0 && sensor->phase <= -sensor->period))
+        return tn_fail(
+            err, TN_BAD_INPUT,
+            "interval is \"%g %g\"; give a period above 0, and a phase above -period and at most 0",
+            sensor->period, sensor->phase);
+    const bool is_clearance = sensor->type >= TN_SENSOR_DISTANCE && sensor->type <= TN_SENSOR_FROM_TO;
+    if (is_clearance && sensor->object.type == sensor->reference.type &&
+        sensor->object.index == sensor->reference.index)
+        return tn_fail(err, TN_BAD_INPUT, "it measures from '%s' to itself", given->object);
     const char *need = sensor_need(model, sensor);
     return need ? tn_fail(err, TN_BAD_INPUT, "'%s' is not %s", given->object, need) : TN_OK;
 }

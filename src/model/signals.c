@@ -1,5 +1,7 @@
 #include "model/signals.h"
 
+#include <stdio.h>
+
 static int append(tn_model *model, tn_signal_type type, int index, int component) {
     model->signals[model->signal_count] = (tn_signal){.type = type, .index = index, .component = component};
     return model->signal_count++;
@@ -57,13 +59,23 @@ static void list_inputs(tn_namer *namer) {
             list_input(namer, TN_INPUT_POSE, b, k);
 }
 
+static void list_sensor(tn_namer *namer, int index) {
+    tn_sensor *sensor = &namer->model->sensors[index];
+    sensor->first_signal = namer->model->signal_count;
+    for (int k = 0; k < sensor->size; k++) {
+        char number[16];
+        (void)snprintf(number, sizeof number, "%d", k);
+        tn_namer_give_dotted(namer, TN_SIGNAL, append(namer->model, TN_SIGNAL_SENSOR, index, k), TN_SENSOR,
+                             index, number, -1);
+    }
+}
+
 bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
-    static const char *const COMPONENTS[] = {"0", "1", "2", "3"};
     tn_model *model = namer->model;
     const int inputs = 6 * (model->body_count - 1) + model->nv + TN_MOCAP_INPUTS * model->mocap_count;
-    const int count = tn_state_size(model) + inputs + model->nu + model->nq + model->nv +
-                      3 * (model->body_count + model->site_count) +
-                      TN_COUNT_OF(COMPONENTS) * model->sensor_count;
+    int count = tn_state_size(model) + inputs + model->nu + model->nq + model->nv +
+                3 * (model->body_count + model->site_count);
+    for (int s = 0; s < model->sensor_count; s++) count += model->sensors[s].size;
     model->signals = tn_arena_array(arena, tn_signal, count);
     model->inputs = tn_arena_array(arena, tn_input, inputs);
     model->taken_inputs = tn_arena_zeros(arena, int, inputs);
@@ -76,10 +88,7 @@ bool tn_signals_list(tn_namer *namer, tn_arena *arena) {
     }
     for (int b = 1; b < model->body_count; b++) list_position(namer, TN_SIGNAL_BODY_POSITION, TN_BODY, b);
     for (int s = 0; s < model->site_count; s++) list_position(namer, TN_SIGNAL_SITE_POSITION, TN_SITE, s);
-    for (int s = 0; s < model->sensor_count; s++)
-        for (int k = 0; k < model->sensors[s].size; k++)
-            tn_namer_give_dotted(namer, TN_SIGNAL, append(model, TN_SIGNAL_SENSOR, s, k), TN_SENSOR, s,
-                                 COMPONENTS[k], -1);
+    for (int s = 0; s < model->sensor_count; s++) list_sensor(namer, s);
     list_inputs(namer);
     return !namer->failed;
 }

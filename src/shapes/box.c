@@ -19,10 +19,10 @@ static tn_solid shell(const double size[3]) {
                                 b * b * (1 + 16 * a * c / area) / 3, c * c * (1 + 16 * a * b / area) / 3);
 }
 
-static bool meets_ray(const double size[3], const tn_ray *ray) {
-    const tn_ray between_sides = tn_ray_within(tn_ray_within(*ray, (tn_vec3){size[0], INFINITY, INFINITY}),
-                                               (tn_vec3){INFINITY, size[1], INFINITY});
-    return tn_ray_meets(between_sides, (tn_vec3){INFINITY, INFINITY, size[2]});
+static tn_ray clip_ray(const double size[3], tn_ray ray) {
+    ray = tn_ray_within(ray, size, (tn_quadric){{0, TN_NO_SIZE, TN_NO_SIZE}, 0});
+    ray = tn_ray_within(ray, size, (tn_quadric){{TN_NO_SIZE, 1, TN_NO_SIZE}, 0});
+    return tn_ray_within(ray, size, (tn_quadric){{TN_NO_SIZE, TN_NO_SIZE, 2}, 0});
 }
 
 static int corner_towards(tn_vec3 direction) {
@@ -102,7 +102,7 @@ const tn_shape_descriptor tn_box_shape = {
     .bounding_radius = bounding_radius,
     .solid = solid,
     .shell = shell,
-    .meets_ray = meets_ray,
+    .clip_ray = clip_ray,
     .is_polytope = true,
     .support = support,
     .support_feature = support_feature,

@@ -28,13 +28,10 @@ static tn_solid shell(const double size[3]) {
     return tn_closed_tube(r, h, 4 * M_PI * r * r, r * r / 3, h * h + h * r + r * r / 3);
 }
 
-static bool meets_ray(const double size[3], const tn_ray *ray) {
-    for (int end = 1; end >= -1; end -= 2) {
-        tn_ray from_end = *ray;
-        from_end.start.z -= end * size[1];
-        if (tn_sphere_shape.meets_ray(size, &from_end)) return true;
-    }
-    return tn_cylinder_shape.meets_ray(size, ray);
+static tn_ray clip_ray(const double size[3], tn_ray ray) {
+    const tn_ray ends = tn_ray_join(tn_ray_within(ray, size, (tn_quadric){{0, 0, 0}, -1}),
+                                    tn_ray_within(ray, size, (tn_quadric){{0, 0, 0}, 1}));
+    return tn_ray_join(ends, tn_cylinder_shape.clip_ray(size, ray));
 }
 
 static tn_support support(const tn_shape *capsule, tn_vec3 direction) {
@@ -70,7 +67,7 @@ const tn_shape_descriptor tn_capsule_shape = {
     .fit = fit,
     .solid = solid,
     .shell = shell,
-    .meets_ray = meets_ray,
+    .clip_ray = clip_ray,
     .cache_anchor = TN_ANCHOR_ON_AXIS,
     .has_shaft = true,
     .support = support,

@@ -23,9 +23,9 @@ static tn_solid shell(const double size[3]) {
     return tn_closed_tube(r, h, 2 * M_PI * r * r, r * r / 4, h * h);
 }
 
-static bool meets_ray(const double size[3], const tn_ray *ray) {
-    return tn_ray_meets(tn_ray_within(*ray, (tn_vec3){size[0], size[0], INFINITY}),
-                        (tn_vec3){INFINITY, INFINITY, size[1]});
+static tn_ray clip_ray(const double size[3], tn_ray ray) {
+    ray = tn_ray_within(ray, size, (tn_quadric){{0, 0, TN_NO_SIZE}, 0});
+    return tn_ray_within(ray, size, (tn_quadric){{TN_NO_SIZE, TN_NO_SIZE, 1}, 0});
 }
 
 static tn_support support(const tn_shape *cylinder, tn_vec3 direction) {
@@ -99,7 +99,7 @@ const tn_shape_descriptor tn_cylinder_shape = {
     .fit = fit,
     .solid = solid,
     .shell = shell,
-    .meets_ray = meets_ray,
+    .clip_ray = clip_ray,
     .cache_anchor = TN_ANCHOR_ON_AXIS_OR_CAP,
     .has_shaft = true,
     .has_rims = true,

@@ -43,8 +43,8 @@ typedef struct {
     /* Its mass properties, filled and hollow. NULL if it has none of its own. */
     tn_solid (*solid)(const double size[3]);
     tn_solid (*shell)(const double size[3]);
-    /* For the zone of a touch sensor. NULL if no site may have this shape. */
-    bool (*meets_ray)(const double size[3], const tn_ray *ray);
+    /* The part of a ray that lies in it. NULL unless it is a primitive solid. */
+    tn_ray (*clip_ray)(const double size[3], tn_ray ray);
     tn_cache_anchor cache_anchor;
 
     bool is_round;    /* It meets any other shape in one point. */

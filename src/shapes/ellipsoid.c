@@ -23,8 +23,8 @@ static tn_solid shell(const double size[3]) {
                       tn_scale(1 / (outer.volume - inner.volume), layer)};
 }
 
-static bool meets_ray(const double size[3], const tn_ray *ray) {
-    return tn_ray_meets(*ray, tn_vec3_load(size));
+static tn_ray clip_ray(const double size[3], tn_ray ray) {
+    return tn_ray_within(ray, size, (tn_quadric){{0, 1, 2}, 0});
 }
 
 /* D^2 m / |D m| */
@@ -55,7 +55,7 @@ const tn_shape_descriptor tn_ellipsoid_shape = {
     .bounding_radius = bounding_radius,
     .solid = solid,
     .shell = shell,
-    .meets_ray = meets_ray,
+    .clip_ray = clip_ray,
     .cache_anchor = TN_ANCHOR_AT_CENTRE,
     .is_round = true,
     .support = support,

@@ -18,8 +18,8 @@ static tn_solid shell(const double size[3]) {
     return tn_capsule_shape.shell((double[3]){size[0]});
 }
 
-static bool meets_ray(const double size[3], const tn_ray *ray) {
-    return tn_ray_meets(*ray, (tn_vec3){size[0], size[0], size[0]});
+static tn_ray clip_ray(const double size[3], tn_ray ray) {
+    return tn_ray_within(ray, size, (tn_quadric){{0, 0, 0}, 0});
 }
 
 static tn_feature support_feature(const tn_shape *sphere, tn_vec3 direction) {
@@ -37,7 +37,7 @@ const tn_shape_descriptor tn_sphere_shape = {
     .fit = fit,
     .solid = solid,
     .shell = shell,
-    .meets_ray = meets_ray,
+    .clip_ray = clip_ray,
     .cache_anchor = TN_ANCHOR_AT_CENTRE,
     .is_round = true,
     .support = tn_support_at_origin,

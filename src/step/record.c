@@ -89,7 +89,7 @@ static bool put_bounces(writer *out, const tn_sim *sim, tn_record_detail detail)
 
 size_t tn_step_record(tn_sim *sim, int lane, tn_record_detail detail, tn_record *record) {
     writer out = {(char *)record, sizeof *record, lane};
-    bool needs_width_1 = false;
+    bool needs_width_1 = tn_sensor_history_size(sim->model) > 0;
     for (int k = 0; k < tn_stage_count(sim->model); k++) {
         const tn_step_data *stage = tn_stage_of(sim, k);
         put_stage(&out, stage, tn_soft_solution(stage), &tn_found_in(sim, k)[lane], detail);

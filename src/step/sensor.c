@@ -1,7 +1,11 @@
 #include "step/sensor.h"
 
+#include "step/sensor_contacts.h"
+#include "step/sensor_distance.h"
+#include "step/sensor_energy.h"
 #include "step/sensor_frames.h"
 #include "step/sensor_loads.h"
+#include "step/sensor_rays.h"
 #include "step/sensor_subtrees.h"
 
 tn_need tn_sensor_need(const tn_sensor *sensor) {
@@ -15,7 +19,15 @@ tn_need tn_sensor_need(const tn_sensor *sensor) {
     case TN_SENSOR_FRAME_X_AXIS:
     case TN_SENSOR_FRAME_Y_AXIS:
     case TN_SENSOR_FRAME_Z_AXIS:
+    case TN_SENSOR_MAGNETOMETER:
+    case TN_SENSOR_RANGEFINDER:
+    case TN_SENSOR_CAMERA_PROJECTION:
+    case TN_SENSOR_INSIDE_SITE:
+    case TN_SENSOR_DISTANCE:
+    case TN_SENSOR_NORMAL:
+    case TN_SENSOR_FROM_TO:
     case TN_SENSOR_SUBTREE_COM: return TN_NEEDS_POSES;
+    case TN_SENSOR_CONTACT: return TN_NEEDS_CONTACTS;
     case TN_SENSOR_ACCELEROMETER:
     case TN_SENSOR_FRAME_LINACC:
     case TN_SENSOR_FRAME_ANGACC:
@@ -67,8 +79,17 @@ tn_vec3 tn_sense_vector(const tn_sensing *at, const tn_sensor *sensor) {
     case TN_SENSOR_SUBTREE_COM:
     case TN_SENSOR_SUBTREE_LINVEL:
     case TN_SENSOR_SUBTREE_ANGMOM: return tn_sense_subtree(at, sensor);
+    case TN_SENSOR_MAGNETOMETER: return at->model->magnetic;
     default: return tn_sense_frame(at, sensor);
     }
+}
+
+/* For insidesite, a body without mass lies where the mass of its subtree does. */
+static tn_vec3 place_of(const tn_sensing *at, tn_object object) {
+    const bool is_massless =
+        object.type == TN_OBJECT_INERTIAL && object.index > 0 && at->model->bodies[object.index].mass == 0;
+    return is_massless ? tn_subtree_of(at->kinematics, object.index).centre
+                       : tn_sensed_frame_of(at->kinematics, object).pose.pos;
 }
 
 double tn_sense(const tn_sensing *at, const tn_sensor *sensor, int component) {
@@ -76,11 +97,24 @@ double tn_sense(const tn_sensing *at, const tn_sensor *sensor, int component) {
     if (sensor->object.type == TN_OBJECT_JOINT) return sense_joint(at, sensor, component);
     if (sensor->object.type == TN_OBJECT_TENDON) return sense_tendon(at, sensor);
     if (sensor->object.type == TN_OBJECT_ACTUATOR) return sense_actuator(at, sensor, component);
-    if (sensor->type == TN_SENSOR_TOUCH) return tn_sense_touch(at, sensor->object.index);
-    if (sensor->type == TN_SENSOR_FRAME_QUAT) {
+    switch (sensor->type) {
+    case TN_SENSOR_TOUCH: return tn_sense_touch(at, sensor->object.index);
+    case TN_SENSOR_FRAME_QUAT: {
         double quat[4];
         tn_quat_store(quat, tn_sense_orientation(at, sensor));
         return quat[component];
+    }
+    case TN_SENSOR_RANGEFINDER: return tn_sense_range(at, sensor, component);
+    case TN_SENSOR_CAMERA_PROJECTION: return tn_sense_projection(at, sensor, component);
+    case TN_SENSOR_INSIDE_SITE:
+        return tn_site_holds(at, sensor->reference.index, place_of(at, sensor->object));
+    case TN_SENSOR_DISTANCE:
+    case TN_SENSOR_NORMAL:
+    case TN_SENSOR_FROM_TO: return tn_sense_clearance(at, sensor, component);
+    case TN_SENSOR_CONTACT: return tn_sense_contact(at, sensor, component);
+    case TN_SENSOR_POTENTIAL_ENERGY: return tn_sense_potential_energy(at);
+    case TN_SENSOR_KINETIC_ENERGY: return tn_sense_kinetic_energy(at);
+    default: break;
     }
     const tn_pose axes = tn_sensed_frame_of(at->kinematics, tn_sensor_axes(sensor)).pose;
     return tn_dot(axes.rot.axis[component], tn_sense_vector(at, sensor));
@@ -91,4 +125,9 @@ double tn_sense_whole(const tn_sensing *at, const tn_sensor *sensor, int compone
     for (int k = 0; k < at->chain_count && tn_sensor_is_mean(sensor); k++)
         sum += tn_chain_weight(at->chain[k].solved) * tn_sense(&at->chain[k], sensor, component);
     return sum;
+}
+
+double tn_sense_bounded(const tn_sensing *at, const tn_sensor *sensor, int component) {
+    const double value = tn_sense_whole(at, sensor, component), bound = tn_sensor_bound(sensor);
+    return bound > 0 ? tn_clamp(value, -bound, bound) : value;
 }

@@ -5,15 +5,20 @@
 #include "step/bounce.h"
 
 /* How much must be computed. Each level includes those before it. */
-typedef enum { TN_NEEDS_STATE, TN_NEEDS_POSES, TN_NEEDS_FORCES, TN_NEEDS_SOLVE } tn_need;
+typedef enum { TN_NEEDS_STATE, TN_NEEDS_POSES, TN_NEEDS_FORCES, TN_NEEDS_SOLVE, TN_NEEDS_CONTACTS } tn_need;
+
+typedef struct tn_sensed_contacts tn_sensed_contacts; /* step/sensed_contacts.h */
 
 typedef struct tn_sensing {
     const tn_model *model;
     const double *state;
-    const tn_kinematics *kinematics; /* From TN_NEEDS_POSES on. */
-    const tn_forces *forces;         /* From TN_NEEDS_FORCES on. */
-    tn_motion motion;                /* Likewise; with a solve, at its acceleration. */
-    const tn_step_data *solved;      /* With TN_NEEDS_SOLVE. */
+    tn_arena *arena; /* For any sensor's work; so look at its `failed` afterwards. */
+    bool samples;    /* Sensors give what a step pushes into their histories, and never recall. */
+    const tn_kinematics *kinematics;    /* From TN_NEEDS_POSES on. */
+    const tn_forces *forces;            /* From TN_NEEDS_FORCES on. */
+    tn_motion motion;                   /* Likewise; with a solve, at its acceleration. */
+    const tn_step_data *solved;         /* From TN_NEEDS_SOLVE on. */
+    const tn_sensed_contacts *contacts; /* With TN_NEEDS_CONTACTS, in the first term. */
 
     /* In a step with bounces, a force or acceleration is a sum. The first stage gives the term of the trees
      * that are not split, and each stage of the chain one for those that are. */
@@ -31,14 +36,15 @@ static inline bool tn_senses_group(const tn_sensing *at, const tn_group *group) 
     return tn_senses_tree(at, tn_group_tree(at->model, group));
 }
 static inline bool tn_senses_acceleration(const tn_sensing *at, int body) {
-    const int tree = at->model->bodies[body].tree;
-    return tree >= 0 && tn_senses_tree(at, tree);
+    return tn_senses_tree(at, at->model->bodies[body].tree);
 }
 
 tn_need tn_sensor_need(const tn_sensor *sensor);
 /* Whether it reads a force or an acceleration, which is a mean over the step. */
 bool tn_sensor_is_mean(const tn_sensor *sensor);
-/* One of the sensor's numbers, before its cutoff. */
+/* One of the sensor's numbers at this state, within its cutoff. */
+double tn_sense_bounded(const tn_sensing *at, const tn_sensor *sensor, int component);
+/* The same before the cutoff. */
 double tn_sense_whole(const tn_sensing *at, const tn_sensor *sensor, int component);
 /* One term of that. */
 double tn_sense(const tn_sensing *at, const tn_sensor *sensor, int component);

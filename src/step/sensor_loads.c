@@ -1,6 +1,7 @@
 #include "step/sensor_loads.h"
 
-#include "shapes/ray.h"
+#include "step/sensor_frames.h"
+#include "step/sensor_tendons.h"
 
 /* What the subtree's motion and weight ask for, about `point`. */
 static tn_spatial demanded_wrench(const tn_sensing *at, const tn_subtree *subtree, tn_vec3 point) {
@@ -34,12 +35,13 @@ static void subtract_pushes(tn_spatial *sum, const tn_sensing *at, const tn_subt
     }
 }
 
-/* The parent supplies whatever applied wrenches, contacts, connects and welds do not. */
+/* The parent supplies whatever applied wrenches, spatial tendons, contacts, connects and welds do not. */
 tn_spatial tn_sense_support(const tn_sensing *at, int site) {
     const tn_subtree subtree = tn_subtree_of(at->kinematics, at->model->sites[site].body);
     const tn_vec3 point = tn_site_pose(at->kinematics, site).pos;
     tn_spatial sum = demanded_wrench(at, &subtree, point);
     subtract_pushes(&sum, at, &subtree, point);
+    tn_subtract_tendon_loads(&sum, at, &subtree, point);
     for (int p = 0; p < at->solved->contacts.manifold_count; p++) {
         const tn_manifold_rows *manifold = &at->solved->contacts.manifolds[p];
         subtract_load(&sum, at, manifold->group, tn_manifold_sign(at->model, manifold, &subtree),
@@ -58,14 +60,11 @@ tn_spatial tn_sense_support(const tn_sensing *at, int site) {
  * if the ray that leaves the body along its normal meets the zone. */
 int tn_rows_felt(const tn_sensing *at, int site, const tn_point_rows *point) {
     const tn_site *zone = &at->model->sites[site];
-    const tn_pose pose = tn_site_pose(at->kinematics, site);
     const tn_manifold_rows *manifold = point->manifold;
     const int sign =
         tn_manifold_sign(at->model, manifold, &(tn_subtree){.first = zone->body, .end = zone->body + 1});
     if (sign == 0 || !tn_senses_group(at, manifold->group)) return 0;
-    const tn_ray ray = {tn_to_local(&pose, point->pos),
-                        tn_apply_transposed(&pose.rot, tn_scale(-sign, point->normal)), 0, INFINITY};
-    if (!tn_shape_descriptors[zone->type]->meets_ray(zone->size, &ray)) return 0;
+    if (!tn_site_meets_ray(at, site, point->pos, tn_scale(-sign, point->normal))) return 0;
     return manifold->pyramidal ? tn_rows_per_point(manifold->interface.condim, true) : 1;
 }
 

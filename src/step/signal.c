@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "dynamics/adhesion.h"
 #include "model/inputs.h"
+#include "step/sensed_contacts.h"
+#include "step/sensor_history.h"
 #include "step/stage.h"
 #include "step/swing.h"
 
@@ -77,7 +79,8 @@ static bool open_solved(tn_sensing *at, const tn_step_data *first, tn_arena *are
     tn_sensing *term = tn_arena_array(arena, tn_sensing, at->chain_count);
     at->chain = term;
     for (const tn_step_data *stage = first; stage && !arena->failed; stage = stage->next, term++) {
-        *term = (tn_sensing){.model = at->model, .state = stage->qpos, .split = at->split, .in_chain = true};
+        *term = (tn_sensing){
+            .model = at->model, .state = stage->qpos, .arena = arena, .split = at->split, .in_chain = true};
         sense_stage(term, stage, arena);
     }
     return !arena->failed;
@@ -99,22 +102,52 @@ static bool open_unsolved(tn_sensing *at, tn_need need, const double *ctrl, tn_s
     return true;
 }
 
-static tn_need need_of(const tn_model *model, const tn_signal *signal) {
-    if (signal->type == TN_SIGNAL_SENSOR) return tn_sensor_need(&model->sensors[signal->index]);
-    return signal->type == TN_SIGNAL_STATE || tn_signal_is_given(signal) ? TN_NEEDS_STATE : TN_NEEDS_POSES;
+static tn_need need_of(const tn_sensing *at, const tn_signal *signal) {
+    if (signal->type == TN_SIGNAL_SENSOR)
+        return tn_signal_is_recalled(at, signal) ? TN_NEEDS_STATE
+                                                 : tn_sensor_need(&at->model->sensors[signal->index]);
+    return signal->type == TN_SIGNAL_BODY_POSITION || signal->type == TN_SIGNAL_SITE_POSITION
+               ? TN_NEEDS_POSES
+               : TN_NEEDS_STATE;
+}
+
+static tn_need most_needed(const tn_sensing *at, const tn_signal_set *signals) {
+    tn_need most = TN_NEEDS_STATE;
+    for (int i = 0; i < signals->count; i++) {
+        const tn_need need = need_of(at, &at->model->signals[signals->indices[i]]);
+        if (need > most) most = need;
+    }
+    return most;
+}
+
+static tn_status open_stage(tn_sensing *at, tn_need need, const tn_step_data *solved, tn_error *err) {
+    if (need >= TN_NEEDS_POSES) at->kinematics = &solved->kinematics;
+    if (need >= TN_NEEDS_FORCES) at->forces = &solved->forces, at->motion = solved->forces.bias;
+    if (need >= TN_NEEDS_SOLVE && !open_solved(at, solved, at->arena)) return tn_out_of_memory(err);
+    return need < TN_NEEDS_CONTACTS || tn_sense_contacts(at) ? TN_OK : tn_out_of_memory(err);
 }
 
 tn_status tn_sensing_open(tn_sensing *at, tn_sim *sim, const tn_signal_set *signals, const double *state,
                           const double *ctrl, tn_error *err) {
-    *at = (tn_sensing){.model = signals->model, .state = state};
-    tn_need most = TN_NEEDS_STATE;
-    for (int i = 0; i < signals->count; i++) {
-        const tn_need need = need_of(at->model, &at->model->signals[signals->indices[i]]);
-        if (need > most) most = need;
-    }
-    if (most < TN_NEEDS_SOLVE) return open_unsolved(at, most, ctrl, sim) ? TN_OK : tn_out_of_memory(err);
+    *at = (tn_sensing){.model = signals->model, .state = state, .arena = &sim->arena};
+    const tn_need need = most_needed(at, signals);
+    if (need < TN_NEEDS_SOLVE) return open_unsolved(at, need, ctrl, sim) ? TN_OK : tn_out_of_memory(err);
     TN_TRY(solve_in_probe(sim, state, ctrl, err));
-    return open_solved(at, &sim->probe->step, &sim->arena) ? TN_OK : tn_out_of_memory(err);
+    return open_stage(at, need, &sim->probe->step, err);
+}
+
+tn_status tn_sensing_open_samples(tn_sensing *at, tn_sim *sim, const tn_signal_set *signals,
+                                  const tn_step_data *solved, const double *state, const double *ctrl,
+                                  tn_error *err) {
+    *at = (tn_sensing){.model = signals->model, .state = state, .arena = &sim->arena, .samples = true};
+    const tn_need need = most_needed(at, signals);
+    if (solved) return open_stage(at, need, solved, err);
+    return open_unsolved(at, need, ctrl, sim) ? TN_OK : tn_out_of_memory(err);
+}
+
+bool tn_signal_is_recalled(const tn_sensing *at, const tn_signal *signal) {
+    return signal->type == TN_SIGNAL_SENSOR && !at->samples &&
+           tn_sensor_recalls(at->model, &at->model->sensors[signal->index], at->state);
 }
 
 static double value_of(const tn_sensing *at, const tn_signal *signal, const double *ctrl) {
@@ -129,8 +162,8 @@ static double value_of(const tn_sensing *at, const tn_signal *signal, const doub
     default: break;
     }
     const tn_sensor *sensor = &at->model->sensors[signal->index];
-    const double value = tn_sense_whole(at, sensor, signal->component);
-    return sensor->cutoff > 0 ? tn_clamp(value, -sensor->cutoff, sensor->cutoff) : value;
+    return (tn_signal_is_recalled(at, signal) ? tn_sense_recalled : tn_sense_bounded)(at, sensor,
+                                                                                      signal->component);
 }
 
 tn_status tn_signals_read(tn_sim *sim, const tn_signal_set *signals, const double *state, const double *ctrl,
@@ -140,6 +173,7 @@ tn_status tn_signals_read(tn_sim *sim, const tn_signal_set *signals, const doubl
     TN_TRY(tn_sensing_open(&at, sim, signals, state, ctrl, err));
     for (int i = 0; i < signals->count; i++)
         values[i] = value_of(&at, &at.model->signals[signals->indices[i]], ctrl);
+    if (sim->arena.failed) return tn_out_of_memory(err);
     tn_arena_release(&sim->arena, mark);
     for (int i = 0; i < signals->count; i++)
         if (!isfinite(values[i]))

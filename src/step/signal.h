@@ -22,5 +22,12 @@ const tn_report *tn_sensor_report(const tn_sim *sim);
 /* Compute as much as the signals need. It lies in sim->arena, and any solve in sim->probe. */
 tn_status tn_sensing_open(tn_sensing *at, tn_sim *sim, const tn_signal_set *signals, const double *state,
                           const double *ctrl, tn_error *err);
+/* The same for the samples that a step takes, from its own first stage. That may be NULL if they need no
+ * solve. */
+tn_status tn_sensing_open_samples(tn_sensing *at, tn_sim *sim, const tn_signal_set *signals,
+                                  const tn_step_data *solved, const double *state, const double *ctrl,
+                                  tn_error *err);
+/* Whether it is read from a sensor's history. */
+bool tn_signal_is_recalled(const tn_sensing *at, const tn_signal *signal);
 
 #endif

@@ -11,6 +11,7 @@
 #include "step/options.h"
 #include "step/report.h"
 #include "step/runge_kutta.h"
+#include "step/sampling.h"
 #include "step/swing.h"
 
 /* What the integration and its adjoint share. */
@@ -47,6 +48,18 @@ static tn_status prepare_coriolis(tn_sim *sim, tn_error *err) {
                                                                                    : tn_out_of_memory(err);
 }
 
+/* Lanes keep their sensors' histories as they are, for the pack to sample. */
+static tn_status advance_histories(tn_sim *sim, tn_error *err) {
+    const tn_model *model = sim->model;
+    const tn_step_data *step = &sim->step;
+    const int sensed = tn_sensor_history_size(model), first = tn_state_size(model) - sensed;
+    tn_push_controls(model, step->forces.act, step->ctrl, step->next_state + model->nq + model->nv);
+    if (TN_WIDTH == 1 && sensed > 0)
+        return tn_sample_sensors(sim, step, step->qpos, step->ctrl, step->next_state, err);
+    memcpy(step->next_state + first, step->qpos + first, (size_t)sensed * sizeof(tn_real));
+    return TN_OK;
+}
+
 static tn_status integrate(tn_sim *sim, const tn_step_data *last, tn_error *err) {
     const int size = tn_state_size(sim->model);
     sim->step.next_state = tn_arena_array(&sim->arena, tn_real, size);
@@ -61,9 +74,7 @@ static tn_status integrate(tn_sim *sim, const tn_step_data *last, tn_error *err)
     if (TN_WIDTH == 1 && sim->step.next) tn_bounces_advance(&sim->step, last);
     TN_TRY(prepare_coriolis(sim, err));
     tn_coriolis_correct(&sim->coriolis, sim->step.next_state + sim->model->nq);
-    if (sim->model->ctrl_history_size > 0)
-        tn_push_controls(sim->model, sim->step.forces.act, sim->step.ctrl,
-                         sim->step.next_state + size - sim->model->na);
+    if (sim->model->history_size > 0) TN_TRY(advance_histories(sim, err));
     /* Work that one lane skips may turn its 0 into -0 beside another, and adding 0 turns that back. */
     for (int i = 0; i < size; i++) sim->step.next_state[i] += 0.0;
     return tn_check_bounded(sim->model, sim->step.next_state, 0, size, err);

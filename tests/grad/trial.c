@@ -227,10 +227,12 @@ bool trial_feels_parameter(const trial *run, int parameter) {
                LEAST_SENSITIVITY;
 }
 
-/* A damped tendon is a cable only while its slack range starts at exactly 0, so the loss jumps there. */
-static bool is_start_of_a_cable(const trial *run, int parameter) {
+/* A damped tendon is a cable only while its slack range starts at exactly 0, and any delay but 0 lasts a
+ * step. */
+static bool jumps_from_zero(const trial *run, int parameter) {
+    const char *name = tn_model_name(run->model, TN_PARAMETER, parameter);
     return run->tied[parameter] && tn_parameter_value(run->model, parameter) == 0 &&
-           strstr(tn_model_name(run->model, TN_PARAMETER, parameter), ".springlength.0");
+           (strstr(name, ".springlength.0") || strstr(name, ".delay"));
 }
 
 disagreement trial_compare_parameter(trial *run, int parameter) {
@@ -238,7 +240,7 @@ disagreement trial_compare_parameter(trial *run, int parameter) {
     disagreement worst = {0};
     if (tn_parameter_check_law(run->model, parameter, 0.5, NULL) != TN_OK)
         worst.error = run->gradient.parameters[parameter] == 0 ? 0 : INFINITY;
-    else if (!is_absent_friction_at_rest(run, parameter) && !is_start_of_a_cable(run, parameter))
+    else if (!is_absent_friction_at_rest(run, parameter) && !jumps_from_zero(run, parameter))
         compare_input(run, &in, run->gradient.parameters[parameter], &worst);
     return worst;
 }

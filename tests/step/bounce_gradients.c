@@ -124,7 +124,7 @@ typedef struct {
 
 #define SENSORS                                                                                              \
     "<sensor><accelerometer site='s'/><force site='s'/><torque site='s'/><touch site='s'/><frameangacc "     \
-    "objtype='site' objname='s'/></sensor>"
+    "objtype='site' objname='s'/><contact reduce='netforce' data='force torque'/></sensor>"
 #define STRIKER FREE("pos='-0.207 0.01 1.02'", "name='a' size='0.1' friction='0.1' priority='1'")
 #define ROW(second, third)                                                                                   \
     STRIKER FREE("pos='0 0 1'", "size='0.1' condim='1'")                                                     \

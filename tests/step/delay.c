@@ -1,4 +1,4 @@
-/* Delayed controls. */
+/* Delayed controls and sensors. */
 #include <stdio.h>
 
 #include "grad/trial.h"
@@ -43,6 +43,27 @@ Test(step_delay, an_actuator_obeys_an_earlier_control) {
     }
 }
 
+/* The body moves by 1 in each step, so a reading tells the step in which it was taken. */
+Test(step_delay, a_sensor_reads_late_and_at_its_interval) {
+    test_scene scene = scene_open(
+        TN_LAW_MUJOCO,
+        "<mujoco><option timestep='0.01' gravity='0 0 0'/><worldbody><body><joint name='j' type='slide'/>"
+        "<geom size='0.1'/></body></worldbody><sensor><jointpos joint='j' nsample='3' delay='0.025' "
+        "interp='linear'/>"
+        "<jointpos joint='j' nsample='1' interval='0.025 -0.015'/><jointpos joint='j' nsample='2' "
+        "interval='0.03' "
+        "delay='0.02'/></sensor></mujoco>");
+    const double held[] = {0, 1, 1, 1, 4, 4, 6, 6, 6, 9, 9, 11, 11, 11, 14};
+    scene.qvel[0] = 100;
+    for (int k = 0; k < COUNT(held); k++) {
+        assert_near(scene_signal(&scene, "sensor.0.0"), fmax(0, k - 2.5), 1e-12);
+        assert_near(scene_signal(&scene, "sensor.1.0"), held[k], 1e-12);
+        assert_near(scene_signal(&scene, "sensor.2.0"), 3 * fmax(0, floor((k - 2) / 3.0)), 1e-12);
+        scene_run(&scene, 1);
+    }
+    scene_close(&scene);
+}
+
 Test(step_delay, a_bad_history_is_refused_with_its_line) {
     const char *cases[][2] = {
         {"delay='0.025'", ":2: actuator 'm': a delay needs a history; give nsample=\"3\""},
@@ -66,9 +87,8 @@ Test(step_delay, a_changed_delay_is_saved_as_the_attribute) {
 }
 
 static trial rig_trial(tn_law law, const char *integrator) {
-    char text[2048];
-    (void)snprintf(text, sizeof text, DELAY_RIG("<actuatorfrc actuator='linear'/><touch site='s'/>"),
-                   integrator);
+    char text[4096];
+    (void)snprintf(text, sizeof text, DELAY_RIG, integrator);
     const tn_options options = tight_options();
     trial run = trial_open(trial_model(text, law), 6, &options);
     gsl_rng *rng = seeded_rng(2);
@@ -81,6 +101,7 @@ static void check_adjoints(trial run) {
     trial_differentiate(&run);
     cr_assert(fabs(trial_derivative(&run, "actuator.linear.delay")) > 0);
     cr_assert(fabs(trial_derivative(&run, "actuator.cubic.delay")) > 0);
+    cr_assert(fabs(trial_derivative(&run, "sensor.late.delay")) > 0);
     assert_matches_differences(&run);
     trial_close(&run);
 }
@@ -106,7 +127,7 @@ Test(step_delay, a_forward_product_matches_the_gradient) {
     trial run = rig_trial(TN_LAW_MUJOCO, "Euler");
     trial_differentiate(&run);
     enum { CONTROLS = 6 * 5 };
-    double controls_dot[CONTROLS], parameters_dot[512] = {0}, values_dot[1024], got = 0;
+    double controls_dot[CONTROLS], parameters_dot[512] = {0}, values_dot[2048], got = 0;
     int delay;
     assert_ok(tn_model_find(run.model, TN_PARAMETER, "actuator.cubic.delay", &delay, &err));
     parameters_dot[delay] = 0.01;

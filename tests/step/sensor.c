@@ -6,12 +6,6 @@
 #include "support/scratch.h"
 #include "support/sensor_rig.h"
 
-static double reading(test_scene *scene, const char *signal) {
-    double value = NAN;
-    assert_ok(tn_sim_signal(scene->sim, scene->qpos, scene->ctrl, signal, &value, &err));
-    return value;
-}
-
 /* A 3 kg point on a 0.5 m arm, held level by its motor. Each site's z is the world's. */
 Test(step_sensor, a_level_arm_reads_its_weight_or_its_fall) {
     for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
@@ -24,18 +18,18 @@ Test(step_sensor, a_level_arm_reads_its_weight_or_its_fall) {
             "<force name='f' site='root'/><torque name='t' site='root'/><velocimeter name='v' site='tip'/>"
             "<gyro name='g' site='tip' cutoff='1.5'/></sensor></mujoco>");
         scene.qvel[0] = 2;
-        assert_near(reading(&scene, "site.tip.x"), 0.5, 0);
-        assert_near(reading(&scene, "sensor.v.2"), 1, 1e-15);
-        assert_near(reading(&scene, "sensor.g.1"), -1.5, 0);
-        assert_near(reading(&scene, "sensor.a.0"), -2, 1e-11);
-        assert_near(reading(&scene, "sensor.a.2"), 0, 1e-11);
+        assert_near(scene_signal(&scene, "site.tip.x"), 0.5, 0);
+        assert_near(scene_signal(&scene, "sensor.v.2"), 1, 1e-15);
+        assert_near(scene_signal(&scene, "sensor.g.1"), -1.5, 0);
+        assert_near(scene_signal(&scene, "sensor.a.0"), -2, 1e-11);
+        assert_near(scene_signal(&scene, "sensor.a.2"), 0, 1e-11);
         scene.ctrl[0] = 1.5 * GRAVITY;
-        assert_near(reading(&scene, "sensor.a.2"), GRAVITY, 1e-11);
-        assert_near(reading(&scene, "sensor.f.0"), -6, 1e-11);
-        assert_near(reading(&scene, "sensor.f.2"), 3 * GRAVITY, 1e-11);
-        assert_near(reading(&scene, "sensor.t.1"), -1.5 * GRAVITY, 1e-11);
+        assert_near(scene_signal(&scene, "sensor.a.2"), GRAVITY, 1e-11);
+        assert_near(scene_signal(&scene, "sensor.f.0"), -6, 1e-11);
+        assert_near(scene_signal(&scene, "sensor.f.2"), 3 * GRAVITY, 1e-11);
+        assert_near(scene_signal(&scene, "sensor.t.1"), -1.5 * GRAVITY, 1e-11);
         scene_set(&scene, "body.1.mass", 6);
-        assert_near(reading(&scene, "sensor.a.2"), GRAVITY / 2, 1e-11);
+        assert_near(scene_signal(&scene, "sensor.a.2"), GRAVITY / 2, 1e-11);
         scene_close(&scene);
     }
 }
@@ -53,10 +47,10 @@ Test(step_sensor, a_resting_foot_feels_the_weight_on_it) {
     for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
         test_scene scene = scene_open(law, "%s", LOADED_FOOT);
         scene_run(&scene, 500);
-        assert_near(reading(&scene, "sensor.all.0"), 3 * GRAVITY, 1e-5);
-        assert_near(reading(&scene, "sensor.corner.0"), 3 * GRAVITY / 4, 1e-5);
-        assert_near(reading(&scene, "sensor.neck.2"), GRAVITY, 1e-5);
-        assert_near(reading(&scene, "sensor.root.2"), 0, 1e-5);
+        assert_near(scene_signal(&scene, "sensor.all.0"), 3 * GRAVITY, 1e-5);
+        assert_near(scene_signal(&scene, "sensor.corner.0"), 3 * GRAVITY / 4, 1e-5);
+        assert_near(scene_signal(&scene, "sensor.neck.2"), GRAVITY, 1e-5);
+        assert_near(scene_signal(&scene, "sensor.root.2"), 0, 1e-5);
         scene_close(&scene);
     }
 }
@@ -66,7 +60,7 @@ Test(step_sensor, reading_changes_no_bit_of_the_rollout) {
                unread = scene_open(TN_LAW_COULOMB, "%s", LOADED_FOOT);
     read.qvel[0] = unread.qvel[0] = 1;
     for (int step = 0; step < 50; step++) {
-        cr_assert(reading(&read, "sensor.all.0") >= 0);
+        cr_assert(scene_signal(&read, "sensor.all.0") >= 0);
         cr_assert_eq(scene_run(&read, 1).sweeps, scene_run(&unread, 1).sweeps);
     }
     for (int i = 0; i < read.nq + read.nv; i++) assert_near(read.qpos[i], unread.qpos[i], 0);
@@ -94,10 +88,31 @@ Test(step_sensor, an_unconverged_solve_gives_no_reading) {
 Test(step_sensor, a_welded_free_body_reads_no_torque) {
     test_scene scene = scene_open(TN_LAW_MUJOCO, "%s", sensor_rig("elliptic", "Euler"));
     scene_run(&scene, 20);
-    const double torque[] = {reading(&scene, "sensor.welded.0"), reading(&scene, "sensor.welded.1"),
-                             reading(&scene, "sensor.welded.2")};
+    const double torque[] = {scene_signal(&scene, "sensor.welded.0"), scene_signal(&scene, "sensor.welded.1"),
+                             scene_signal(&scene, "sensor.welded.2")};
     assert_near(tn_norm(tn_vec3_load(torque)), 0, 1e-9);
     scene_close(&scene);
+}
+
+/* A 2 kg ball hangs at rest from a damped spring, on a slide that holds nothing of it. */
+Test(step_sensor, a_tendon_takes_its_load_off_a_joint_and_a_fixed_body_reads_gravity) {
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
+        test_scene scene = scene_open(
+            law,
+            "<mujoco><worldbody><body pos='0 0 1'><geom size='0.1' mass='1'/><site name='hook'/></body><body>"
+            "<joint type='slide'/><geom size='0.1' mass='2'/><site name='ball'/></body></worldbody><tendon>"
+            "<spatial stiffness='20000' damping='300'><site site='hook'/><site "
+            "site='ball'/></spatial></tendon>"
+            "<sensor><force name='hook' site='hook'/><force name='ball' site='ball'/><accelerometer name='a' "
+            "site='hook'/><e_potential name='e'/></sensor></mujoco>");
+        scene_run(&scene, 3);
+        assert_near(scene_signal(&scene, "sensor.ball.2"), 0, 1e-8);
+        scene_run(&scene, 1000);
+        assert_near(scene_signal(&scene, "sensor.hook.2"), 3 * GRAVITY, 1e-6);
+        assert_near(scene_signal(&scene, "sensor.a.2"), GRAVITY, 0);
+        assert_near(scene_signal(&scene, "sensor.e.0"), GRAVITY - 2 * GRAVITY * GRAVITY / 20000, 1e-9);
+        scene_close(&scene);
+    }
 }
 
 static void assert_every_kind_reads_something(const trial *run) {

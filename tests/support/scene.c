@@ -158,3 +158,9 @@ test_scene scene_pile(tn_law law, const char *cone, int count, unsigned long see
     free(bodies);
     return scene;
 }
+
+double scene_signal(const test_scene *scene, const char *signal) {
+    double value = NAN;
+    assert_ok(tn_sim_signal(scene->sim, scene->qpos, scene->ctrl, signal, &value, &err));
+    return value;
+}

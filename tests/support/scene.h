@@ -33,6 +33,8 @@ void scene_copy_state(test_scene *to, const test_scene *from);
 tn_status scene_try_step(test_scene *scene);
 /* Steps that must all converge. Returns their sweeps, Newton iterations, hits and misses, summed. */
 tn_report scene_run(test_scene *scene, int steps);
+/* At the scene's state and controls. */
+double scene_signal(const test_scene *scene, const char *signal);
 tn_contact scene_contact(const test_scene *scene, int index);
 /* The sum of the last step's contact forces on a geom. */
 tn_vec3 scene_force_on(const test_scene *scene, const char *geom);

@@ -56,7 +56,7 @@
     " actrange='-1 2' actearly='true' gaintype='affine' gainprm='1 0.1 -0.1'/></actuator>" \
     "<sensor><gyro name='gyro' site='tip' cutoff='3'/><jointpos joint='hinge'/><tendonvel tendon='rope'/>" \
     "<framequat name='turn' objtype='xbody' objname='hand' reftype='site' refname='grip'/>" \
-    "<magnetometer name='compass' site='tip'/><subtreecom body='arm'/></sensor>"
+    "<clock name='watch'/><subtreecom body='arm'/></sensor>"
 
 #define WORKSHOP(compiler) \
     "<mujoco>" compiler "<option density='1.2' viscosity='0.001' wind='1 0 0' integrator='implicitfast'" \

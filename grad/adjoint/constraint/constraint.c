@@ -52,7 +52,9 @@ static void limit_vjp(const reverse_pass *pass, tn_bar position_bar, const tn_co
 
 /* The adjoint of an impulse along a coordinate. */
 TN_KERNEL tn_bar impulse_bar_of(const reverse_pass *pass, const tn_coordinate *coordinate) {
-    tn_bar impulse_bar = {0};
+    const tn_bar *loads_bar = pass->problem_bar->tendon_loads;
+    tn_bar impulse_bar =
+        loads_bar && coordinate->path ? loads_bar[coordinate->path - pass->coordinates.tendons] : (tn_bar){0};
     for (int k = 0; k < coordinate->dof_count; k++)
         impulse_bar += tn_coordinate_moment(coordinate, k) *
                        pass->problem_bar->momentum[tn_coordinate_dof(coordinate, k)];

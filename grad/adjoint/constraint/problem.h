@@ -21,6 +21,7 @@ typedef struct {
     const tn_problem *problem;
     const tn_solution *solution;
     const tn_bar *momentum;         /* [nv]: the adjoint of any momentum that is added to the balance. */
+    const tn_bar *tendon_loads;     /* As tn_load_bar.tendons. */
     const tn_block_regime *regimes; /* Of the blocks. */
     tn_spatial_bar **bases;         /* Of the groups; NULL where every block is open. */
     tn_row_bar *rows;

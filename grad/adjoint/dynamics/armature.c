@@ -37,6 +37,15 @@ static void span_motion_vjp(const tn_forces_bar *bar, tn_bar curvature_bar, cons
     tn_tendon_span_vjp(&bar->kinematics, &span_bar, span, term);
 }
 
+void tn_tendon_curvature_vjp(const tn_forces_bar *bar, tn_bar curvature_bar, const tn_tendon *tendon) {
+    for (int k = tendon->first_term; k < tendon->first_term + tendon->term_count; k++) {
+        const tn_tendon_term *term = &bar->model_bar->model->tendon_terms[k];
+        const tn_span_motion motion = tn_span_motion_of(bar->forces, term);
+        *tn_field_bar(bar->model_bar, &term->factor) += motion.curvature * curvature_bar;
+        span_motion_vjp(bar, term->factor * curvature_bar, &motion, term);
+    }
+}
+
 void tn_add_armature_bias_vjp(const tn_forces_bar *bar) {
     const tn_forces *forces = bar->forces;
     const tn_model *model = bar->model_bar->model;
@@ -48,13 +57,7 @@ void tn_add_armature_bias_vjp(const tn_forces_bar *bar) {
         const tn_bar force_bar = tn_tendon_apply_vjp(&bar->tendons[t], bar->applied, &forces->tendons[t],
                                                      -tendon->armature * curvature);
         *tn_field_bar(bar->model_bar, &tendon->armature) -= curvature * force_bar;
-        if (tn_all(tendon->armature == 0)) continue;
-        const tn_bar curvature_bar = -tendon->armature * force_bar;
-        for (int k = tendon->first_term; k < tendon->first_term + tendon->term_count; k++) {
-            const tn_tendon_term *term = &model->tendon_terms[k];
-            const tn_span_motion motion = tn_span_motion_of(forces, term);
-            *tn_field_bar(bar->model_bar, &term->factor) += motion.curvature * curvature_bar;
-            span_motion_vjp(bar, term->factor * curvature_bar, &motion, term);
-        }
+        if (tn_any(tendon->armature != 0))
+            tn_tendon_curvature_vjp(bar, -tendon->armature * force_bar, tendon);
     }
 }

@@ -10,5 +10,6 @@
 void tn_add_armature_mass_vjp(const tn_model_bar *model_bar, const tn_tendon_path_bar *tendons_bar,
                               const tn_product_bar *product, const tn_tendon_path *tendons);
 void tn_add_armature_bias_vjp(const tn_forces_bar *bar);
+void tn_tendon_curvature_vjp(const tn_forces_bar *bar, tn_bar curvature_bar, const tn_tendon *tendon);
 
 #endif

@@ -28,6 +28,7 @@ static void read_history_vjp(const tn_forces_bar *bar, const tn_actuator *actuat
             TN_BAR_LANE(acting_bar[c], lane) = (tn_plain_bar){0};
         }
     }
+    for (int c = 0; c < history->width; c++) tn_flag_tie(bar->model_bar, &actuator->delay, acting_bar[c]);
     tn_age_vjp(bar->model_bar, age_bar, jump_bar, &actuator->delay);
 }
 

@@ -1,5 +1,6 @@
 /* The adjoint of delayed controls. Where a delay is a whole number of steps, linear interpolation has a
- * corner and a held value jumps. Both are flagged as ties of the delay and of the time step. */
+ * corner and a held value jumps. Both are flagged as ties of the delay and of the time step. A delay of 0 is
+ * flagged too, since any other lasts a step at least. */
 #ifndef TN_ADJOINT_DYNAMICS_DELAY_H
 #define TN_ADJOINT_DYNAMICS_DELAY_H
 

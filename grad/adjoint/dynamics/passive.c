@@ -5,8 +5,8 @@
 #include "adjoint/math/quat.h"
 #include "adjoint/model/state.h"
 
-static void joint_stretch_vjp(const tn_forces_bar *bar, const tn_bar *stretch_bar, const tn_joint *joint,
-                              const tn_real *stretch) {
+void tn_joint_stretch_vjp(const tn_forces_bar *bar, const tn_bar *stretch_bar, const tn_joint *joint,
+                          const tn_real *stretch) {
     const tn_model_bar *model_bar = bar->model_bar;
     tn_bar *qpos_bar = bar->qpos + joint->first_dof;
     const int scalars = tn_joint_scalar_count(joint->type);
@@ -46,7 +46,7 @@ static void joint_spring_vjp(const tn_forces_bar *bar, const tn_joint *joint) {
             tn_excess_vjp(model_bar, -stretch[k] * force_bar[k], (tn_bar){0}, joint->stiffness_poly, size),
             joint, stretch, k);
     }
-    joint_stretch_vjp(bar, stretch_bar, joint, stretch);
+    tn_joint_stretch_vjp(bar, stretch_bar, joint, stretch);
 }
 
 /* At an end of the slack range the length and the ends are each differentiated from above. */

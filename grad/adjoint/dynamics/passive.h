@@ -7,6 +7,8 @@
 
 void tn_add_springs_vjp(const tn_forces_bar *bar);
 void tn_add_dampers_vjp(const tn_forces_bar *bar);
+void tn_joint_stretch_vjp(const tn_forces_bar *bar, const tn_bar *stretch_bar, const tn_joint *joint,
+                          const tn_real *stretch);
 /* Returns length_bar. */
 tn_bar tn_tendon_stretch_vjp(const tn_model_bar *model_bar, tn_bar stretch_bar, const tn_tendon *tendon,
                              tn_real length);

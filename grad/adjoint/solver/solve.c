@@ -186,6 +186,7 @@ bool tn_solve_vjp(tn_problem_bar *problem_bar, tn_bar *velocity_bar, const tn_so
     *problem_bar = (tn_problem_bar){.problem = problem,
                                     .solution = adjoint->solution,
                                     .momentum = velocity_bar,
+                                    .tendon_loads = adjoint->load_bar ? adjoint->load_bar->tendons : NULL,
                                     .regimes = adjoint->linear.regimes,
                                     .responses = adjoint->responses};
     problem_bar->bases = tn_arena_zeros(arena, tn_spatial_bar *, problem->group_count);

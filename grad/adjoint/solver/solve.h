@@ -13,6 +13,8 @@
 typedef struct {
     tn_bar *impulses;         /* [row_count] */
     tn_spatial_bar *wrenches; /* [group_count]: of tn_group_wrench. */
+    tn_bar
+        *tendons; /* [tendon_count], or NULL: of any impulse along each, for the bound of its dry friction. */
 } tn_load_bar;
 
 typedef struct {

@@ -1,7 +1,10 @@
 #include "adjoint/step/sensor.h"
 
-#include "adjoint/step/sensor_frames.h"
+#include "adjoint/step/sensor_contacts.h"
+#include "adjoint/step/sensor_distance.h"
+#include "adjoint/step/sensor_energy.h"
 #include "adjoint/step/sensor_loads.h"
+#include "adjoint/step/sensor_rays.h"
 #include "model/state.h"
 
 /* A turn d about the body's axes changes a quaternion by q (0, d / 2). */
@@ -71,7 +74,27 @@ static void component_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_
     case TN_SENSOR_SUBTREE_COM:
     case TN_SENSOR_SUBTREE_LINVEL:
     case TN_SENSOR_SUBTREE_ANGMOM: tn_sense_subtree_vjp(bar, vector_bar, sensor); break;
+    case TN_SENSOR_MAGNETOMETER:
+        tn_field_accumulate(bar->model_bar, &bar->at->model->magnetic, vector_bar);
+        break;
     default: tn_sense_frame_vjp(bar, vector_bar, sensor);
+    }
+}
+
+static void spatial_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sensor *sensor, int component) {
+    switch (sensor->type) {
+    case TN_SENSOR_TOUCH: tn_sense_touch_vjp(bar, value_bar, sensor->object.index); break;
+    case TN_SENSOR_FRAME_QUAT: tn_sense_orientation_vjp(bar, value_bar, sensor, component); break;
+    case TN_SENSOR_RANGEFINDER: tn_sense_range_vjp(bar, value_bar, sensor, component); break;
+    case TN_SENSOR_CAMERA_PROJECTION: tn_sense_projection_vjp(bar, value_bar, sensor, component); break;
+    case TN_SENSOR_INSIDE_SITE: break;
+    case TN_SENSOR_DISTANCE:
+    case TN_SENSOR_NORMAL:
+    case TN_SENSOR_FROM_TO: tn_sense_clearance_vjp(bar, value_bar, sensor, component); break;
+    case TN_SENSOR_CONTACT: tn_sense_contact_vjp(bar, value_bar, sensor, component); break;
+    case TN_SENSOR_POTENTIAL_ENERGY: tn_sense_potential_energy_vjp(bar, value_bar); break;
+    case TN_SENSOR_KINETIC_ENERGY: tn_sense_kinetic_energy_vjp(bar, value_bar); break;
+    default: component_vjp(bar, value_bar, sensor, component);
     }
 }
 
@@ -84,10 +107,6 @@ void tn_sense_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sensor *
         tendon_vjp(bar, value_bar, sensor);
     else if (sensor->object.type == TN_OBJECT_ACTUATOR)
         actuator_vjp(bar, value_bar, sensor, component);
-    else if (sensor->type == TN_SENSOR_TOUCH)
-        tn_sense_touch_vjp(bar, value_bar, sensor->object.index);
-    else if (sensor->type == TN_SENSOR_FRAME_QUAT)
-        tn_sense_orientation_vjp(bar, value_bar, sensor, component);
     else
-        component_vjp(bar, value_bar, sensor, component);
+        spatial_vjp(bar, value_bar, sensor, component);
 }

@@ -6,17 +6,28 @@ tn_pose_bar *tn_sensed_pose_bar(const tn_sensing_bar *bar, tn_object object) {
     case TN_OBJECT_INERTIAL: return &bar->kinematics->inertials[object.index];
     case TN_OBJECT_GEOM: return &bar->kinematics->geoms[object.index];
     case TN_OBJECT_SITE: return &bar->kinematics->sites[object.index];
+    case TN_OBJECT_CAMERA: return &bar->cameras[object.index];
     default: return &bar->kinematics->bodies[0];
     }
 }
 
-/* Both return point_bar. */
-static tn_vec3_bar velocity_vjp(const tn_sensing_bar *bar, tn_vec3_bar velocity_bar, int body,
-                                tn_vec3 point) {
+void tn_cameras_vjp(const tn_sensing_bar *bar) {
+    const tn_kinematics *kinematics = bar->at->kinematics;
+    for (int c = 0; c < kinematics->model->camera_count; c++) {
+        const tn_sensed_frame frame = tn_sensed_frame_of(kinematics, (tn_object){TN_OBJECT_CAMERA, c});
+        tn_pose_bar *body_bar = &bar->kinematics->bodies[frame.body];
+        tn_fixed_point_vjp(body_bar, bar->cameras[c].pos, &kinematics->bodies[frame.body], frame.pose.pos);
+        tn_bar_accumulate(&body_bar->turn, bar->cameras[c].turn);
+    }
+}
+
+tn_vec3_bar tn_sensed_velocity_vjp(const tn_sensing_bar *bar, tn_vec3_bar velocity_bar, int body,
+                                   tn_vec3 point) {
     return tn_velocity_at_vjp(&bar->bodies[body].twist, velocity_bar, &bar->at->motion.twists[body],
                               tn_sensing_arm(bar->at, body, point));
 }
 
+/* Returns point_bar. */
 static tn_vec3_bar acceleration_vjp(const tn_sensing_bar *bar, tn_vec3_bar acceleration_bar, int body,
                                     tn_vec3 point) {
     if (!tn_senses_acceleration(bar->at, body)) return (tn_vec3_bar){0};
@@ -27,7 +38,7 @@ static tn_vec3_bar acceleration_vjp(const tn_sensing_bar *bar, tn_vec3_bar accel
                  motion->twists[body].angular, tn_velocity_at(&motion->twists[body], arm));
     return tn_bar_add(tn_velocity_at_vjp(&bar->bodies[body].acceleration, acceleration_bar,
                                          &motion->accelerations[body], arm),
-                      velocity_vjp(bar, velocity_bar, body, point));
+                      tn_sensed_velocity_vjp(bar, velocity_bar, body, point));
 }
 
 void tn_sense_frame_vjp(const tn_sensing_bar *bar, tn_vec3_bar vector_bar, const tn_sensor *sensor) {
@@ -42,9 +53,9 @@ void tn_sense_frame_vjp(const tn_sensing_bar *bar, tn_vec3_bar vector_bar, const
         break;
     case TN_SENSOR_VELOCIMETER:
     case TN_SENSOR_FRAME_LINVEL:
-        tn_bar_accumulate(&own_bar->pos, velocity_vjp(bar, vector_bar, own.body, point));
+        tn_bar_accumulate(&own_bar->pos, tn_sensed_velocity_vjp(bar, vector_bar, own.body, point));
         tn_bar_accumulate(&own_bar->pos,
-                          velocity_vjp(bar, tn_bar_scale(-1, vector_bar), reference_body, point));
+                          tn_sensed_velocity_vjp(bar, tn_bar_scale(-1, vector_bar), reference_body, point));
         break;
     case TN_SENSOR_GYRO:
     case TN_SENSOR_FRAME_ANGVEL:

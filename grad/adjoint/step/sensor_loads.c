@@ -3,6 +3,7 @@
 #include "adjoint/constraint/coordinate.h"
 #include "adjoint/dynamics/applied.h"
 #include "adjoint/step/impact.h"
+#include "adjoint/step/sensor_tendons.h"
 
 static tn_bar *field_bar(const tn_sensing_bar *bar, const double *field) {
     return tn_field_bar(bar->kinematics->model_bar, field);
@@ -67,6 +68,7 @@ void tn_sense_support_vjp(const tn_sensing_bar *bar, const tn_spatial_bar *wrenc
     tn_bar_deduct(&bar->kinematics->sites[site].pos,
                   tn_bar_cross(tn_sense_support(at, site).linear, wrench_bar->angular));
     demanded_wrench_vjp(bar, wrench_bar, &subtree, point);
+    tn_subtract_tendon_loads_vjp(bar, wrench_bar, &subtree, point);
     tn_spatial_bar push_bar = {0};
     tn_spatial_bar_accumulate(&push_bar, -1, wrench_bar);
     for (int b = subtree.first; b < subtree.end; b++)
@@ -83,8 +85,7 @@ void tn_sense_support_vjp(const tn_sensing_bar *bar, const tn_spatial_bar *wrenc
             linkage_load_vjp(bar, wrench_bar, &at->solved->constraints.items[r], &subtree, point);
 }
 
-/* force = impulse / h */
-static void row_force_vjp(const tn_sensing_bar *bar, tn_bar force_bar, int row) {
+void tn_row_force_vjp(const tn_sensing_bar *bar, tn_bar force_bar, int row) {
     const double *h = &bar->at->model->timestep;
     bar->loads.impulses[row] += force_bar / *h;
     *field_bar(bar, h) -= bar->at->solved->solution.impulses[row] / (*h * *h) * force_bar;
@@ -95,7 +96,7 @@ void tn_sense_touch_vjp(const tn_sensing_bar *bar, tn_bar value_bar, int site) {
     for (const tn_point_rows *point = contacts->points; point < contacts->points + contacts->point_count;
          point++)
         for (int r = tn_rows_felt(bar->at, site, point) - 1; r >= 0; r--)
-            row_force_vjp(bar, value_bar, point->first_row + r);
+            tn_row_force_vjp(bar, value_bar, point->first_row + r);
 }
 
 void tn_sense_limit_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_sensor *sensor) {
@@ -105,7 +106,7 @@ void tn_sense_limit_vjp(const tn_sensing_bar *bar, tn_bar value_bar, const tn_se
     const tn_coordinate *coordinate = &stop->combination.terms[0];
     const double sign = stop->combination.factors[0];
     if (tn_senses_limit_force(sensor)) {
-        row_force_vjp(bar, value_bar, stop->group->first_row);
+        tn_row_force_vjp(bar, value_bar, stop->group->first_row);
     } else if (tn_senses_limit_position(sensor)) {
         tn_stop_position_vjp(bar->forces, value_bar, stop);
     } else {

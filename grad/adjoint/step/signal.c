@@ -2,20 +2,26 @@
 
 #include "adjoint/model/inputs.h"
 #include "adjoint/step/bounce.h"
+#include "adjoint/step/sensed_contacts.h"
 #include "adjoint/step/sensor_frames.h"
+#include "adjoint/step/sensor_history.h"
 #include "adjoint/step/swing.h"
 #include "base/error.h"
 #include "dynamics/actuation.h"
 
-static void value_vjp(const tn_sensing_bar *bar, const tn_model_bar *model_bar, tn_bar *ctrl_bar,
-                      tn_bar value_bar, const tn_signal *signal) {
+static void value_vjp(const tn_sensing_bar *bar, tn_bar *ctrl_bar, tn_bar value_bar,
+                      const tn_signal *signal) {
     const tn_model *model = bar->at->model;
     if (signal->type == TN_SIGNAL_SENSOR) {
-        tn_sense_vjp(bar, value_bar, &model->sensors[signal->index], signal->component);
+        const tn_sensor *sensor = &model->sensors[signal->index];
+        if (sensor->history.samples > 0 && sensor->delay == 0)
+            tn_flag_tie(bar->model_bar, &sensor->delay, value_bar);
+        (tn_signal_is_recalled(bar->at, signal) ? tn_sense_recalled_vjp
+                                                : tn_sense_vjp)(bar, value_bar, sensor, signal->component);
     } else if (signal->type == TN_SIGNAL_CTRL) {
         ctrl_bar[signal->index] += value_bar;
     } else if (signal->type == TN_SIGNAL_INPUT) {
-        tn_input_value_vjp(model_bar, ctrl_bar, value_bar, &model->inputs[signal->index]);
+        tn_input_value_vjp(bar->model_bar, ctrl_bar, value_bar, &model->inputs[signal->index]);
     } else if (signal->type != TN_SIGNAL_STATE) {
         const tn_object frame = {signal->type == TN_SIGNAL_BODY_POSITION ? TN_OBJECT_BODY : TN_OBJECT_SITE,
                                  signal->index};
@@ -35,7 +41,9 @@ static bool attach_forces(tn_sensing_bar *bar, const tn_forces_bar *forces) {
     bar->forces = forces;
     bar->bodies = tn_arena_zeros(forces->arena, tn_body_motion_bar, at->model->body_count);
     if (at->solved) {
+        bar->qacc = tn_arena_zeros(forces->arena, tn_bar, at->model->nv);
         bar->loads.impulses = tn_arena_zeros(forces->arena, tn_bar, at->solved->problem.row_count);
+        bar->loads.tendons = tn_arena_zeros(forces->arena, tn_bar, at->model->tendon_count);
         bar->loads.wrenches = tn_arena_zeros(forces->arena, tn_spatial_bar, at->solved->problem.group_count);
     }
     return !forces->arena->failed;
@@ -47,6 +55,8 @@ static bool open_bar(tn_sensing_bar *bar, tn_forces_bar *room, const tn_model_ba
     const tn_sensing *at = bar->at;
     if (!at->kinematics) return true;
     bar->kinematics = &room->kinematics;
+    bar->cameras = tn_arena_zeros(arena, tn_pose_bar, at->model->camera_count);
+    if (at->contacts) bar->contacts = tn_arena_zeros(arena, tn_sensed_contact_bar, at->contacts->count);
     if (at->forces)
         return tn_forces_bar_open(room, at->forces, model_bar, bar->state, ctrl_bar, arena) &&
                attach_forces(bar, room);
@@ -59,7 +69,7 @@ static bool open_bar(tn_sensing_bar *bar, tn_forces_bar *room, const tn_model_ba
 static bool acceleration_vjp(const tn_sensing_bar *bar, tn_bar *velocity_bar) {
     const tn_model *model = bar->at->model;
     const tn_forces_bar *forces = bar->forces;
-    tn_bar *qacc_bar = tn_arena_zeros(forces->arena, tn_bar, model->nv);
+    tn_bar *qacc_bar = bar->qacc;
     if (forces->arena->failed) return false;
     tn_motion motion = bar->at->motion;
     if (motion.qvel) {
@@ -93,6 +103,8 @@ static tn_status solved_vjp(const tn_sensing_bar *bar, tn_error *err) {
 }
 
 static tn_status close_bar(const tn_sensing_bar *bar, tn_error *err) {
+    if (bar->cameras) tn_cameras_vjp(bar);
+    if (bar->contacts) (void)tn_sensed_contacts_vjp(bar, bar->contacts, bar->at->contacts);
     if (bar->forces) {
         if (bar->at->solved) return solved_vjp(bar, err);
         tn_body_motions_vjp(bar->kinematics, bar->forces->qvel, NULL, bar->bodies, NULL, &bar->at->motion);
@@ -108,22 +120,28 @@ typedef struct {
     const tn_sensing *at;
     const tn_signal_set *signals;
     const tn_bar *values_bar;
+    const tn_sensed_contact_bar *contacts_bar;
 } chain_reader;
 
 static bool term_vjp(const tn_stage_reader *reader, int stage, const tn_forces_bar *forces,
                      tn_reading_bar *reading) {
     const chain_reader *chain = (const chain_reader *)reader;
     const tn_sensing *at = &chain->at->chain[stage];
-    tn_sensing_bar bar = {.at = at, .state = forces->qpos};
+    tn_sensing_bar bar = {.at = at, .model_bar = forces->model_bar, .state = forces->qpos};
+    bar.cameras = tn_arena_zeros(forces->arena, tn_pose_bar, at->model->camera_count);
     if (!attach_forces(&bar, forces)) return false;
     for (int i = 0; i < chain->signals->count; i++) {
         const tn_signal *signal = &at->model->signals[chain->signals->indices[i]];
-        if (signal->type != TN_SIGNAL_SENSOR || !tn_sensor_is_mean(&at->model->sensors[signal->index]))
+        if (signal->type != TN_SIGNAL_SENSOR || !tn_sensor_is_mean(&at->model->sensors[signal->index]) ||
+            tn_signal_is_recalled(chain->at, signal))
             continue;
         const tn_sensor *sensor = &at->model->sensors[signal->index];
         reading->weight += tn_sense(at, sensor, signal->component) * chain->values_bar[i];
         tn_sense_vjp(&bar, tn_chain_weight(at->solved) * chain->values_bar[i], sensor, signal->component);
     }
+    tn_cameras_vjp(&bar);
+    if (chain->contacts_bar)
+        reading->weight += tn_sensed_contacts_vjp(&bar, chain->contacts_bar, chain->at->contacts);
     reading->loads = bar.loads;
     return acceleration_vjp(&bar, reading->velocity);
 }
@@ -132,8 +150,10 @@ static bool term_vjp(const tn_stage_reader *reader, int stage, const tn_forces_b
 static tn_bar cutoff_vjp(const tn_model_bar *model_bar, tn_bar value_bar, const tn_sensing *at,
                          const tn_signal *signal) {
     const tn_sensor *sensor = signal->type == TN_SIGNAL_SENSOR ? &at->model->sensors[signal->index] : NULL;
-    if (!sensor || sensor->cutoff <= 0) return value_bar;
+    if (!sensor || tn_sensor_bound(sensor) <= 0 || tn_signal_is_recalled(at, signal)) return value_bar;
     const double size = fabs(tn_sense_whole(at, sensor, signal->component));
+    /* A distance that is not found is the cutoff itself, however far off the geoms are. */
+    if (sensor->type == TN_SENSOR_DISTANCE && size == sensor->cutoff) return value_bar;
     if (fabs(size / sensor->cutoff - 1) < TN_KINK_MARGIN) tn_flag_kink(model_bar, value_bar);
     return size > sensor->cutoff ? (tn_bar){0} : value_bar;
 }
@@ -144,30 +164,41 @@ static bool senses_on_kink(const tn_sensing *at, const tn_sim *sim) {
     return at->forces && tn_actuation_margin(at->forces) < TN_KINK_MARGIN;
 }
 
+tn_status tn_sensing_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_bar,
+                         const tn_bar *values_bar, const tn_sensing *at, const tn_signal_set *signals,
+                         tn_error *err) {
+    tn_forces_bar room;
+    tn_sensing_bar bar = {.at = at, .model_bar = model_bar};
+    bar.state = state_bar;
+    tn_bar *uncut_bar = tn_arena_array(at->arena, tn_bar, signals->count);
+    if (!open_bar(&bar, &room, model_bar, ctrl_bar, at->arena) || at->arena->failed)
+        return tn_out_of_memory(err);
+    for (int i = 0; i < signals->count; i++) {
+        const tn_signal *signal = &at->model->signals[signals->indices[i]];
+        uncut_bar[i] = cutoff_vjp(model_bar, values_bar[i], at, signal);
+        if (!tn_bar_is_zero(uncut_bar[i])) value_vjp(&bar, ctrl_bar, uncut_bar[i], signal);
+    }
+    if (at->arena->failed) return tn_out_of_memory(err);
+    TN_TRY(close_bar(&bar, err));
+    const chain_reader chain = {{term_vjp}, at, signals, uncut_bar, bar.contacts};
+    return at->chain ? tn_chain_readings_vjp(model_bar, state_bar, ctrl_bar, &chain.reader, at->solved,
+                                             at->arena, err)
+                     : TN_OK;
+}
+
 tn_status tn_signals_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_bar,
                          const tn_bar *values_bar, tn_sim *sim, const tn_signal_set *signals,
                          const double *state, const double *ctrl, tn_error *err) {
     const tn_arena_mark mark = sim->arena.top;
     tn_sensing at;
     TN_TRY(tn_sensing_open(&at, sim, signals, state, ctrl, err));
-    tn_forces_bar room;
-    tn_sensing_bar bar = {.at = &at};
-    bar.state = state_bar;
-    tn_bar *uncut_bar = tn_arena_array(&sim->arena, tn_bar, signals->count);
-    if (!open_bar(&bar, &room, model_bar, ctrl_bar, &sim->arena) || sim->arena.failed)
-        return tn_out_of_memory(err);
     const bool on_kink = model_bar->ties && senses_on_kink(&at, sim);
-    for (int i = 0; i < signals->count; i++) {
+    for (int i = 0; on_kink && i < signals->count; i++) {
         const tn_signal *signal = &at.model->signals[signals->indices[i]];
-        uncut_bar[i] = cutoff_vjp(model_bar, values_bar[i], &at, signal);
-        if (on_kink && signal->type == TN_SIGNAL_SENSOR) tn_flag_kink(model_bar, uncut_bar[i]);
-        value_vjp(&bar, model_bar, ctrl_bar, uncut_bar[i], signal);
+        if (signal->type == TN_SIGNAL_SENSOR)
+            tn_flag_kink(model_bar, cutoff_vjp(model_bar, values_bar[i], &at, signal));
     }
-    TN_TRY(close_bar(&bar, err));
-    const chain_reader chain = {{term_vjp}, &at, signals, uncut_bar};
-    if (at.chain)
-        TN_TRY(tn_chain_readings_vjp(model_bar, state_bar, ctrl_bar, &chain.reader, at.solved, &sim->arena,
-                                     err));
+    TN_TRY(tn_sensing_vjp(model_bar, state_bar, ctrl_bar, values_bar, &at, signals, err));
     tn_arena_release(&sim->arena, mark);
     return TN_OK;
 }

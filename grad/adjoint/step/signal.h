@@ -9,5 +9,9 @@
 tn_status tn_signals_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_bar,
                          const tn_bar *values_bar, tn_sim *sim, const tn_signal_set *signals,
                          const double *state, const double *ctrl, tn_error *err);
+/* The same for what has been opened. */
+tn_status tn_sensing_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_bar,
+                         const tn_bar *values_bar, const tn_sensing *at, const tn_signal_set *signals,
+                         tn_error *err);
 
 #endif

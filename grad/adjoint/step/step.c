@@ -6,6 +6,7 @@
 #include "adjoint/model/state.h"
 #include "adjoint/step/bounce.h"
 #include "adjoint/step/runge_kutta.h"
+#include "adjoint/step/sampling.h"
 #include "base/error.h"
 
 tn_status tn_step_adjoint_prepare(tn_step_adjoint *adjoint, tn_sim *sim, tn_error *err) {
@@ -63,10 +64,16 @@ bool tn_step_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn_bar *ctrl_
     if (model_bar->model->ctrl_history_size > 0)
         tn_push_controls_vjp(model_bar->model, state_bar + model_bar->model->nv + model_bar->model->nv,
                              ctrl_bar);
-    const bool done =
+    const bool samples = tn_sensor_history_size(model_bar->model) > 0;
+    const tn_bar *samples_bar =
+        TN_WIDTH == 1 && samples ? tn_shift_samples_vjp(model_bar, state_bar, adjoint->sim) : NULL;
+    bool done =
         (tn_stage_count(model_bar->model) > 1    ? tn_runge_kutta_vjp
          : TN_WIDTH == 1 && adjoint->last_bounce ? tn_bounce_vjp
                                                  : first_order_vjp)(model_bar, state_bar, ctrl_bar, adjoint);
+    if (TN_WIDTH == 1 && samples)
+        done =
+            done && samples_bar && tn_samples_vjp(model_bar, state_bar, ctrl_bar, samples_bar, adjoint->sim);
     tn_arena_release(arena, mark);
     return done;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "io/file.h"
+#include "io/mjcf/sensed.h"
 
 /* The path of `name` as seen from a folder. NULL, from an earlier failure, is passed on. */
 static const char *joined(const char *folder, const char *name, tn_draft *draft) {
@@ -79,7 +80,7 @@ static tn_status locate_file(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scop
 
 tn_status tn_mjcf_read_assets(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     static const tn_mjcf_child FILES[] = {
-        {"mesh texture hfield skin", locate_file}, {"material model", NULL}, {0}};
+        {"mesh texture hfield skin", locate_file}, {"material", tn_mjcf_read_material}, {"model", NULL}, {0}};
     TN_TRY(tn_mjcf_read_children(reader, node, FILES, scope));
     TN_EACH_CHILD(child, node) {
         if (tn_mjcf_is(child, "mesh")) TN_TRY(tn_mjcf_read_mesh(reader, child, scope));

@@ -1,5 +1,5 @@
 /* <worldbody>, <body>, <frame> and <inertial>. */
-#include "io/mjcf/reader.h"
+#include "io/mjcf/sensed.h"
 #include "model/inertia.h"
 
 typedef struct {
@@ -93,7 +93,8 @@ static const tn_mjcf_child BODY_CHILDREN[] = {
     {"inertial", place_inertial},
     {"frame", read_frame},
     {"site", tn_mjcf_read_site},
-    {"camera light", NULL},
+    {"camera", tn_mjcf_read_camera},
+    {"light", NULL},
     {"replicate attach", NULL}, /* They have been written out by now. */
     {"composite flexcomp plugin", tn_mjcf_refuse},
     {0},

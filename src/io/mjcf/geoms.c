@@ -1,5 +1,5 @@
 /* <geom>. */
-#include "io/mjcf/reader.h"
+#include "io/mjcf/sensed.h"
 #include "model/inertia.h"
 
 #define RECORD tn_mjcf_geom
@@ -23,13 +23,15 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_FLAG("fluidshape", draft.geom.has_fluid_shape, "none ellipsoid"),
     TN_NUMBERS("fluidcoef", draft.geom.fluid, 1, 5),
     TN_TEXT("mesh", mesh),
+    TN_TEXT("rgba", rgba),
+    TN_TEXT("material", material),
     TN_NUMBER("fitscale", fit_scale),
     TN_REFUSED("hfield"),
     TN_FLAG("shellinertia", draft.is_shell, "false true"),
     TN_ONLY_ZERO("adhesion"),
     TN_ONLY_ZERO("surfacevel"),
 };
-TN_SCHEMA(GEOM, GEOM_ROWS, "name class rgba material castshadow user");
+TN_SCHEMA(GEOM, GEOM_ROWS, "name class castshadow user");
 #undef RECORD
 
 static tn_status read_record(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_geom *record) {
@@ -77,8 +79,11 @@ static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf
     const bool has_mesh = record->mesh && *record->mesh;
     draft->inert = (has_mesh || tn_attributes_refuse(node, &record->unsupported, NULL) != TN_OK) &&
                    ((geom->contype == 0 && geom->conaffinity == 0) || reader->detail != TN_READ_WHOLE) &&
-                   !geom->has_fluid_shape && !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name);
-    if (draft->inert && (reader->detail == TN_READ_LAYOUT || !weighs(&reader->draft, draft))) {
+                   !geom->has_fluid_shape && !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name) &&
+                   !tn_mjcf_geom_is_measured(reader, draft);
+    if (draft->stops_rays && geom->type != TN_MESH) draft->inert = false;
+    if (draft->inert && !draft->stops_rays &&
+        (reader->detail == TN_READ_LAYOUT || !weighs(&reader->draft, draft))) {
         geom->type = TN_MESH;
         return TN_OK;
     }
@@ -98,6 +103,21 @@ static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf
     return TN_OK;
 }
 
+/* A model that needs a geom only for its rangefinders can still do without both. */
+static tn_status read_seen_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record) {
+    tn_mjcf_geom seen = *record;
+    seen.draft.stops_rays = !reader->unseen_geom && tn_mjcf_geom_stops_rays(reader, record);
+    if (!seen.draft.stops_rays) return read_shape(reader, node, record);
+    tn_error cause, *err = reader->err;
+    reader->err = &cause;
+    const tn_status status = read_shape(reader, node, &seen);
+    reader->err = err;
+    if (status == TN_OK) *record = seen;
+    if (status == TN_OK) return TN_OK;
+    reader->unseen_geom = status == TN_BAD_INPUT ? tn_draft_keep(&reader->draft, cause.message) : NULL;
+    return reader->unseen_geom ? read_shape(reader, node, record) : tn_out_of_memory(err);
+}
+
 tn_status tn_mjcf_read_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     TN_TRY(tn_mjcf_select_class(reader, node, "class", &scope));
     tn_mjcf_geom record = scope.defaults->geom;
@@ -107,7 +127,7 @@ tn_status tn_mjcf_read_geom(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope
     if (record.group < reader->inertia_groups[0] || record.group > reader->inertia_groups[1])
         record.draft.mass = 0;
     geom->body = scope.body;
-    TN_TRY(read_shape(reader, node, &record));
+    TN_TRY(read_seen_shape(reader, node, &record));
     geom->frame = tn_placement_leave(scope.frame, geom->frame);
     return tn_list_push(&reader->draft.geoms, record.draft) ? TN_OK : tn_out_of_memory(reader->err);
 }

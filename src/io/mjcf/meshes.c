@@ -11,7 +11,8 @@ typedef struct {
     xmlNode *node;
     bool loaded;
     tn_mesh mesh;
-    int hull; /* Where it starts in the draft's hull words, or -1. */
+    int hull;      /* Where it starts in the draft's hull words, or -1. */
+    int triangles; /* Likewise. */
 } mesh_asset;
 
 #define RECORD tn_mjcf_mesh
@@ -40,7 +41,7 @@ tn_status tn_mjcf_read_mesh(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope
     const char *name = tn_mjcf_asset_name(node, &reader->draft);
     mesh_asset *asset = tn_arena_array(&reader->draft.arena, mesh_asset, 1);
     if (reader->draft.arena.failed) return tn_out_of_memory(reader->err);
-    *asset = (mesh_asset){.record = scope.defaults->mesh, .node = node, .hull = -1};
+    *asset = (mesh_asset){.record = scope.defaults->mesh, .node = node, .hull = -1, .triangles = -1};
     TN_TRY(tn_attributes_read(node, &MESH, &asset->record, &asset->record.unsupported, &reader->draft.arena,
                               reader->err));
     if (xmlHashLookup(reader->meshes, BAD_CAST name))
@@ -97,29 +98,35 @@ static tn_status complete_source(tn_mjcf_reader *reader, const mesh_asset *asset
                          &reader->draft.arena, reader->err);
 }
 
-static bool keep_hull(tn_draft *draft, mesh_asset *asset) {
-    const tn_hull *hull = asset->mesh.hull;
-    const size_t words = (size_t)hull->bytes / sizeof(double);
-    if (!tn_list_reserve(&draft->hull_words, (size_t)draft->hull_words.count + words)) return false;
-    asset->hull = draft->hull_words.count;
-    memcpy(draft->hull_words.items + asset->hull, hull, (size_t)hull->bytes);
-    draft->hull_words.count += (int)words;
-    return true;
+/* Frees the mesh's own. */
+static bool keep_blocks(tn_draft *draft, mesh_asset *asset) {
+    tn_hull *hull = asset->mesh.hull;
+    tn_triangle_tree *triangles = asset->mesh.triangles;
+    const bool kept =
+        (!hull || tn_draft_keep_block(draft, hull, (size_t)hull->bytes / sizeof(double), &asset->hull)) &&
+        (!triangles ||
+         tn_draft_keep_block(draft, triangles, tn_triangle_tree_words(triangles), &asset->triangles));
+    free(hull);
+    free(triangles);
+    asset->mesh.hull = NULL;
+    asset->mesh.triangles = NULL;
+    return kept;
 }
 
-static tn_status load(tn_mjcf_reader *reader, mesh_asset *asset, bool needs_hull) {
-    if (asset->loaded && (asset->hull >= 0 || !needs_hull)) return TN_OK;
+static tn_status load(tn_mjcf_reader *reader, mesh_asset *asset, bool needs_hull, bool needs_triangles) {
+    needs_hull &= asset->hull < 0;
+    needs_triangles &= asset->triangles < 0;
+    if (asset->loaded && !needs_hull && !needs_triangles) return TN_OK;
     xmlNode *child = xmlFirstElementChild(asset->node);
     if (child) return tn_mjcf_refuse(reader, child, (tn_mjcf_scope){0});
     TN_TRY(tn_attributes_refuse(asset->node, &asset->record.unsupported, reader->err));
     tn_mesh_source source = asset->record.source;
     source.collides = needs_hull;
+    source.stops_rays = needs_triangles;
     TN_TRY(complete_source(reader, asset, &source));
     TN_TRY(tn_mesh_load(&asset->mesh, &source, reader->err));
     if (!asset->loaded) reader->mesh_vertices += asset->mesh.vertex_count;
-    asset->loaded = !needs_hull || keep_hull(&reader->draft, asset);
-    free(asset->mesh.hull);
-    asset->mesh.hull = NULL;
+    asset->loaded = keep_blocks(&reader->draft, asset);
     if (reader->mesh_vertices > TN_MAX_MESH_VERTICES)
         return tn_past_limit(reader->err, TN_MAX_MESH_VERTICES, "vertices in all meshes");
     return asset->loaded ? TN_OK : tn_out_of_memory(reader->err);
@@ -143,6 +150,7 @@ static void take_shape(const tn_mjcf_reader *reader, const mesh_asset *asset, tn
     if (geom->type == TN_MESH) {
         draft->mesh_solid = (tn_solid){mesh->volume, mesh->gyration};
         geom->mesh = draft->inert ? -1 : asset->hull;
+        draft->triangles = asset->triangles;
         tn_vec3_store(geom->size, mesh->half);
         return;
     }
@@ -157,16 +165,18 @@ tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, t
     const tn_origin origin = tn_mjcf_origin(node);
     const tn_shape_type type = record->draft.geom.type;
     if (type == TN_PLANE || record->pose.fromto_source)
-        return tn_fail_at(reader->err, origin, "<geom> with a mesh cannot be a plane or have fromto");
+        return tn_fail_at(reader->err, origin, "<%s> with a mesh cannot be a plane or have fromto",
+                          tn_mjcf_tag(node));
     mesh_asset *asset = xmlHashLookup(reader->meshes, BAD_CAST record->mesh);
     if (!asset) return tn_mjcf_fail_missing(reader, node, reader->meshes, "mesh", record->mesh);
-    const tn_status status = load(reader, asset, type == TN_MESH && !record->draft.inert);
+    const tn_status status = load(reader, asset, type == TN_MESH && !record->draft.inert,
+                                  type == TN_MESH && record->draft.stops_rays);
     if (status == TN_OK) {
         take_shape(reader, asset, record);
         return TN_OK;
     }
-    tn_error_prefix(reader->err, "<geom> needs mesh '%s' for its %s: ", record->mesh,
-                    record->draft.inert ? "mass" : "shape");
+    tn_error_prefix(reader->err, "<%s> needs mesh '%s' for its %s: ", tn_mjcf_tag(node), record->mesh,
+                    record->draft.inert && !record->draft.stops_rays ? "mass" : "shape");
     tn_origin_prefix(reader->err, origin);
     return status;
 }

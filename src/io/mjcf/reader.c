@@ -18,6 +18,7 @@ void tn_mjcf_reader_free(tn_mjcf_reader *reader) {
     xmlHashFree(reader->custom_names, NULL);
     xmlHashFree(reader->meshes, NULL);
     xmlHashFree(reader->named_geoms, NULL);
+    xmlHashFree(reader->sensed, NULL);
     free(reader->entries.items);
     xmlFreeDoc(reader->document);
     tn_draft_free(&reader->draft);

@@ -43,6 +43,7 @@ typedef struct {
     tn_mjcf_pose pose;
     int group;
     const char *mesh;
+    const char *rgba, *material;
     double fit_scale;
     tn_unsupported unsupported;
 } tn_mjcf_geom;
@@ -57,7 +58,15 @@ typedef struct {
 typedef struct {
     tn_draft_site draft;
     tn_mjcf_pose pose;
+    const char *mesh;
 } tn_mjcf_site;
+
+typedef struct {
+    tn_mjcf_pose pose;
+    int mode, projection; /* Positions among MJCF's words. */
+    int resolution[2];
+    double field_of_view, sensor_size[2], focal[2], focal_pixels[2], principal[2], principal_pixels[2];
+} tn_mjcf_camera;
 
 typedef struct {
     tn_draft_tendon draft;
@@ -109,6 +118,8 @@ typedef struct {
     tn_draft_equality equality;
     tn_mjcf_pair pair;
     tn_mjcf_actuator actuator;
+    tn_mjcf_camera camera;
+    const char *material_rgba;
 } tn_mjcf_class;
 
 /* What surrounds an element. */
@@ -145,6 +156,10 @@ typedef struct {
     xmlDoc *document;
     xmlHashTable *classes, *custom_names, *meshes;
     xmlHashTable *named_geoms; /* Those that a pair or a sensor refers to. */
+    xmlHashTable *sensed;      /* See sensed.h. */
+    bool casts_rays, discards_visuals;
+    const char *unseen_geom; /* Why rangefinders cannot see some visual geom; NULL if they see all. */
+    int sensor_values;
     const char *mesh_folder, *texture_folder;
     int mesh_vertices; /* Of the meshes that have been read. */
     bool strip_paths, fit_to_bounds, fuses_static, aligns_free;

@@ -215,6 +215,7 @@ static const rewrite_row ROWS[] = {
     {TN_IN_OPTIONS(density), "density", 1, 1, write_option},
     {TN_IN_OPTIONS(viscosity), "viscosity", 1, 1, write_option},
     {TN_IN_OPTIONS(wind), "wind", 3, 3, write_option},
+    {TN_IN_OPTIONS(magnetic), "magnetic", 3, 3, write_option},
 
     {TN_IN_BODY(frame.pos), "pos", 3, 3, write_vector},
     {TN_IN_BODY(frame.quat), "quat", 4, 4, write_body_orientation},
@@ -283,6 +284,8 @@ static const rewrite_row ROWS[] = {
     {TN_IN_ACTUATOR(ctrl_range), "ctrlrange", 2, 2, write_actuator_range},
     {TN_IN_ACTUATOR(force_range), "forcerange", 2, 2, write_actuator_range},
     {TN_IN_ACTUATOR(act_range), "actrange", 2, 2, write_actuator_range},
+
+    {TN_IN_SENSOR(delay), "delay", 1, 1, write_numbers},
 };
 
 static void rewrite_element(const rewrite *p, int kind) {
@@ -318,4 +321,5 @@ void tn_mjcf_rewrite_attributes(tn_mjcf_editor *editor) {
     rewrite_items(editor, TN_ITEMS(TN_EQUALITY, draft->equalities));
     rewrite_items(editor, TN_ITEMS(TN_PAIR, draft->pairs));
     rewrite_items(editor, TN_ITEMS(TN_ACTUATOR, draft->actuators));
+    rewrite_items(editor, TN_ITEMS(TN_SENSOR, draft->sensors));
 }

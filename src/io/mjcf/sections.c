@@ -1,5 +1,6 @@
 /* The top level of a document, and its default classes. */
 #include "io/mjcf/assets.h"
+#include "io/mjcf/sensed.h"
 
 static tn_status add_class(tn_mjcf_reader *reader, const char *name, const tn_mjcf_class *parent,
                            tn_mjcf_class **added) {
@@ -22,7 +23,9 @@ static const tn_mjcf_child DEFAULT_CHILDREN[] = {
     {"equality", tn_mjcf_read_default_equality},
     {"pair", tn_mjcf_read_default_pair},
     {"mesh", tn_mjcf_read_default_mesh},
-    {"material texture camera light flex", NULL},
+    {"material", tn_mjcf_read_default_material},
+    {"camera", tn_mjcf_read_default_camera},
+    {"texture light flex", NULL},
     {"default", read_default},
     {0},
 };
@@ -90,6 +93,7 @@ tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
         .mesh = {.source = tn_mesh_source_default()},
         .site = {.draft = tn_draft_default_site(), .pose = pose},
         .tendon = {.draft = tn_draft_default_tendon(), .limited = TN_AUTO, .actuator_force_limited = TN_AUTO},
+        .camera = {.pose = pose, .resolution = {1, 1}, .field_of_view = 45},
         .equality = tn_draft_default_equality(),
         .pair = {.draft = tn_draft_default_pair()},
         .actuator = {.draft = tn_draft_default_actuator(),
@@ -109,6 +113,7 @@ tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
         reader->draft.folder = tn_mjcf_folder_of(tn_mjcf_origin(root).file, &reader->draft);
     if (!reader->draft.folder) return tn_out_of_memory(reader->err);
     TN_TRY(tn_mjcf_note_named_geoms(reader, root, scope));
+    TN_TRY(tn_mjcf_mark_sensed(reader, root));
     TN_TRY(add_class(reader, "main", &built_in, &scope.defaults));
     TN_TRY(tn_mjcf_read_branch(reader, root, &(tn_schema){.passed_over = "model"}, root));
     return tn_mjcf_read_children_by_row(reader, root, SECTIONS, scope);

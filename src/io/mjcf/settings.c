@@ -36,6 +36,7 @@ static const tn_attribute OPTION_ROWS[] = {
     TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast implicit | discrete"),
     TN_NUMBER("density", draft.options.density),
     TN_NUMBER("viscosity", draft.options.viscosity),
+    TN_NUMBERS("magnetic", draft.options.magnetic, 3, 3),
     TN_NUMBERS("wind", draft.options.wind, 3, 3),
     TN_NUMBER_LIST("actuatorgroupdisable", disabled_groups),
     TN_INTEGERS("noslip_iterations", draft.options.noslip.iterations, 1),
@@ -46,7 +47,7 @@ static const tn_attribute OPTION_ROWS[] = {
 /* Passed over: the tuning of MuJoCo's own solvers, and what acts only with something that is refused. */
 TN_SCHEMA(OPTION, OPTION_ROWS,
           "solver iterations tolerance ls_iterations ls_tolerance jacobian ccd_iterations "
-          "ccd_tolerance sdf_iterations sdf_initpoints sleep_tolerance magnetic o_margin o_solref "
+          "ccd_tolerance sdf_iterations sdf_initpoints sleep_tolerance o_margin o_solref "
           "o_solimp o_friction");
 
 #define SWITCH(name, member) TN_FLAG(name, draft.options.disabled.member, "enable disable")

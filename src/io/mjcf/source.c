@@ -38,21 +38,31 @@ static tn_status embed_mesh(tn_mjcf_editor *editor, xmlNode *mesh, const char *n
     return TN_OK;
 }
 
+/* The mesh that a geom or a site names, or else `inherited`. */
+static tn_status embed_named(tn_mjcf_editor *editor, const xmlNode *node, const char *inherited,
+                             tn_error *err) {
+    const char *own = tn_mjcf_get(node, "mesh"), *name = own ? own : inherited;
+    xmlNode *mesh = tn_mjcf_mesh_node(&editor->reader, name);
+    if (!tn_mjcf_get(mesh, "file")) return TN_OK;
+    tn_arena arena = {0};
+    const tn_status status = embed_mesh(editor, mesh, name, &arena, err);
+    tn_arena_free(&arena);
+    return status;
+}
+
 static tn_status embed_meshes(tn_mjcf_editor *editor, tn_error *err) {
     const tn_draft *draft = &editor->reader.draft;
-    tn_status status = TN_OK;
-    for (int g = 0; status == TN_OK && g < draft->geoms.count; g++) {
-        if (!draft->geoms.items[g].has_mesh) continue;
+    for (int g = 0; g < draft->geoms.count; g++) {
         const tn_mjcf_source *geom = draft->geoms.items[g].item.source;
-        const char *own = tn_mjcf_get(geom->node, "mesh"),
-                   *name = own ? own : geom->scope.defaults->geom.mesh;
-        xmlNode *mesh = tn_mjcf_mesh_node(&editor->reader, name);
-        if (!tn_mjcf_get(mesh, "file")) continue;
-        tn_arena arena = {0};
-        status = embed_mesh(editor, mesh, name, &arena, err);
-        tn_arena_free(&arena);
+        if (draft->geoms.items[g].has_mesh)
+            TN_TRY(embed_named(editor, geom->node, geom->scope.defaults->geom.mesh, err));
     }
-    return status;
+    for (int s = 0; s < draft->sites.count; s++) {
+        const tn_mjcf_source *site = draft->sites.items[s].item.source;
+        if (draft->sites.items[s].site.mesh >= 0)
+            TN_TRY(embed_named(editor, site->node, site->scope.defaults->site.mesh, err));
+    }
+    return TN_OK;
 }
 
 static tn_status write_source(tn_mjcf_editor *editor, const tn_model *model, char **text, tn_error *err) {

@@ -60,13 +60,13 @@ Test(io_mjcf_elements, a_springdamper_is_tuned_to_the_inertia_that_it_moves) {
 Test(io_mjcf_elements, an_unsupported_sensor_is_refused_only_when_asked_for) {
     tn_model *model = model_from_mjcf(WORKSHOP(""));
     cr_assert_eq(tn_model_count(model, TN_NOTICE), 1);
-    assert_contains(tn_model_name(model, TN_NOTICE, 0), "<magnetometer>");
+    assert_contains(tn_model_name(model, TN_NOTICE, 0), "<clock>");
     cr_assert_eq(model->signals[index_of(model, TN_SIGNAL, "sensor.turn.3")].component, 3);
     cr_assert_eq(model->signals[index_of(model, TN_SIGNAL, "site.tip.y")].component, 1);
     cr_assert_eq(model->signals[index_of(model, TN_SIGNAL, "act.3")].index, tn_state_size(model) - 1);
     int index;
-    assert_refused(tn_model_find(model, TN_SIGNAL, "sensor.compass.0", &index, &err),
-                   "'compass' is not supported");
+    assert_refused(tn_model_find(model, TN_SIGNAL, "sensor.watch.0", &index, &err),
+                   "'watch' is not supported");
     tn_model_free(model);
 }
 

@@ -204,14 +204,15 @@ static tn_status normalise_key(const tn_model *model, double *qpos, int given, t
     return TN_OK;
 }
 
-/* Copy `size` numbers for each of the leading mocap bodies, to `part` of its pose. */
+/* Copy `size` numbers for each of the leading mocap bodies, to `part` of its pose. As in MuJoCo, a body that
+ * the list does not cover whole keeps its own. */
 static tn_status copy_key_poses(const tn_model *model, const char *attribute, tn_numbers given, int size,
                                 double *part, tn_error *err) {
-    if (given.count % size != 0 || given.count > size * model->mocap_count)
+    if (given.count > size * model->mocap_count)
         return tn_fail(err, TN_BAD_INPUT,
                        "%s has %d numbers; give %d for each of the model's %d mocap bodies", attribute,
                        given.count, size, model->mocap_count);
-    for (int first = 0; first < given.count; first += size, part += TN_POSE_SIZE) {
+    for (int first = 0; first + size <= given.count; first += size, part += TN_POSE_SIZE) {
         memcpy(part, given.values + first, (size_t)size * sizeof *part);
         if (size == 4 && !tn_can_normalise(tn_quat_norm(tn_quat_load(part))))
             tn_quat_store(part, tn_quat_identity());

@@ -108,10 +108,10 @@ Test(step_inputs, a_keyframe_s_poses_are_applied_or_refused) {
     tn_model_clear_inputs(model);
     assert_near(signal_of(&r, "site.s.y"), 0, 0);
     close_run(&r);
-    assert_refused(
-        tn_model_parse(MJCF("<worldbody>" HAND("") "</worldbody><keyframe>\n<key mpos='1 2'/></keyframe>"),
-                       &model, &err),
-        "mpos has 2 numbers");
+    assert_refused(tn_model_parse(MJCF("<worldbody>" HAND(
+                                      "") "</worldbody><keyframe>\n<key mpos='1 2 3 4'/></keyframe>"),
+                                  &model, &err),
+                   "mpos has 4 numbers");
 }
 
 Test(step_inputs, a_name_that_is_no_input_gets_its_cause) {

@@ -7,6 +7,7 @@
 #include "common/paths.h"
 #include "process/meter.h"
 #include "render/playback.h"
+#include "setup/inputs.h"
 
 _Static_assert(sizeof(pose) == 7 * sizeof(double), "tn_geom_poses writes straight into poses");
 
@@ -68,12 +69,16 @@ static tn_status find_forces(const playback *player, playback *ahead, double tim
     const invocation *call = player->call;
     const size_t bytes = (size_t)state_size(call) * sizeof(double);
     double *stepped = memcpy(new_array(double, state_size(call)), player->state, bytes);
+    TRY(playback_seek(ahead, time + call->timestep, err));
+    for (int i = call->actuated; i < call->nu; i++) {
+        const int next = next_pose_column(call, i);
+        if (next >= 0) player->ctrl[next] = ahead->ctrl[i];
+    }
     tn_report report = {.size = sizeof report};
     if (tn_step(call->sim, stepped, player->ctrl, &report, NULL) != TN_OK) {
         omitted->unsolved++;
         return TN_OK;
     }
-    TRY(playback_seek(ahead, time + call->timestep, err));
     TRY(collect_forces(call, &report, shot, err));
     /* No row follows the last, so it is trusted if all before it were. */
     const bool trusted = player->row + 1 == player->table->rows && omitted->contradicted == 0;

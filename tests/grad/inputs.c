@@ -46,6 +46,10 @@ Test(grad_inputs, match_differences_under_mujoco) {
     for (int i = 0; i < 3; i++) check_differences(shaken_trial(rig(TN_LAW_MUJOCO, INTEGRATORS[i]), 2, 0, i));
 }
 
+Test(grad_inputs, match_differences_under_the_implicit_integrator) {
+    check_differences(shaken_trial(rig(TN_LAW_MUJOCO, "implicit"), 2, 0, 4));
+}
+
 Test(grad_inputs, match_differences_under_coulomb) {
     check_differences(shaken_trial(rig(TN_LAW_COULOMB, "Euler"), 2, 0, 1));
 }

@@ -18,14 +18,15 @@ static schedule schedule_of(const tn_model *model, const tn_sensor *sensor, cons
                       sensor->period / model->timestep};
 }
 
-/* The last tick that has been taken once that step is over. */
+/* The last tick that has been taken once that step is over. Those before tick 0 are the zeros of a new history. */
 static double last_tick(const schedule *ticks, double step) {
-    return floor((step + TICK_SLACK - ticks->first) / ticks->period);
+    return fmax(-1, floor((step + TICK_SLACK - ticks->first) / ticks->period));
 }
 
 bool tn_sensor_is_due(const tn_model *model, const tn_sensor *sensor, const double *state) {
-    if (!is_periodic(model, sensor)) return sensor->history.samples > 0;
+    if (sensor->history.samples == 0 || sensor->period == 0) return sensor->history.samples > 0;
     const schedule ticks = schedule_of(model, sensor, state);
+    if (!is_periodic(model, sensor)) return ticks.now + TICK_SLACK >= ticks.first;
     return last_tick(&ticks, ticks.now) > last_tick(&ticks, ticks.now - 1);
 }
 

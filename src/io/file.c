@@ -237,3 +237,24 @@ const char *tn_path_beside(const char *neighbour, const char *name, tn_arena *ar
     memcpy(path + folder, name, size);
     return path;
 }
+
+const char *tn_path_shortened(const char *path, tn_arena *arena) {
+    if (!path || !strstr(path, "/..")) return path;
+    char *shorter = tn_arena_take(arena, strlen(path) + 2), *end = shorter;
+    if (arena->failed) return NULL;
+    if (*path == '/') *end++ = '/';
+    char *floor = end; /* What lies before this cannot be struck out. */
+    for (const char *word = path; *word; word += strspn(word, "/")) {
+        const size_t length = strcspn(word, "/");
+        const bool is_dots = length <= 2 && strspn(word, ".") == length;
+        if (is_dots && length == 2 && end > floor) {
+            for (end--; end > floor && end[-1] != '/';) end--;
+        } else if (!is_dots || length == 2) {
+            end = stpcpy((char *)memcpy(end, word, length) + length, "/");
+            if (is_dots) floor = end;
+        }
+        word += length;
+    }
+    end[end > shorter + 1 ? -1 : 0] = '\0';
+    return access(shorter, F_OK) == 0 ? shorter : path;
+}

@@ -27,5 +27,8 @@ tn_status tn_file_replace(const char *path, bool (*write)(FILE *file, const void
 
 /* The path of `name`, taken relative to the folder of the file `neighbour`. NULL if memory runs out. */
 const char *tn_path_beside(const char *neighbour, const char *name, tn_arena *arena);
+/* The path with each "folder/.." struck out, if that names a file; else the path itself, which a link in it
+ * may lead elsewhere. NULL, also for a NULL path, if memory runs out. */
+const char *tn_path_shortened(const char *path, tn_arena *arena);
 
 #endif

@@ -55,6 +55,7 @@ tn_status tn_part_align_free(tn_mjcf_part *part) {
     TN_EACH_WITHIN(node, tn_part_root(part)) is_asked |= asks_to_align(part, node);
     tn_part_unset_compiler(part, "alignfree");
     if (!is_asked) return TN_OK;
+    TN_TRY(tn_part_scale(part));
     tn_mjcf_reader survey;
     const tn_status status = align_all(part, &survey);
     tn_part_survey_free(&survey);

@@ -41,8 +41,10 @@ static const char *without_folder(const char *file) {
 
 static const char *path_of(tn_mjcf_reader *reader, const xmlNode *asset, const char *file) {
     tn_draft *draft = &reader->draft;
-    return joined(folder_for(reader, asset, draft),
-                  tn_mjcf_path(reader->strip_paths ? without_folder(file) : file, draft), draft);
+    return tn_path_shortened(joined(folder_for(reader, asset, draft),
+                                    tn_mjcf_path(reader->strip_paths ? without_folder(file) : file, draft),
+                                    draft),
+                             &draft->arena);
 }
 
 const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset) {
@@ -157,7 +159,8 @@ static void relocate_folder(tn_mjcf_editor *editor, const char *attribute, const
                             const char *home) {
     tn_draft *draft = &editor->reader.draft;
     if (*given == '/') return;
-    const char *way = relative(home, resolved(joined(draft->folder, given, draft), draft), draft);
+    const char *way =
+        relative(home, tn_path_shortened(joined(draft->folder, given, draft), &draft->arena), draft);
     if (way)
         tn_mjcf_set(editor, tn_mjcf_child_or_new(editor, tn_mjcf_root(editor), "compiler"), attribute, way);
     else

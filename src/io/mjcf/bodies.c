@@ -20,10 +20,8 @@ TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep simple");
 
 static const tn_attribute FRAME_ROWS[] = {
     TN_POSE_ROWS,
-    TN_REFUSED("scale"),
-    TN_REFUSED("massscale"),
 };
-TN_SCHEMA(FRAME, FRAME_ROWS, "name class childclass scaling");
+TN_SCHEMA(FRAME, FRAME_ROWS, "name class childclass scale massscale scaling");
 
 static const tn_attribute INERTIAL_ROWS[] = {
     TN_POSE_ROWS,

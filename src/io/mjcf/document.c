@@ -45,8 +45,9 @@ static tn_status locate_include(inclusion *state, const xmlNode *include, const 
         return tn_past_limit_at(state->err, origin, TN_MAX_INCLUDES, "includes");
     name = tn_mjcf_path(name, state->draft);
     if (!name) return tn_out_of_memory(state->err);
-    const char *first = tn_path_beside(state->model_path, name, &state->draft->arena);
-    const char *second = tn_path_beside(origin.file, name, &state->draft->arena);
+    tn_arena *arena = &state->draft->arena;
+    const char *first = tn_path_shortened(tn_path_beside(state->model_path, name, arena), arena);
+    const char *second = tn_path_shortened(tn_path_beside(origin.file, name, arena), arena);
     if (!first || !second) return tn_out_of_memory(state->err);
     struct stat file;
     *path = stat(first, &file) == 0 ? first : second;

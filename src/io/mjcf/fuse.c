@@ -33,6 +33,10 @@ static bool note_named(fusion *f) {
     return noted;
 }
 
+static bool is_in_fluid(const tn_draft *draft) {
+    return draft->options.density > 0 || draft->options.viscosity > 0;
+}
+
 static void mark_needed_bodies(fusion *f) {
     const tn_draft *draft = &f->survey.draft;
     f->stays[0] = true;
@@ -40,6 +44,8 @@ static void mark_needed_bodies(fusion *f) {
     for (int s = 0; s < draft->sites.count; s++)
         f->stays[draft->sites.items[s].site.body] |=
             tn_mjcf_names_have(f->named, "site", draft->sites.items[s].item.name);
+    for (int g = 0; is_in_fluid(draft) && g < draft->geoms.count; g++)
+        f->stays[draft->geoms.items[g].geom.body] |= draft->geoms.items[g].geom.has_fluid_shape;
     for (int b = 1; b < draft->bodies.count; b++) {
         const tn_draft_body *body = &draft->bodies.items[b];
         f->stays[b] |= body->body.mocap || tn_mjcf_names_have(f->named, "body", body->item.name) ||
@@ -54,8 +60,8 @@ static bool fusing_changes_forces(const fusion *f, int b, int host) {
     if (host == 0) return false;
     if (draft->inertia_rules.source == TN_FROM_GEOMS_ALWAYS && (f->adjusted[b] || f->adjusted[host]))
         return true;
-    return body->mass > 0 && (body->gravcomp != draft->bodies.items[host].body.gravcomp ||
-                              draft->options.density > 0 || draft->options.viscosity > 0);
+    return body->mass > 0 &&
+           (body->gravcomp != draft->bodies.items[host].body.gravcomp || is_in_fluid(draft));
 }
 
 static void choose_hosts(fusion *f) {

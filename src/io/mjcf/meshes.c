@@ -54,6 +54,11 @@ xmlNode *tn_mjcf_mesh_node(const tn_mjcf_reader *reader, const char *name) {
     return asset ? asset->node : NULL;
 }
 
+const tn_mjcf_mesh *tn_mjcf_mesh_record(const tn_mjcf_reader *reader, const char *name) {
+    const mesh_asset *asset = xmlHashLookup(reader->meshes, BAD_CAST name);
+    return asset ? &asset->record : NULL;
+}
+
 static tn_status take_lists(tn_mjcf_reader *reader, const tn_mjcf_mesh *record, tn_mesh_source *source) {
     if (record->vertices.count == 0)
         return tn_fail(reader->err, TN_BAD_INPUT, "it has no file and no vertices");

@@ -209,6 +209,7 @@ static tn_status keep_masses(tn_mjcf_part *part, tn_mjcf_part *child) {
     if (weigh_alike(&part->editor.reader, &child->editor.reader) && !child->has_foreign_masses) return TN_OK;
     part->has_foreign_masses |=
         rules->source == TN_FROM_GEOMS_ALWAYS || rules->least_mass > 0 || rules->least_inertia > 0;
+    TN_TRY(tn_part_scale(child));
     return tn_part_settle_masses(child);
 }
 

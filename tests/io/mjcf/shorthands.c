@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/list.h"
 #include "support/mjcf.h"
@@ -173,6 +174,10 @@ Test(io_mjcf_shorthands, what_is_broken_or_too_large_is_refused_with_its_place) 
          "bad.xml:2: <option> timestep is \"1\" here, but \"2\" at slow.xml:1"},
         {MJCF("<option o_friction='1 2'>\n<flag override='enable'/></option>"),
          "bad.xml:2: <flag> override with an o_friction"},
+        {MJCF_WORLD("\n<frame scale='1 2'/>"), "bad.xml:2: <frame> scale needs 1 or 3 numbers"},
+        {MJCF_WORLD("\n<frame scale='1 2 3'/>"), "bad.xml:2: <frame> with three different scales needs"},
+        {MJCF_WORLD("<frame scale='1 2 3' scaling='geometry'>\n" BALL "</frame>"),
+         "bad.xml:2: <geom> in a frame whose"},
         {BUILTIN("builtin='sphere' params='5'"),
          "the subdivision in its params is 5; give a number from 0 to 4"},
         {BUILTIN("builtin='cone' params='5'"), "its params are 1 numbers; give 2"},
@@ -187,4 +192,41 @@ Test(io_mjcf_shorthands, what_is_broken_or_too_large_is_refused_with_its_place) 
         write_file("bad.xml", CASES[i][0]);
         assert_refused(tn_model_load("bad.xml", &model, &err), CASES[i][1]);
     }
+}
+
+/* Under gravity that grows with it, a similar copy moves as the original does, twice as far. */
+Test(io_mjcf_shorthands, a_similar_copy_moves_alike) {
+    double states[2][4];
+    for (int scale = 1; scale <= 2; scale++) {
+        char text[1024];
+        (void)snprintf(text, sizeof text,
+                       MJCF("<option gravity='0 0 -%d'/><worldbody><frame scale='%d' massscale='%d'>"
+                            "<body pos='0 0 .1'><joint name='s' type='slide' stiffness='30' "
+                            "damping='2'/><joint axis='0 1 0' armature='.01' frictionloss='.01'/>"
+                            "<geom size='.1' pos='.2 0 0'/></body></frame></worldbody><actuator><position "
+                            "joint='s' kp='90'/></actuator>"
+                            "<keyframe><key name='k' qpos='.01 -.1' ctrl='-.3'/></keyframe>"),
+                       10 * scale, scale, 6 * scale - 5);
+        tn_model *model = model_from_mjcf(text);
+        tn_sim *sim = NULL;
+        double ctrl;
+        assert_ok(tn_sim_create(model, NULL, &sim, &err));
+        assert_ok(tn_model_start(model, "k", states[scale - 1], &ctrl, &err));
+        for (int step = 0; step < 30; step++) assert_ok(tn_step(sim, states[scale - 1], &ctrl, NULL, &err));
+        tn_sim_free(sim);
+        tn_model_free(model);
+    }
+    assert_near(states[1][0], 2 * states[0][0], 1e-7);
+    assert_near(states[1][1], states[0][1], 1e-7);
+}
+
+/* As in MuJoCo, "link/.." is where the link lies, and not the folder above its target. */
+Test(io_mjcf_shorthands, dots_in_a_path_undo_a_link) {
+    write_arm();
+    cr_assert(mkdir("arm/deep", 0700) == 0 && symlink("arm/deep", "link") == 0);
+    tn_model *model =
+        model_from_mjcf(MJCF("<compiler meshdir='link'/><asset><mesh file='../arm/tip.obj'/></asset>"
+                             "<worldbody><body name='a'><geom type='mesh' mesh='tip'/></body></worldbody>"));
+    assert_near(parameter_of(model, "body.a.mass"), 1, 1e-6);
+    tn_model_free(model);
 }

@@ -75,14 +75,15 @@ static const char *letters_of(const tn_field *field, const void *element) {
     return "1";
 }
 
-/* An actuator's fields overlap, so only those that apply are taken. */
+/* Of an actuator or an equality, only the fields that its type has are taken. */
 static void scale_fields(tn_model *model, tn_kind kind, int index, factors f) {
     if (f.length == 1 && f.coordinate == 1 && f.force == 1 && f.unit == 1) return;
     char *element = (char *)tn_model_element(model, kind, index);
     for (const tn_field *field = tn_fields; field < tn_fields + tn_field_count; field++) {
         const char *letter = field->kind == (int)kind ? letters_of(field, element) : NULL;
         for (int k = 0; letter && k < field->length; k++, letter += letter[1] != '\0')
-            if (kind != TN_ACTUATOR || !field->applies || field->applies(model, index, k))
+            if ((kind != TN_ACTUATOR && kind != TN_EQUALITY) || !field->applies ||
+                field->applies(model, index, k))
                 ((double *)(element + field->offset))[k] *= factor_of(*letter, &f);
     }
 }

@@ -215,7 +215,7 @@ static tn_status place_shape(const walk *w, xmlNode *node, const tn_mjcf_pose *p
 
 /* The factors of a primitive's sizes. A radius takes the mean of the factors across it. */
 static tn_vec3 size_factors(tn_shape_type type, const tn_scaling *s) {
-    const tn_vec3 d = diagonal_of(&s->stretch);
+    const tn_vec3 *axes = s->stretch.axis, d = {tn_norm(axes[0]), tn_norm(axes[1]), tn_norm(axes[2])};
     if (type == TN_SPHERE) return (tn_vec3){s->length, 1, 1};
     if (type == TN_PLANE) return (tn_vec3){d.x, d.y, s->length};
     return tn_shape_size_count(type) == 2 ? (tn_vec3){d.x == d.y ? d.x : sqrt(d.x * d.y), d.z, 1} : d;

@@ -186,7 +186,9 @@ static tn_status scale_actuator(const tn_scaler *s, tn_model *model, const tn_dr
                           "scaling the forces of a pid, a dcmotor or an orientation servo is not supported");
     if (tn_is_device(actuator)) return TN_OK;
     for (int k = 3; has_lever && k < 6; k++) actuator->gear[k] *= f.length;
+    const double third_bias = actuator->given_bias[2];
     scale_fields(model, TN_ACTUATOR, item->index, f);
+    if (third_bias > 0) actuator->given_bias[2] = third_bias; /* MuJoCo takes it for a damping ratio. */
     scale_notes(s, item, "ctrl", f.control);
     scale_notes(s, item, "act", f.control);
     return TN_OK;

@@ -65,6 +65,19 @@ static tn_status read_extension(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_s
     return tn_mjcf_read_children(reader, node, CHILDREN, scope);
 }
 
+/* Only nkey shows: keyframes at the reference pose make up that number. */
+static tn_status read_size(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
+    static const tn_attribute ROW = {"nkey", TN_READ_INTEGERS, 0, 1, 1, NULL};
+    int count = 0;
+    TN_TRY(tn_mjcf_read_branch(reader, node, &(tn_schema){&ROW, 1, "", true}, &count));
+    while (reader->draft.keys.count < count) {
+        tn_draft_key key = {0};
+        TN_TRY(tn_mjcf_describe(reader, node, scope, &key.item));
+        if (!tn_list_push(&reader->draft.keys, key)) return tn_out_of_memory(reader->err);
+    }
+    return TN_OK;
+}
+
 /* In the order of reading, which is not the document's. Each may occur several times. */
 static const tn_mjcf_child SECTIONS[] = {
     {"compiler", tn_mjcf_read_compiler},
@@ -81,7 +94,8 @@ static const tn_mjcf_child SECTIONS[] = {
     {"sensor", tn_mjcf_read_sensors},
     {"keyframe", tn_mjcf_read_keyframes},
     {"custom", tn_mjcf_read_custom},
-    {"size statistic visual", NULL},
+    {"size", read_size},
+    {"statistic visual", NULL},
     {0},
 };
 

@@ -42,6 +42,7 @@ tn_status tn_part_expand_copies(tn_mjcf_part *part) {
     TN_EACH_SECTION(section, part, "compiler")
     TN_TRY(tn_mjcf_read_compiler(reader, section, (tn_mjcf_scope){0}));
     TN_EACH_SECTION(section, part, "keyframe") part->key_count += (int)xmlChildElementCount(section);
+    TN_TRY(tn_part_count_replicas(part));
     TN_TRY(tn_part_read_models(part));
     TN_EACH_SECTION(section, part, "worldbody") TN_TRY(expand_within(part, section));
     return TN_OK;

@@ -100,6 +100,8 @@ void tn_part_free(tn_mjcf_part *part);
 #define TN_ATTACHED_NOTE "attached" /* On a key that came from another model. */
 tn_status tn_part_replicate(tn_mjcf_part *part, xmlNode *node);
 tn_status tn_part_attach(tn_mjcf_part *part, xmlNode *node);
+/* Refuse replicas that would come to too many elements, before any is made. */
+tn_status tn_part_count_replicas(tn_mjcf_part *part);
 /* submodels.c: read the files of <asset><model>; and make one of them fit into its parent's document. */
 tn_status tn_part_read_models(tn_mjcf_part *part);
 tn_status tn_part_adapt(tn_mjcf_part *part, tn_mjcf_part *child);

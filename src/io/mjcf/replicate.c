@@ -1,6 +1,7 @@
 /* <replicate> becomes a <frame> for each replica. */
 #include <stdio.h>
 
+#include "base/number.h"
 #include "io/assembly.h"
 #include "io/mjcf/references.h"
 #include "model/orientation.h"
@@ -31,6 +32,56 @@ static tn_status refuse_loose_joints(xmlNode *parent, tn_error *err) {
         if (tn_mjcf_is_among(child, "joint freejoint inertial"))
             return tn_fail_at(err, tn_mjcf_origin(child), "<%s> in <replicate> needs a <body> around it",
                               tn_mjcf_tag(child));
+    }
+    return TN_OK;
+}
+
+static const struct {
+    const char *tags, *what;
+    int limit;
+} LIMITED[] = {{"body", "bodies", TN_MAX_BODIES},
+               {"geom", "geoms", TN_MAX_ELEMENTS},
+               {"site", "sites", TN_MAX_ELEMENTS},
+               {"joint freejoint", "joints", TN_MAX_ELEMENTS},
+               {"", "replicas and attachments", TN_MAX_COPIES}};
+enum { REPLICAS = TN_COUNT_OF(LIMITED) - 1 };
+
+/* `repeater` is the innermost <replicate> around `parent`, and all of them make `times` of it. */
+static tn_status count_ahead(xmlNode *parent, const xmlNode *repeater, double times, double *counts,
+                             tn_error *err) {
+    TN_EACH_CHILD(node, parent) {
+        const bool repeats = tn_mjcf_is(node, "replicate");
+        const char *given = repeats ? tn_mjcf_get(node, "count") : NULL;
+        double count;
+        if (!given || !tn_number_parse(given, &count, NULL) || !(count >= 1)) count = 1;
+        if (repeats) counts[REPLICAS] += count;
+        for (int k = 0; k < TN_COUNT_OF(LIMITED); k++) {
+            counts[k] += tn_mjcf_is_among(node, LIMITED[k].tags) ? times : 0;
+            if ((repeats || repeater) && counts[k] > LIMITED[k].limit)
+                return tn_past_limit_at(err, tn_mjcf_origin(repeats ? node : repeater), LIMITED[k].limit,
+                                        LIMITED[k].what);
+        }
+        TN_TRY(count_ahead(node, repeats ? node : repeater, times * count, counts, err));
+    }
+    return TN_OK;
+}
+
+tn_status tn_part_count_replicas(tn_mjcf_part *part) {
+    double counts[TN_COUNT_OF(LIMITED)] = {1}; /* The world. */
+    TN_EACH_SECTION(section, part, "worldbody") TN_TRY(count_ahead(section, NULL, 1, counts, part->err));
+    return TN_OK;
+}
+
+/* The followers are listed by section. */
+static tn_status reserve_followers(tn_mjcf_part *part, const tn_node_list *followers, int count,
+                                   size_t affix) {
+    for (int i = 0, run = 0; i < followers->count; i++) {
+        const xmlNode *section = followers->items[i]->parent;
+        run = i > 0 && section == followers->items[i - 1]->parent ? run + 1 : 1;
+        if ((double)run * count > TN_MAX_ELEMENTS)
+            return tn_fail_at(part->err, part->cause, "more than %d copies in <%s>, which is the limit",
+                              TN_MAX_ELEMENTS, tn_mjcf_tag(section));
+        TN_TRY(tn_part_reserve(part, followers->items[i], count, affix));
     }
     return TN_OK;
 }
@@ -77,8 +128,7 @@ static tn_status replace(tn_mjcf_part *part, xmlNode *node, const replicate_reco
     const size_t affix = strlen(record->separator) + (size_t)snprintf(NULL, 0, "%d", count);
     TN_TRY(tn_part_spend(part, 0, record->count * FRAME_BYTES));
     TN_TRY(tn_part_reserve(part, node, count, affix));
-    for (int i = 0; i < selection->followers.count; i++)
-        TN_TRY(tn_part_reserve(part, selection->followers.items[i], count, affix));
+    TN_TRY(reserve_followers(part, &selection->followers, count, affix));
     add_replicas(part, node, record, selection);
     TN_TRY(tn_part_status(part));
     for (int i = 0; i < selection->stranded.count; i++) {

@@ -154,6 +154,8 @@ Test(io_mjcf_shorthands, what_is_broken_or_too_large_is_refused_with_its_place) 
         {MJCF_WORLD("<replicate count='2'>\n<geom size='-1'/></replicate>"), "bad.xml:2: geom"},
         {MJCF_WORLD("\n<replicate count='1e12'/>"), "bad.xml:2: more than 100000 replicas"},
         {MJCF_WORLD("\n<replicate count='999'>\n<replicate count='999'>" BALL "</replicate></replicate>"),
+         "bad.xml:3: more than 100000 geoms"},
+        {MJCF_WORLD("\n<replicate count='999'>\n<replicate count='999'><light/></replicate></replicate>"),
          "bad.xml:2: more than 1000000 tags"},
         {WITH_ARM("<attach model='arn' prefix=''/>"),
          "bad.xml:2: there is no model 'arn'; did you mean 'arm'"},

@@ -22,17 +22,22 @@ typedef struct {
     bool is_proven;
 } search;
 
+/* The distinct support vertices of one side of a simplex. Returns their number. */
+static int list_vertices(int vertices[3], const tn_simplex *simplex, int side) {
+    int count = 1;
+    vertices[0] = simplex->corners[0].on[side].vertex;
+    for (int i = 1; i < simplex->count; i++) {
+        const int vertex = simplex->corners[i].on[side].vertex;
+        if (vertex != vertices[0] && vertex != vertices[count - 1]) vertices[count++] = vertex;
+    }
+    return count;
+}
+
 static void list_suspects(tn_suspects *list, const tn_shape *shape, const tn_rough_contact *rough, int side) {
     list->shape = shape;
     list->outward = tn_apply_transposed(&shape->pose->rot, tn_scale(tn_outward(side), rough->normal));
     list->count = 0;
-    list->vertices[0] = rough->simplex.corners[0].on[side].vertex;
-    list->vertex_count = 1;
-    for (int i = 1; i < rough->simplex.count; i++) {
-        const int vertex = rough->simplex.corners[i].on[side].vertex;
-        if (vertex != list->vertices[0] && vertex != list->vertices[list->vertex_count - 1])
-            list->vertices[list->vertex_count++] = vertex;
-    }
+    list->vertex_count = list_vertices(list->vertices, &rough->simplex, side);
     if (shape->descriptor->list_suspects)
         shape->descriptor->list_suspects(list);
     else
@@ -108,6 +113,53 @@ static bool try_suspects(search *at, double most_miss, bool is_early) {
     return found;
 }
 
+/* Of the three corners of a polytope's face, or of the two ends of its edge. False if they span neither. */
+static bool spanned_feature(tn_feature *feature, const tn_shape *shape, const int vertices[3], int count) {
+    const int first = vertices[0];
+    if (count == 1) {
+        *feature = tn_vertex(shape, first);
+        return true;
+    }
+    if (!shape->hull) {
+        const int bits = (first ^ vertices[1]) | (first ^ vertices[count - 1]),
+                  axis = __builtin_ctz(count == 2 ? bits : ~bits) % 3;
+        *feature = count == 2 ? tn_box_edge(tn_box_corner(first), axis)
+                              : tn_box_face(axis, first >> axis & 1 ? 1 : -1);
+        return __builtin_popcount(bits) == count - 1;
+    }
+    *feature = tn_hull_feature(TN_HULL_EDGE, first, vertices[1]);
+    const tn_hull_run faces = tn_hull_vertices(shape->hull)[first].faces;
+    for (int i = 0; count == 3 && i < faces.count; i++) {
+        *feature = tn_hull_feature(TN_HULL_FACE, tn_hull_links(shape->hull, faces)[i], 0);
+        if (tn_hull_vertex_has_face(shape->hull, vertices[1], feature->from) &&
+            tn_hull_vertex_has_face(shape->hull, vertices[2], feature->from))
+            return true;
+    }
+    return count == 2;
+}
+
+/* Between two polytopes the search mostly ends on the very features: a vertex and a face, or two edges. */
+static bool try_simplex(search *at) {
+    const tn_shape *shapes = at->shapes;
+    tn_deepest *deepest = at->deepest;
+    deepest->source = (tn_point_source){0};
+    tn_extent extents[2];
+    for (int side = 0; side < 2; side++) {
+        int vertices[3];
+        const int count = list_vertices(vertices, &at->rough.simplex, side);
+        extents[side] = (tn_extent)(TN_SPOT + count - 1);
+        if (!shapes[side].descriptor->is_polytope ||
+            !spanned_feature(&deepest->source.feature[side], &shapes[side], vertices, count))
+            return false;
+    }
+    if (!pair_up(&deepest->source, extents, shapes, &at->rough)) return false;
+    tn_witness_find(&deepest->witness, shapes, &deepest->source, at->rough.normal);
+    const double size = tn_pair_size(shapes),
+                 separation = at->rough.gap - shapes[0].radius - shapes[1].radius;
+    return tn_norm(tn_sub(deepest->witness.normal, at->rough.normal)) < NEARLY_EXACT &&
+           tn_miss_of(deepest, shapes, separation) < NEARLY_EXACT * size;
+}
+
 static bool accept(tn_rough_contact *rough) {
     search *at = (search *)rough;
     if (at->was_guessed && rough->gap < 0) return false;
@@ -116,8 +168,8 @@ static bool accept(tn_rough_contact *rough) {
 }
 
 /* Whether the boxes around the cores come within a limit along each of their six axes. If so, `normal`
- * receives the axis of the widest gap. */
-static bool bounds_are_near(tn_vec3 *normal, const tn_shape shapes[2], double limit) {
+ * receives the axis of the widest gap, and `owner` the side whose axis it is. */
+static bool bounds_are_near(tn_vec3 *normal, int *owner, const tn_shape shapes[2], double limit) {
     tn_vec3 centres[2], spreads[2];
     for (int side = 0; side < 2; side++) {
         const tn_hull *hull = shapes[side].hull;
@@ -142,16 +194,34 @@ static bool bounds_are_near(tn_vec3 *normal, const tn_shape shapes[2], double li
     }
     const tn_vec3 axis = shapes[best / 4].pose->rot.axis[best % 4];
     *normal = tn_scale(tn_sign_of(tn_dot(axis, offset)), axis);
+    *owner = best / 4;
     return true;
+}
+
+/* The mujoco law's hulls take two short cuts, which choose otherwise among ties than the full search does. */
+static bool is_merged(const tn_shape *shape) {
+    return shape->hull && !shape->hull->merged;
+}
+
+/* A mesh that lies on a box needs no search. */
+static tn_verdict guess_on_box(tn_deepest *deepest, const tn_pair *pair, int side, tn_vec3 normal) {
+    const tn_vec3 outward = tn_scale(tn_outward(side), normal);
+    deepest->source = tn_vertex_source(TN_POINT_PLANE, !side,
+                                       tn_support_feature(&pair->shape[!side], tn_scale(-1, outward)),
+                                       tn_facing_of(&pair->shape[side], (tn_feature){0}, outward).face);
+    return tn_prove_deepest(deepest, pair);
 }
 
 bool tn_deepest_find(tn_deepest *deepest, tn_pair *pair) {
     const tn_shape *shapes = pair->shape;
     const double limit = pair->margin + shapes[0].radius + shapes[1].radius + TN_KINK_WIDTH;
     search at;
-    if (!bounds_are_near(&at.rough.normal, shapes, limit)) return false;
+    int owner;
+    if (!bounds_are_near(&at.rough.normal, &owner, shapes, limit)) return false;
     deepest->stands_alone = deepest->overhangs = false;
-    const tn_verdict verdict = tn_guess_with_cylinder(deepest, pair);
+    const bool lies_on_box = shapes[owner].type == TN_BOX && is_merged(&shapes[!owner]);
+    const tn_verdict verdict = lies_on_box ? guess_on_box(deepest, pair, owner, at.rough.normal)
+                                           : tn_guess_with_cylinder(deepest, pair);
     if (verdict == TN_PROVEN || verdict == TN_BEYOND_MARGIN) return verdict == TN_PROVEN;
 
     const bool curved = tn_has_curves(&shapes[0]) || tn_has_curves(&shapes[1]);
@@ -163,6 +233,7 @@ bool tn_deepest_find(tn_deepest *deepest, tn_pair *pair) {
     at.was_guessed = verdict == TN_UNPROVEN;
     at.is_proven = false;
     if (!tn_rough_contact_find(&at.rough, shapes, limit)) return false;
+    if (is_merged(&shapes[0]) || is_merged(&shapes[1])) at.is_proven = try_simplex(&at);
     if (!at.is_proven && !try_suspects(&at, NEARLY_EXACT, false)) freeze(deepest, shapes, &at.rough);
     deepest->source.on_kink |= at.rough.tie_cosine < 1;
     pair->on_kink |= at.rough.tie_cosine < TN_FLAT_COSINE;

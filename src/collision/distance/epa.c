@@ -116,9 +116,18 @@ static void choose_among_ties(tn_rough_contact *contact, const polytope *inner, 
         }
         tn_simplex simplex;
         const double distance = tn_norm(weigh_facet(&simplex, inner, other));
-        if (distance < least) contact->simplex = simplex;
+        if (distance < least || least == INFINITY) contact->simplex = simplex;
         least = tn_min(least, distance);
     }
+}
+
+/* Until a facet has given the normal, the support along it stands in. */
+static void weigh_lead(tn_rough_contact *contact, const polytope *inner, const facet *lead,
+                       const tn_shape shapes[2]) {
+    if (lead->corner[0] >= 0)
+        weigh_facet(&contact->simplex, inner, lead);
+    else
+        contact->simplex = (tn_simplex){1, {tn_difference_along(shapes, contact->normal)}, {1}};
 }
 
 void tn_expand_polytope(tn_rough_contact *contact, const tn_simplex *start, const tn_shape shapes[2]) {
@@ -127,7 +136,7 @@ void tn_expand_polytope(tn_rough_contact *contact, const tn_simplex *start, cons
     const bool curved = tn_has_curves(&shapes[0]) || tn_has_curves(&shapes[1]);
     inner.distinct_cosine = curved ? DISTINCT_CURVED_COSINE : DISTINCT_FLAT_COSINE;
     bool sound = start_tetrahedron(&inner, start, shapes);
-    contact->simplex = (tn_simplex){1, {tn_difference_along(shapes, contact->normal)}, {1}};
+    facet lead = {.corner = {-1}}; /* The one that gave the normal. */
     while (sound) {
         const facet *best = shallowest(&inner);
         const tn_difference next = tn_difference_along(shapes, best->normal);
@@ -136,10 +145,16 @@ void tn_expand_polytope(tn_rough_contact *contact, const tn_simplex *start, cons
         if (done || gap > contact->gap) {
             contact->normal = best->normal;
             contact->gap = gap;
-            weigh_facet(&contact->simplex, &inner, best);
+            lead = *best;
         }
-        if (done) choose_among_ties(contact, &inner, best);
-        sound =
-            !done && !tn_rough_contact_offer(contact, -contact->gap - best->depth) && expand(&inner, &next);
+        if (done) {
+            choose_among_ties(contact, &inner, best);
+            return;
+        }
+        const double error = -contact->gap - best->depth;
+        if (error < contact->next_offer) weigh_lead(contact, &inner, &lead, shapes);
+        if (tn_rough_contact_offer(contact, error)) return;
+        sound = expand(&inner, &next);
     }
+    weigh_lead(contact, &inner, &lead, shapes);
 }

@@ -1,7 +1,5 @@
 #include "collision/mujoco/clip.h"
 
-#include <string.h>
-
 #include "shapes/support.h"
 
 /* A cylinder's cap is a regular polygon. */
@@ -20,46 +18,73 @@ static bool is_edge(tn_feature part) {
     return part.form != TN_HULL_FACE && part.side[part.axis] == 0;
 }
 
-tn_feature tn_clip_corner(const tn_shape *shape, tn_feature part, int index) {
-    static const int8_t BOX_FACES[3][2][4] = {
+static tn_feature edge_end(tn_feature edge, int index) {
+    if (edge.form == TN_HULL_EDGE) return tn_hull_feature(TN_HULL_VERTEX, index ? edge.to : edge.from, 0);
+    tn_feature end = {.side = {edge.side[0], edge.side[1], edge.side[2]},
+                      .form = edge.form == TN_WALL ? TN_RIM : TN_BOXED};
+    end.side[edge.axis] = (int8_t)(index ? edge.sign : -edge.sign);
+    return end;
+}
+
+/* Of a polytope's face. */
+TN_KERNEL tn_feature face_corner(const tn_shape *shape, tn_feature face, int index) {
+    static const uint8_t BOX_FACES[3][2][4] = {
         {{2, 6, 4, 0}, {7, 3, 1, 5}}, {{4, 5, 1, 0}, {2, 3, 7, 6}}, {{3, 2, 0, 1}, {6, 7, 5, 4}}};
-    if (part.form == TN_HULL_EDGE) return tn_hull_feature(TN_HULL_VERTEX, index ? part.to : part.from, 0);
-    if (part.form == TN_HULL_FACE) {
-        const tn_hull_run run = tn_hull_faces(shape->hull)[part.from].corners;
-        if (run.count > TN_MOST_CLIP_CORNERS) index = (int)((long)index * run.count / TN_MOST_CLIP_CORNERS);
-        return tn_hull_feature(TN_HULL_VERTEX,
-                               tn_hull_corners(shape->hull, run)[run.count - 1 - index].vertex, 0);
-    }
-    if (is_edge(part)) {
-        tn_feature end = {.side = {part.side[0], part.side[1], part.side[2]},
-                          .form = part.form == TN_WALL ? TN_RIM : TN_BOXED};
-        end.side[part.axis] = (int8_t)(index ? part.sign : -part.sign);
-        return end;
-    }
-    if (!tn_has_rims(shape)) return tn_box_corner(BOX_FACES[part.axis][part.sign > 0][index]);
+    if (!shape->hull) return tn_box_corner(BOX_FACES[face.axis][face.sign > 0][index]);
+    const tn_hull_run run = tn_hull_faces(shape->hull)[face.from].corners;
+    if (run.count > TN_MOST_CLIP_CORNERS) index = (int)((long)index * run.count / TN_MOST_CLIP_CORNERS);
+    return tn_hull_feature(TN_HULL_VERTEX, tn_hull_corners(shape->hull, run)[run.count - 1 - index].vertex,
+                           0);
+}
+
+tn_feature tn_clip_corner(const tn_shape *shape, tn_feature part, int index) {
+    if (is_edge(part)) return edge_end(part, index);
+    if (!tn_has_rims(shape)) return face_corner(shape, part, index);
     return tn_cap_corner(part.sign, (CAP_CORNERS - part.sign * index) % CAP_CORNERS, CAP_CORNERS);
+}
+
+/* The places of all those corners. Returns their number. */
+static int outline(tn_vec3 *corners, const tn_shape *shape, tn_feature face) {
+    static const double COSINES[CAP_CORNERS / 4 + 1] = {1, 0.92387953251128674, M_SQRT1_2,
+                                                        0.38268343236508977, 0};
+    const int count = corner_count(shape, face);
+    if (!tn_has_rims(shape)) {
+        for (int i = 0; i < count; i++) corners[i] = tn_anchor(shape, face_corner(shape, face, i));
+        return count;
+    }
+    const tn_vec3 centre = tn_anchor(shape, face), x = tn_scale(shape->half[0], shape->pose->rot.axis[0]),
+                  y = tn_scale(-face.sign * shape->half[0], shape->pose->rot.axis[1]);
+    for (int i = 0, quarter = CAP_CORNERS / 4; i < quarter; i++) {
+        const tn_vec3 ahead = tn_add_scaled(tn_scale(COSINES[i], x), COSINES[quarter - i], y),
+                      aside = tn_add_scaled(tn_scale(COSINES[i], y), -COSINES[quarter - i], x);
+        corners[i] = tn_add(centre, ahead);
+        corners[i + quarter] = tn_add(centre, aside);
+        corners[i + 2 * quarter] = tn_sub(centre, ahead);
+        corners[i + 3 * quarter] = tn_sub(centre, aside);
+    }
+    return count;
 }
 
 /* A wall meets a face along its lowest line. */
 static void start(tn_clip *clip) {
-    clip->count = clip->node_count = clip->corner_count =
-        clip->part_is_edge ? 2 : corner_count(clip->subject, clip->part);
-    for (int i = 0; i < clip->count; i++) {
-        const tn_feature corner = tn_clip_corner(clip->subject, clip->part, i);
-        clip->outline[i] = (short)i;
-        clip->nodes[i].pos = tn_anchor(clip->subject, corner);
-        if (corner.form == TN_RIM)
-            clip->nodes[i].pos =
-                tn_add(clip->nodes[i].pos, tn_bulge(clip->subject, corner, tn_scale(-1, clip->up)));
+    for (int i = 0; clip->part_is_edge && i < 2; i++) {
+        const tn_feature end = edge_end(clip->part, i);
+        clip->nodes[i] = tn_anchor(clip->subject, end);
+        if (end.form == TN_RIM)
+            clip->nodes[i] = tn_add(clip->nodes[i], tn_bulge(clip->subject, end, tn_scale(-1, clip->up)));
     }
+    clip->count = clip->node_count = clip->corner_count =
+        clip->part_is_edge ? 2 : outline(clip->nodes, clip->subject, clip->part);
+    for (int i = 0; i < clip->count; i++) clip->outline[i] = (short)i;
 }
 
 /* `beyond` says how far two nodes lie beyond the side. */
 static short cut_between(tn_clip *clip, short from, short to, double from_beyond, double to_beyond,
                          int side) {
-    const tn_vec3 start = clip->nodes[from].pos, chord = tn_sub(clip->nodes[to].pos, start);
+    const tn_vec3 start = clip->nodes[from], chord = tn_sub(clip->nodes[to], start);
     const double part = tn_clamp(from_beyond / (from_beyond - to_beyond), 0, 1);
-    clip->nodes[clip->node_count] = (tn_clip_node){tn_add_scaled(start, part, chord), from, to, (short)side};
+    clip->nodes[clip->node_count] = tn_add_scaled(start, part, chord);
+    clip->cuts[clip->node_count] = (tn_clip_cut){from, to, (short)side};
     return (short)clip->node_count++;
 }
 
@@ -74,28 +99,32 @@ static void cut_edge(tn_clip *clip, const double beyond[2], int side) {
 
 /* Each edge gives its cut and its end, so the outline starts one corner later even if nothing is cut. */
 static void cut_polygon(tn_clip *clip, const double *beyond, int side) {
-    short before[TN_MOST_CLIP_NODES];
-    const int count = clip->count;
-    memcpy(before, clip->outline, (size_t)count * sizeof *before);
-    clip->count = 0;
-    for (int from = 0; from < count; from++) {
-        const int to = from + 1 < count ? from + 1 : 0;
+    const short *before = clip->outline;
+    short *after = clip->outline = clip->lists[before == clip->lists[0]];
+    int count = 0;
+    for (int from = 0, last = clip->count - 1; from <= last; from++) {
+        const int to = from < last ? from + 1 : 0;
         if ((beyond[from] > FLUSH) != (beyond[to] > FLUSH) && clip->node_count < TN_MOST_CLIP_NODES)
-            clip->outline[clip->count++] =
-                cut_between(clip, before[from], before[to], beyond[from], beyond[to], side);
-        if (beyond[to] <= FLUSH) clip->outline[clip->count++] = before[to];
+            after[count++] = cut_between(clip, before[from], before[to], beyond[from], beyond[to], side);
+        if (beyond[to] <= FLUSH) after[count++] = before[to];
     }
+    clip->count = count;
 }
 
-static void cut(tn_clip *clip, tn_vec3 from, tn_vec3 to, int side) {
-    const tn_vec3 outward = tn_clip_outward(clip, from, to);
-    double beyond[TN_MOST_CLIP_NODES], nearest = INFINITY;
+static void cut(tn_clip *clip, int side) {
+    const tn_vec3 outward = tn_clip_outward(clip, side);
+    const double offset = tn_dot(outward, clip->corners[side]);
+    double beyond[TN_MOST_CLIP_NODES];
+    bool on_kink = false;
     for (int i = 0; i < clip->count; i++) {
-        beyond[i] = tn_dot(outward, tn_sub(clip->nodes[clip->outline[i]].pos, from));
-        nearest = tn_min(nearest, fabs(beyond[i]));
+        beyond[i] = tn_dot(outward, clip->nodes[clip->outline[i]]) - offset;
+        on_kink |= fabs(beyond[i]) < TN_KINK_WIDTH;
     }
-    clip->on_kink |= nearest < TN_KINK_WIDTH;
-    (clip->part_is_edge ? cut_edge : cut_polygon)(clip, beyond, side);
+    clip->on_kink |= on_kink;
+    if (clip->part_is_edge)
+        cut_edge(clip, beyond, side);
+    else
+        cut_polygon(clip, beyond, side);
 }
 
 void tn_clip_run(tn_clip *clip, const tn_shape shapes[2], const tn_point_source *source) {
@@ -106,18 +135,11 @@ void tn_clip_run(tn_clip *clip, const tn_shape shapes[2], const tn_point_source 
     clip->part = source->feature[!reference];
     clip->part_is_edge = is_edge(clip->part);
     clip->on_kink = false;
-    clip->origin = tn_anchor(clip->reference, tn_clip_corner(clip->reference, clip->face, 0));
     clip->up = tn_direction(clip->reference, clip->face);
     clip->normal = clip->part_is_edge ? clip->up : tn_scale(-1, tn_direction(clip->subject, clip->part));
-    clip->side_count = corner_count(clip->reference, clip->face);
+    const int sides = outline(clip->corners, clip->reference, clip->face);
+    clip->corners[sides] = clip->corners[0];
+    clip->outline = clip->lists[0];
     start(clip);
-    tn_vec3 from = clip->origin;
-    for (int side = 0; side < clip->side_count && clip->count > 0; side++) {
-        const tn_vec3 to =
-            side + 1 < clip->side_count
-                ? tn_anchor(clip->reference, tn_clip_corner(clip->reference, clip->face, side + 1))
-                : clip->origin;
-        cut(clip, from, to, side);
-        from = to;
-    }
+    for (int side = 0; side < sides && clip->count > 0; side++) cut(clip, side);
 }

@@ -10,7 +10,8 @@
 
 /* Nearly flat is within about 5 degrees: the cosine between two faces, and an edge's slope over a face. */
 static const double LEAST_COSINE = 0.996, MOST_SLOPE = 0.0888;
-/* Areas that differ by this fraction are equal. */
+/* In a regular polygon many areas tie within this fraction. MuJoCo leaves those to rounding, which most often
+ * favours the later corner on a reference cap. That leaves a square, on which a cylinder stands upright. */
 static const double AREA_TIE = 1e-11;
 
 /* Of two normals that should oppose each other. Unlike their cosine, it tells small angles apart. */
@@ -71,43 +72,16 @@ static bool choose_edge(tn_point_source *source, tn_pair *pair, const tn_deepest
     return least < INFINITY;
 }
 
-static tn_vec3 outline_corner(const void *corners, int index) {
+static inline tn_vec3 outline_corner(const void *corners, int index) {
     const tn_clip *clip = corners;
-    return clip->nodes[clip->outline[index]].pos;
-}
-
-/* In a regular polygon many areas tie. MuJoCo leaves those to rounding, and here they count as no gain. */
-static bool grow(tn_quad *quad, const tn_polygon_view *polygon, int corner) {
-    if (!tn_quad_grow(quad, polygon, corner)) return false;
-    quad->size *= 1 + AREA_TIE;
-    return true;
-}
-
-/* Like tn_widest_quad, but the first corner then goes once around, and pushes the others ahead of it. */
-static tn_quad sweep_quad(const tn_polygon_view *polygon) {
-    tn_quad quad = {.index = {0, 1, 2, 3}};
-    for (int k = 0; k < 4; k++) quad.pos[k] = polygon->corner(polygon->corners, k);
-    quad.size = (1 + AREA_TIE) * tn_quad_size(quad.pos);
-    tn_quad widest = quad;
-    for (int first = 0; first < polygon->count; first++) {
-        for (int k = 0; first > 0 && k < 4 && (k == 0 || quad.index[k] == quad.index[k - 1]); k++) {
-            quad.index[k] = (quad.index[k] + 1) % polygon->count;
-            quad.pos[k] = polygon->corner(polygon->corners, quad.index[k]);
-        }
-        while (grow(&quad, polygon, 3)) {
-            while (grow(&quad, polygon, 2)) continue;
-            while (grow(&quad, polygon, 1)) continue;
-            widest = quad;
-        }
-    }
-    return widest;
+    return clip->nodes[clip->outline[index]];
 }
 
 /* A node p at the height h has its foot x in the reference's plane. Along the normal n, the distance is
  * d = h n . up, and the point is x + n d / 2. */
 static void add_node(tn_pair *pair, const tn_clip *clip, const tn_point_source *source, int node) {
     const double height = tn_clip_height(clip, node), distance = height * tn_dot(clip->normal, clip->up);
-    const tn_vec3 foot = tn_add_scaled(clip->nodes[node].pos, -height - clip->subject->radius, clip->up);
+    const tn_vec3 foot = tn_add_scaled(clip->nodes[node], -height - clip->subject->radius, clip->up);
     tn_point_source *added =
         tn_pair_add_placed(pair, TN_CLIP_NODE, tn_add_scaled(foot, distance / 2, clip->normal),
                            tn_scale(tn_outward(source->solved.clip.reference), clip->normal), distance);
@@ -127,7 +101,8 @@ static bool add_overlap(tn_pair *pair, const tn_point_source *source) {
     }
     pair->on_kink |= clip.on_kink;
     if (kept > 4) {
-        const tn_quad quad = sweep_quad(&(tn_polygon_view){&clip, outline_corner, kept});
+        const double least_gain = tn_has_rims(clip.reference) ? -AREA_TIE : AREA_TIE;
+        const tn_quad quad = tn_swept_quad(&(tn_polygon_view){&clip, outline_corner, kept, least_gain});
         for (int i = 0; i < 4; i++) add_node(pair, &clip, source, clip.outline[quad.index[i]]);
     } else {
         for (int i = 0; i < kept; i++) add_node(pair, &clip, source, clip.outline[i]);

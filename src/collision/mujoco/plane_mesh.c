@@ -68,7 +68,7 @@ void tn_search_plane_mesh(tn_pair *pair) {
     const int count = face->corners.count;
     int first = 0;
     while (first < count && polygon.corners[first].vertex != lowest) first++;
-    const tn_quad quad = tn_widest_quad(&(tn_polygon_view){&polygon, corner_of, count}, first);
+    const tn_quad quad = tn_widest_quad(&(tn_polygon_view){&polygon, corner_of, count, 0}, first);
     for (int k = 1; k < 4 && k < count; k++) {
         /* A corner above the mesh's centre is left out. */
         const double drop = tn_dot(down, quad.pos[k]);

@@ -9,6 +9,7 @@ typedef struct {
     const void *corners;
     tn_vec3 (*corner)(const void *corners, int index);
     int count;
+    double least_gain; /* The fraction by which a size must beat another. It settles ties. */
 } tn_polygon_view;
 
 typedef struct {
@@ -22,15 +23,36 @@ TN_KERNEL double tn_quad_size(const tn_vec3 pos[4]) {
     return tn_dot(area, area);
 }
 
-/* Move one corner on to the polygon's next, if that adds area. */
+/* Move one corner on to the polygon's next. */
+TN_KERNEL void tn_quad_advance(tn_quad *quad, const tn_polygon_view *polygon, int corner) {
+    quad->index[corner] = quad->index[corner] + 1 < polygon->count ? quad->index[corner] + 1 : 0;
+    quad->pos[corner] = polygon->corner(polygon->corners, quad->index[corner]);
+}
+
+/* The same, but only if that beats its size. */
 TN_KERNEL bool tn_quad_grow(tn_quad *quad, const tn_polygon_view *polygon, int corner) {
-    tn_quad grown = *quad;
-    grown.index[corner] = (quad->index[corner] + 1) % polygon->count;
-    grown.pos[corner] = polygon->corner(polygon->corners, grown.index[corner]);
-    grown.size = tn_quad_size(grown.pos);
-    if (!(grown.size > quad->size)) return false;
-    *quad = grown;
-    return true;
+    const int index = quad->index[corner];
+    const tn_vec3 pos = quad->pos[corner];
+    tn_quad_advance(quad, polygon, corner);
+    const double size = tn_quad_size(quad->pos);
+    if (size > (1 + polygon->least_gain) * quad->size) {
+        quad->size = size;
+        return true;
+    }
+    quad->index[corner] = index;
+    quad->pos[corner] = pos;
+    return false;
+}
+
+/* Grow by all corners but the first. False if it did not. */
+TN_KERNEL bool tn_quad_climb(tn_quad *quad, const tn_polygon_view *polygon) {
+    bool has_grown = false;
+    while (tn_quad_grow(quad, polygon, 3)) {
+        has_grown = true;
+        while (tn_quad_grow(quad, polygon, 2)) continue;
+        while (tn_quad_grow(quad, polygon, 1)) continue;
+    }
+    return has_grown;
 }
 
 /* It keeps the corner `first`, and grows greedily from the three after it, so it is seldom the widest of all.
@@ -42,11 +64,20 @@ TN_KERNEL tn_quad tn_widest_quad(const tn_polygon_view *polygon, int first) {
         quad.pos[k] = polygon->corner(polygon->corners, quad.index[k]);
     }
     quad.size = tn_quad_size(quad.pos);
-    while (polygon->count > 4 && tn_quad_grow(&quad, polygon, 3)) {
-        while (tn_quad_grow(&quad, polygon, 2)) continue;
-        while (tn_quad_grow(&quad, polygon, 1)) continue;
-    }
+    if (polygon->count > 4) tn_quad_climb(&quad, polygon);
     return quad;
+}
+
+/* Its first corner then goes once around and pushes the others ahead of it, in search of a wider one. The
+ * polygon has more than four corners. */
+TN_KERNEL tn_quad tn_swept_quad(const tn_polygon_view *polygon) {
+    tn_quad widest = tn_widest_quad(polygon, 0), quad = widest;
+    for (int first = 1; first < polygon->count; first++) {
+        tn_quad_advance(&quad, polygon, 0);
+        for (int k = 1; k < 4 && quad.index[k] == quad.index[k - 1]; k++) tn_quad_advance(&quad, polygon, k);
+        if (tn_quad_climb(&quad, polygon)) widest = quad;
+    }
+    return widest;
 }
 
 #endif

@@ -32,7 +32,7 @@ static void point_vjp(clip_bar *bar, const tn_contact_point_bar *point_bar, cons
                                                tn_bar_along(height * distance_bar, clip->up)));
     tn_bar_accumulate(&bar->up,
                       tn_bar_add(tn_bar_along(height * distance_bar, clip->normal),
-                                 tn_bar_along(rise_bar, tn_sub(clip->nodes[node].pos, clip->origin))));
+                                 tn_bar_along(rise_bar, tn_sub(clip->nodes[node], clip->corners[0]))));
     tn_bar_deduct(&bar->up, tn_bar_scale(height + clip->subject->radius, point_bar->pos));
     tn_bar_deduct(&bar->origin, tn_bar_along(rise_bar, clip->up));
     bar->subject->radius -= height_bar;
@@ -43,29 +43,29 @@ static void point_vjp(clip_bar *bar, const tn_contact_point_bar *point_bar, cons
 /* p = P + t e, with e = Q - P, stays in the plane o . (p - a) = 0. So with dq = (1 - t) dP + t dQ,
  * dp = dq + e (o . (da - dq) - (p - a) . do) / (o . e). The plane's normal is fixed in the reference. */
 static void cut_vjp(clip_bar *bar, const tn_clip *clip, int index) {
-    const tn_clip_node *node = &clip->nodes[index];
-    const tn_feature corner = tn_clip_corner(clip->reference, clip->face, node->side),
-                     next = tn_clip_corner(clip->reference, clip->face, (node->side + 1) % clip->side_count);
-    const tn_vec3 anchor = tn_anchor(clip->reference, corner),
-                  outward = tn_clip_outward(clip, anchor, tn_anchor(clip->reference, next)),
-                  start = clip->nodes[node->from].pos, chord = tn_sub(clip->nodes[node->to].pos, start);
-    const double rise = tn_dot(outward, chord), part = tn_dot(outward, tn_sub(node->pos, start)) / rise;
+    const tn_clip_cut *node = &clip->cuts[index];
+    const tn_feature corner = tn_clip_corner(clip->reference, clip->face, node->side);
+    const tn_vec3 anchor = clip->corners[node->side], outward = tn_clip_outward(clip, node->side),
+                  start = clip->nodes[node->from], chord = tn_sub(clip->nodes[node->to], start);
+    const double rise = tn_dot(outward, chord),
+                 part = tn_dot(outward, tn_sub(clip->nodes[index], start)) / rise;
     const tn_bar slide_bar = tn_bar_dot(chord, bar->nodes[index]) / rise;
     const tn_vec3_bar push_bar = tn_bar_along(slide_bar, outward),
                       carried_bar = tn_bar_sub(bar->nodes[index], push_bar);
     tn_anchor_vjp(bar->reference, push_bar, clip->reference, corner, anchor);
-    tn_fixed_direction_vjp(bar->reference->pose, tn_bar_along(slide_bar, tn_sub(anchor, node->pos)), outward);
+    tn_fixed_direction_vjp(bar->reference->pose, tn_bar_along(slide_bar, tn_sub(anchor, clip->nodes[index])),
+                           outward);
     reach(bar, node->from, tn_bar_scale(1 - part, carried_bar));
     reach(bar, node->to, tn_bar_scale(part, carried_bar));
 }
 
 static void corner_vjp(clip_bar *bar, const tn_clip *clip, int index) {
     const tn_feature corner = tn_clip_corner(clip->subject, clip->part, index);
-    tn_vec3 anchor = clip->nodes[index].pos;
+    tn_vec3 anchor = clip->nodes[index];
     if (corner.form == TN_RIM) {
         anchor = tn_anchor(clip->subject, corner);
         tn_bar_deduct(&bar->up, tn_bulge_vjp(bar->subject, bar->nodes[index], clip->subject, corner,
-                                             tn_scale(-1, clip->up), tn_sub(clip->nodes[index].pos, anchor)));
+                                             tn_scale(-1, clip->up), tn_sub(clip->nodes[index], anchor)));
     }
     tn_anchor_vjp(bar->subject, bar->nodes[index], clip->subject, corner, anchor);
 }
@@ -94,6 +94,6 @@ int tn_clip_vjp(tn_pair_bar *pair, const tn_manifold_bar *manifold_bar, int firs
     tn_fixed_direction_vjp((clip.part_is_edge ? bar.reference : bar.subject)->pose, bar.normal, clip.normal);
     tn_fixed_direction_vjp(bar.reference->pose, bar.up, clip.up);
     tn_anchor_vjp(bar.reference, bar.origin, clip.reference, tn_clip_corner(clip.reference, clip.face, 0),
-                  clip.origin);
+                  clip.corners[0]);
     return next - 1;
 }

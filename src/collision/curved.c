@@ -72,7 +72,7 @@ void tn_curved_jacobian(double matrix[TN_CURVED_SIZE][TN_CURVED_SIZE], const tn_
 /* Returns the length of the full step, in radians. */
 static double newton_step(tn_point_source *source, const tn_shape shapes[2]) {
     tn_witness witness;
-    tn_witness_find(&witness, shapes, source, source->solved.normal);
+    tn_witness_find(&witness, shapes, source);
     const tn_vec3 normal = witness.normal, offset = tn_sub(witness.point[1], witness.point[0]);
     double matrix[TN_CURVED_SIZE][TN_CURVED_SIZE], step[TN_CURVED_SIZE] = {0};
     int pivots[TN_CURVED_SIZE];

@@ -16,7 +16,7 @@ void tn_pair_append(tn_pair *pair, const tn_point_source *source, const tn_witne
 void tn_pair_add(tn_pair *pair, const tn_point_source *source) {
     if (pair->count == TN_MOST_CANDIDATE_POINTS) return;
     tn_witness witness;
-    tn_witness_find(&witness, pair->shape, source, (tn_vec3){0, 0, 0});
+    tn_witness_find(&witness, pair->shape, source);
     tn_pair_append(pair, source, &witness, 1);
 }
 

@@ -51,13 +51,11 @@ static void parallel_shafts(tn_witness *witness, const tn_shape shapes[2]) {
     join_points(witness, shapes);
 }
 
-void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source,
-                     tn_vec3 view) {
+void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source) {
     for (int side = 0; side < 2; side++) {
         witness->anchor[side] = tn_anchor(&shapes[side], source->feature[side]);
         witness->direction[side] = tn_direction(&shapes[side], source->feature[side]);
     }
-    witness->view = view;
     tn_witness_place(witness, shapes, source);
 }
 

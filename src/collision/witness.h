@@ -13,15 +13,12 @@ typedef struct {
     tn_vec3 anchor[2], direction[2];
     double along[2]; /* On a line, point = anchor + along * direction. */
     double length;   /* Of the normal before it was scaled. */
-    tn_vec3 view;
 } tn_witness;
 
 /* Of faces or edges, and not of unit length. Here and below, `shapes` are the pair's two. */
 tn_vec3 tn_view_vector(const tn_shape *shapes, const tn_view *view);
 
-/* `view` is the manifold's unit view, which only clipped edges read. */
-void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source,
-                     tn_vec3 view);
+void tn_witness_find(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source);
 
 /* Its second half, for a caller that has set the anchors and directions. */
 void tn_witness_place(tn_witness *witness, const tn_shape *shapes, const tn_point_source *source);

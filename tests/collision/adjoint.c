@@ -69,6 +69,7 @@ static double error_of_adjoint(geom_pair *pair, gsl_rng *rng, int index) {
         by.turn[g] = random_vec3(rng, 1);
         by.growth[g] = random_vec3(rng, 0.05);
     }
+    if (point.source.pairing == TN_PARALLEL_SHAFTS) by.turn[1] = by.turn[0];
     tn_contact_point weights = {.distance = 20, .share = 1};
     weights.pos = random_vec3(rng, 20);
     weights.normal = random_vec3(rng, 1);
@@ -129,5 +130,23 @@ Test(collision_adjoint, every_pairing_form_and_share_matches_differences) {
         cr_assert_geq(pairings[pairing], 1);
     for (int form = 0; form <= TN_SKIN; form++) cr_assert_geq(forms[form], 50);
     for (int rule = TN_SHARE_OWN; rule <= TN_SHARE_DEEPEST; rule++) cr_assert_geq(fading[rule], 10);
+    gsl_rng_free(rng);
+}
+
+/* Their point leaps to an end at the least tilt, but is smooth while they stay parallel. */
+Test(collision_adjoint, parallel_shafts_match_differences) {
+    gsl_rng *rng = seeded_rng(0);
+    for (int kind = PAIR_KINDS, shapes[2]; kind < ALL_PAIR_KINDS; kind++) {
+        pair_kind_shapes(kind, shapes);
+        if (shapes[1] != SHAPE_CYLINDER || (shapes[0] != SHAPE_CAPSULE && shapes[0] != SHAPE_CYLINDER))
+            continue;
+        geom_pair pair = pair_open(kind, TN_LAW_MUJOCO);
+        pair_resize(&pair, 0, (tn_vec3){0.05, 0.08, 0});
+        pair_place(&pair, (tn_vec3){0.09, 0.03, 0.04}, (tn_quat){0, {0.6, 0.8, 0}});
+        cr_assert(pair_collide(&pair, MARGIN) == 1 && pair.found.manifolds.items->on_kink);
+        assert_near(pair.found.points.items->pos.z, 0.04 * 0.08 / 0.13, 1e-15);
+        assert_near(error_of_adjoint(&pair, rng, 0), 0, 1e-7);
+        pair_close(&pair);
+    }
     gsl_rng_free(rng);
 }

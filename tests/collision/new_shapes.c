@@ -96,7 +96,7 @@ static void assert_size_adjoint(const tn_shape shapes[2], const tn_deepest *deep
     tn_pose_bar poses_bar[2] = {0};
     tn_pair_bar pair = {{shapes[0], shapes[1]}, {{.pose = &poses_bar[0]}, {.pose = &poses_bar[1]}}};
     tn_retraced point;
-    tn_retrace(&point, &pair, &deepest->source, (tn_vec3){0, 0, 0});
+    tn_retrace(&point, &pair, &deepest->source);
     tn_witness_middle_vjp(&pair, &point, (tn_vec3_bar){weights.x, weights.y, weights.z});
     tn_retraced_vjp(&pair, &point);
     for (int k = 0; k < 3; k++) {

@@ -1,10 +1,12 @@
 /* Each item of a batch has the same bits at every width, whatever shares its vector. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "grad/random_scene.h"
 #include "support/constraint_rig.h"
 #include "support/lane_trial.h"
+#include "support/pairs.h"
 #include "support/random_tree.h"
 #include "support/scene.h"
 #include "support/sensor_rig.h"
@@ -62,6 +64,23 @@ Test(grad_widths, two_trees_that_press_on_each_other) {
                       (lane_trial){"pair", .seed = seed, .displacement = 0.002, .speed = 0.2,
                                    .parameters = seed % 2 ? SCALED_PARAMETERS : SAME_PARAMETERS},
                       &totals);
+    expect_mostly_wide(&totals, 0.7);
+}
+
+Test(grad_widths, solids_whose_faces_are_clipped) {
+    need_lanes();
+    lane_totals totals = {0};
+    for (int shape = SHAPE_CAPSULE; shape < SHAPE_ROCK; shape++) {
+        char text[8192];
+        snprintf(text, sizeof text,
+                 "<mujoco>%s<worldbody><geom type='mesh' mesh='prism'/><body pos='.02 .01 .098' euler='%d 1 "
+                 "0'><freejoint/><geom %s/></body></worldbody></mujoco>",
+                 mesh_assets(), shape == SHAPE_CAPSULE ? 90 : 0, shape_attributes(shape));
+        try_lanes(trial_open(trial_model(text, TN_LAW_MUJOCO), 1, NULL),
+                  (lane_trial){"solid", .seed = shape, .displacement = 0.002, .speed = 0.2,
+                               .parameters = SCALED_PARAMETERS},
+                  &totals);
+    }
     expect_mostly_wide(&totals, 0.7);
 }
 

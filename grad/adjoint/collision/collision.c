@@ -17,7 +17,7 @@ static void view_vjp(tn_pair_bar *pair, tn_vec3_bar unit_bar, const tn_view *vie
 static void own_point_vjp(tn_pair_bar *pair, const tn_contact_point_bar *point_bar,
                           const tn_point_source *source) {
     tn_retraced point;
-    tn_retrace(&point, pair, source, (tn_vec3){0, 0, 0});
+    tn_retrace(&point, pair, source);
     point.bar.normal = point_bar->normal;
     tn_witness_middle_vjp(pair, &point, point_bar->pos);
     tn_witness_distance_vjp(pair, &point, point_bar->distance);

@@ -17,11 +17,10 @@ typedef struct {
     tn_witness_bar bar;
 } tn_retraced;
 
-static inline void tn_retrace(tn_retraced *point, const tn_pair_bar *pair, const tn_point_source *source,
-                              tn_vec3 view) {
+static inline void tn_retrace(tn_retraced *point, const tn_pair_bar *pair, const tn_point_source *source) {
     point->source = source;
     point->bar = (tn_witness_bar){0};
-    tn_witness_find(&point->witness, pair->shapes, source, view);
+    tn_witness_find(&point->witness, pair->shapes, source);
 }
 
 /* From its witness back to the shapes. */

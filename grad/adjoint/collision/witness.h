@@ -10,13 +10,12 @@ typedef struct {
     tn_vec3_bar point[2], normal;
     tn_vec3_bar anchor[2], direction[2];
     tn_bar along[2], length;
-    tn_vec3_bar view;
 } tn_witness_bar;
 
 void tn_view_vector_vjp(tn_shape_bar shapes_bar[2], tn_vec3_bar vector_bar, const tn_shape shapes[2],
                         const tn_view *view);
 
-/* Uses witness_bar as working space, and leaves the adjoint of the view in it. */
+/* Uses witness_bar as working space. */
 void tn_witness_find_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar, const tn_witness *witness,
                          const tn_shape shapes[2], const tn_point_source *source);
 

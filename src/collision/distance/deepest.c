@@ -77,7 +77,7 @@ static void freeze(tn_deepest *deepest, const tn_shape shapes[2], const tn_rough
         if (shapes[side].descriptor->is_polytope)
             deepest->source.feature[side] =
                 tn_vertex(&shapes[side], rough->simplex.corners[0].on[side].vertex);
-    tn_witness_find(&deepest->witness, shapes, &deepest->source, rough->normal);
+    tn_witness_find(&deepest->witness, shapes, &deepest->source);
 }
 
 /* Keep the pair of suspects that misses least, if any misses by less than `most_miss`. An early try passes
@@ -101,7 +101,7 @@ static bool try_suspects(search *at, double most_miss, bool is_early) {
         tn_deepest trial;
         trial.source = (tn_point_source){.feature = {features[0], features[1]}};
         if (!pair_up(&trial.source, extents, shapes, &at->rough)) continue;
-        tn_witness_find(&trial.witness, shapes, &trial.source, at->rough.normal);
+        tn_witness_find(&trial.witness, shapes, &trial.source);
         const double separation = tn_separation(shapes, trial.witness.normal);
         const double miss = tn_miss_of(&trial, shapes, separation) + tn_max(rough_separation - separation, 0);
         if (!(miss < least)) continue;
@@ -153,7 +153,7 @@ static bool try_simplex(search *at) {
             return false;
     }
     if (!pair_up(&deepest->source, extents, shapes, &at->rough)) return false;
-    tn_witness_find(&deepest->witness, shapes, &deepest->source, at->rough.normal);
+    tn_witness_find(&deepest->witness, shapes, &deepest->source);
     const double size = tn_pair_size(shapes),
                  separation = at->rough.gap - shapes[0].radius - shapes[1].radius;
     return tn_norm(tn_sub(deepest->witness.normal, at->rough.normal)) < NEARLY_EXACT &&

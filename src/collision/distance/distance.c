@@ -10,7 +10,7 @@ static const double TOUCHING = 1e-9;
 static void place(tn_deepest *deepest, const tn_shape shapes[2], tn_point_source source) {
     deepest->source = source;
     deepest->stands_alone = deepest->overhangs = false;
-    tn_witness_find(&deepest->witness, shapes, &deepest->source, (tn_vec3){0, 0, 0});
+    tn_witness_find(&deepest->witness, shapes, &deepest->source);
 }
 
 void tn_lowest_over_face(tn_deepest *lowest, const tn_shape shapes[2], int side, tn_feature face) {

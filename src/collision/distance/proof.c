@@ -71,7 +71,7 @@ bool tn_is_only_way_out(const tn_deepest *trial, const tn_shape shapes[2]) {
 }
 
 tn_verdict tn_prove_deepest(tn_deepest *trial, const tn_pair *pair) {
-    tn_witness_find(&trial->witness, pair->shape, &trial->source, (tn_vec3){0, 0, 0});
+    tn_witness_find(&trial->witness, pair->shape, &trial->source);
     const double separation = tn_separation(pair->shape, trial->witness.normal);
     if (separation > pair->margin + TN_KINK_WIDTH) return TN_BEYOND_MARGIN;
     const bool exact = tn_miss_of(trial, pair->shape, separation) < TN_EXACT_MISS * tn_pair_size(pair->shape);

@@ -188,7 +188,7 @@ static void search_edges(tn_pair *pair, const tn_box_axes *axes, int chosen) {
     pair->view = tn_box_axis_view(axes, chosen);
     tn_point_source source = tn_edges_along(pair->shape, &pair->view, normal);
     tn_witness witness;
-    tn_witness_find(&witness, pair->shape, &source, normal);
+    tn_witness_find(&witness, pair->shape, &source);
     const tn_feature edges[2] = {source.feature[0], source.feature[1]};
     for (int pass = 0; pass < 3; pass++) {
         const int side = pass % 2;

@@ -154,7 +154,7 @@ static void settle_parallel_shafts(tn_deepest *deepest, const tn_shape shapes[2]
     tn_deepest tie = {.source = {.feature = {tn_shaft(&shapes[0]), tn_shaft(&shapes[1])},
                                  .pairing = TN_PARALLEL_SHAFTS,
                                  .on_kink = true}};
-    tn_witness_find(&tie.witness, shapes, &tie.source, (tn_vec3){0, 0, 0});
+    tn_witness_find(&tie.witness, shapes, &tie.source);
     if (fabs(tie.witness.along[0]) < shapes[0].half[2] &&
         tn_dot(tie.witness.normal, deepest->witness.normal) > TN_FLAT_COSINE)
         *deepest = tie;

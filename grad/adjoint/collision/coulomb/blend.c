@@ -62,7 +62,7 @@ static void point_vjp(tn_gauge_bar *gauge_bar, tn_manifold_bar *bar, int index) 
     const tn_gauge *gauge = &gauge_bar->gauge;
     const tn_contact_point_bar *point_bar = &bar->points_bar[index];
     tn_retraced point;
-    tn_retrace(&point, gauge_bar->pair, &bar->points[index].source, NO_VIEW);
+    tn_retrace(&point, gauge_bar->pair, &bar->points[index].source);
     const double product = product_of(gauge, &point, tn_fade_point),
                  corner = tn_corner_share(gauge, point.source, &point.witness);
     const bool capped = point.source->share_rule == TN_SHARE_CAPPED;
@@ -116,7 +116,7 @@ static void votes_vjp(tn_gauge_bar *gauge_bar, const tn_manifold_bar *bar, tn_re
     double votes = 0;
     for (int i = 0; i < blend->voter_count; i++) {
         voter.source = &voters[i].source;
-        tn_witness_find(&voter.witness, gauge->shapes, voter.source, NO_VIEW);
+        tn_witness_find(&voter.witness, gauge->shapes, voter.source);
         const double weight = product_of(gauge, &voter, tn_fade_vote);
         votes += weight;
         vote_sum = tn_add_scaled(vote_sum, weight, voter.witness.normal);
@@ -129,7 +129,7 @@ static void votes_vjp(tn_gauge_bar *gauge_bar, const tn_manifold_bar *bar, tn_re
     tn_bar_accumulate(&deepest->bar.normal, tn_bar_scale(own_vote, sum_bar));
     gauge_bar->apart += (1 - tn_fade(1 - votes)) * own_vote_bar - tn_bar_dot(vote_sum, sum_bar);
     for (int i = 0; i < blend->voter_count; i++) {
-        tn_retrace(&voter, gauge_bar->pair, &voters[i].source, NO_VIEW);
+        tn_retrace(&voter, gauge_bar->pair, &voters[i].source);
         const double weight = product_of(gauge, &voter, tn_fade_vote);
         voter.bar.normal = tn_bar_scale(together * weight, sum_bar);
         tn_fades_vjp(gauge_bar, &voter, votes_bar + together * tn_bar_dot(voter.witness.normal, sum_bar),
@@ -188,7 +188,7 @@ void tn_blend_manifold_vjp(tn_pair_bar *pair, tn_manifold_bar *bar) {
     const tn_manifold *manifold = bar->manifold;
     located deepest, shrunk, *guide = &deepest;
     deepest.pair = pair;
-    tn_retrace(&deepest.point, pair, &manifold->deepest, NO_VIEW);
+    tn_retrace(&deepest.point, pair, &manifold->deepest);
     tn_gauge_bar gauge_bar = {.gauge = tn_gauge_of(pair->shapes, tn_witness_distance(&deepest.point.witness)),
                               .pair = pair};
     gauge_bar.gauge.normal = bar->points->normal;
@@ -200,7 +200,7 @@ void tn_blend_manifold_vjp(tn_pair_bar *pair, tn_manifold_bar *bar) {
         }
         guide = &shrunk;
         shrunk.pair = &shrunk_pair;
-        tn_retrace(&shrunk.point, &shrunk_pair, &bar->sources[manifold->blend.guide].source, NO_VIEW);
+        tn_retrace(&shrunk.point, &shrunk_pair, &bar->sources[manifold->blend.guide].source);
     }
     points_vjp(&gauge_bar, bar, &deepest, guide);
     if (manifold->view.type == TN_VIEW_FACES)

@@ -101,7 +101,7 @@ static tn_bar advance_vjp(const sweep_bar *bar, tn_bar next_bar, int round, cons
     moment_bar now;
     open_moment(&now, &bar->sweep, advance->time);
     tn_retraced deepest;
-    tn_retrace(&deepest, &now.pair, &advance->source, (tn_vec3){0, 0, 0});
+    tn_retrace(&deepest, &now.pair, &advance->source);
     const double gap = tn_witness_distance(&deepest.witness),
                  expected = tn_sweep_end_gap(&bar->sweep, now.time, deepest.witness.normal);
     const double doubt = tn_doubt_by_closing(gap, expected), doubt_derivative = 4 * tn_fade_derivative(doubt),
@@ -155,7 +155,7 @@ static tn_bar carry_back_vjp(const sweep_bar *bar, moment_bar *now, tn_manifold_
     const double time = now->time;
     const int holder = manifold->sweep.holder;
     tn_retraced deepest;
-    tn_retrace(&deepest, &now->pair, &manifold->deepest, (tn_vec3){0, 0, 0});
+    tn_retrace(&deepest, &now->pair, &manifold->deepest);
     const double end_gap = tn_sweep_end_gap(&bar->sweep, time, deepest.witness.normal);
     const double apart = tn_raise_by_distance(time, tn_witness_distance(&deepest.witness)),
                  clear = tn_raise_by_end_gap(end_gap);

@@ -55,7 +55,7 @@ tn_vec3_bar tn_edge_ends_vjp(tn_pair_bar *pair, const tn_contact_point_bar *poin
     tn_point_source source = point->source;
     source.pairing = source.feature[0].sign || source.feature[1].sign ? TN_POINT_LINE : TN_POINT_POINT;
     tn_retraced nearest;
-    tn_retrace(&nearest, pair, &source, point->normal);
+    tn_retrace(&nearest, pair, &source);
     for (int side = 0; side < 2; side++)
         nearest.bar.point[side] =
             tn_bar_add(tn_bar_scale(0.5, point_bar->pos),

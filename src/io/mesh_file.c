@@ -216,6 +216,7 @@ tn_status tn_mesh_file_read(tn_mesh_file *file, const char *path, const char *co
     const char *kind = content_type ? content_type : path;
     while (strpbrk(kind, "./")) kind = strpbrk(kind, "./") + 1;
     const bool is_stl = strcasecmp(kind, "stl") == 0, is_msh = strcasecmp(kind, "msh") == 0;
+    file->is_stl = is_stl;
     if (!is_stl && !is_msh && strcasecmp(kind, "obj") != 0)
         return tn_fail(err, TN_BAD_INPUT, "%s: only STL, OBJ and MSH meshes are supported", path);
     char *bytes;

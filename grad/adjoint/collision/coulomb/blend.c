@@ -3,8 +3,6 @@
 #include "adjoint/collision/coulomb/share.h"
 #include "collision/coulomb/blend.h"
 
-static const tn_vec3 NO_VIEW = {0, 0, 0};
-
 static double product_of(const tn_gauge *gauge, const tn_retraced *point,
                          double (*multiply)(tn_fades *fades)) {
     tn_fades fades = tn_fades_of(gauge, point->source, &point->witness);

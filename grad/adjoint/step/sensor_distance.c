@@ -40,7 +40,7 @@ void tn_clearance_vjp(const tn_kinematics_bar *bar, const tn_clearance_bar *clea
         pair.bars[side] = (tn_shape_bar){.pose = &poses_bar[side]};
     }
     tn_retraced point;
-    tn_retrace(&point, &pair, &clearance->source, (tn_vec3){0, 0, 0});
+    tn_retrace(&point, &pair, &clearance->source);
     ends_vjp(&pair, &point, clearance_bar, clearance->swapped);
     tn_witness_distance_vjp(&pair, &point, clearance_bar->distance);
     tn_retraced_vjp(&pair, &point);

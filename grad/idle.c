@@ -59,7 +59,7 @@ bool tn_is_sliding_friction(const tn_model *model, int parameter) {
 bool tn_is_too_short_a_time(const tn_model *model, int parameter) {
     const double value = *value_of(model, parameter);
     return strncmp(field_of(model, parameter)->name, "solref", strlen("solref")) == 0 &&
-           model->parameters[parameter].component == 0 && !model->disabled.refsafe && value > 0 &&
+           model->parameters[parameter].component == 0 && tn_bounds_time_constants(model) && value > 0 &&
            value < 2 * model->timestep;
 }
 
@@ -129,6 +129,10 @@ static bool explain_surface(const tn_model *model, const tn_meetings *meetings, 
     }
     if (!tn_law_uses(model, trait)) {
         tn_error_write(cause, "only the %s law uses it", trait->of_coulomb ? "coulomb" : "mujoco");
+        return true;
+    }
+    if (model->enabled.override && !trait->of_coulomb) {
+        tn_error_write(cause, "the flag override replaces it; the parameters are option.o_*");
         return true;
     }
     effect furthest = UNTOUCHED;

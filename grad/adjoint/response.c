@@ -21,7 +21,7 @@ static void find_columns(tn_response *response, int first, const tn_manifold_row
         tn_group_rows_vjp(problem_bar, manifold->group, &wrench_bar, NULL, &adjoint->solve);
     tn_manifold_bar manifold_bar;
     const tn_spatial_bar before_bar =
-        tn_manifold_rows_vjp(bar->model_bar, &manifold_bar, problem_bar, &adjoint->step->contacts, manifold);
+        tn_manifold_rows_vjp(bar, &manifold_bar, problem_bar, &adjoint->step->contacts, manifold);
     tn_manifold_geometry_vjp(bar, NULL, &manifold_bar, manifold, NULL);
     for (int lane = 0; lane < count; lane++) {
         response->twist_after[first + lane] = lane_of(&after_bar, lane);

@@ -6,6 +6,7 @@
 #include "adjoint/step/signal.h"
 #include "adjoint/step/step.h"
 #include "base/error.h"
+#include "constraint/weighed_rows.h"
 
 /* The adjoints of one reverse pass. */
 typedef struct {
@@ -52,10 +53,11 @@ static void take_rows(const row_pass *pass, int first) {
 }
 
 /* Finding them costs as much as eight rows. The choice changes the rounding, so it must not depend on
- * TN_BAR_WIDTH. A bounce and noslip read their rows' adjoints, so they cannot do without them. */
+ * TN_BAR_WIDTH. A bounce, noslip and weighed rows read their rows' adjoints, so they cannot do without them.
+ */
 static bool responses_pay(const tn_sim *sim, const tn_row_choice *choice) {
     return choice->directions->count == 0 && choice->count > 12 && !sim->step.next &&
-           !tn_removes_slip(sim->model);
+           !tn_removes_slip(sim->model) && !tn_weighs_rows(sim->model);
 }
 
 static tn_status step_rows(tn_sim *sim, const tn_row_choice *choice, tn_error *err) {

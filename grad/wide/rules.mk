@@ -12,7 +12,7 @@ NM ?= nm
 # The kernel is these files of src/, and the files of the same names in grad/adjoint/.
 KERNEL_FILES := constraint/% dynamics/% solver/% collision/broad.c $(patsubst %,math/%.c,dense graph sincos skyline) \
                 model/actuator.c model/muscle.c model/layouts.c model/state.c $(patsubst %,step/%.c,arrival contact_search coriolis \
-                implicit next_pose potential record runge_kutta stage step swing)
+                free_spin implicit next_pose potential record row_weights runge_kutta stage stage_matrix step swing)
 PLAIN_FILES := $(patsubst %,dynamics/%.c,adhesion anchors constants muscle_scale rotor servo) \
                $(patsubst %,solver/%.c,cache delassus delassus_newton fallback manifold pgs proximal \
                subspace)

@@ -15,8 +15,11 @@ typedef struct {
 typedef TN_LIST(tn_candidate) tn_candidates;
 
 /* MuJoCo finds contacts this far from a geom. Those in its gap, beyond the margin, carry no force. */
-static inline tn_real tn_detection_margin(const tn_geom *geom) {
-    return geom->surface.margin + geom->surface.gap;
+static inline tn_real tn_detection_margin(const tn_model *model, const tn_geom *geom) {
+    return (model->enabled.override ? model->override.margin / 2 : geom->surface.margin) + geom->surface.gap;
+}
+static inline tn_real tn_pair_detection_margin(const tn_model *model, const tn_geom_pair *pair) {
+    return (model->enabled.override ? model->override.margin : pair->margin) + pair->gap;
 }
 
 /* For each of `lanes`, list the pairs that may touch, in rising order, leaving out the explicit pairs. The

@@ -75,9 +75,8 @@ static bool collide_under_mujoco(tn_contact_set *contacts, tn_pair *pair, const 
                                  const int geoms[2], int explicit_pair) {
     const tn_model *model = all->model;
     if (explicit_pair >= 0)
-        pair->margin += model->pairs[explicit_pair].margin + model->pairs[explicit_pair].gap -
-                        tn_detection_margin(&model->geoms[geoms[0]]) -
-                        tn_detection_margin(&model->geoms[geoms[1]]);
+        pair->margin += tn_pair_detection_margin(model, &model->pairs[explicit_pair]) -
+                        tn_detection_margin(model, &model->geoms[geoms[1]]);
     void (*const search)(tn_pair *) = SEARCHES[pair->shape[0].type][pair->shape[1].type];
     (search ? search : pair->shape[0].type == TN_PLANE ? tn_search_plane_convex : tn_search_convex)(pair);
     if (pair->count > 0) tn_pair_keep_nearest(pair);

@@ -1,6 +1,7 @@
 #include "constraint/contact.h"
 
 #include "base/kernel.h"
+#include "constraint/surface_velocity.h"
 
 static bool uses_pyramids(const tn_model *model, int condim) {
     return tn_law_of(model)->convex && model->cone == TN_CONE_PYRAMIDAL && condim > 1;
@@ -82,6 +83,7 @@ static void add_rows(tn_problem *problem, tn_manifold_rows *manifold, tn_point_r
         TN_ON_CONDIM(set_wrenches, manifold, problem->rows + points[p].first_row, manifold, &points[p]);
     }
     law->contact_rows(problem->rows, problem->model, manifold, points);
+    if (manifold->surface_twist) tn_add_surface_velocity(problem->rows, problem->model, manifold, points);
     for (int p = 0; TN_WIDTH > 1 && p < manifold->point_count; p++)
         tn_problem_confine(problem, points[p].first_block, blocks, points[p].lanes);
 }
@@ -155,6 +157,10 @@ static bool open_manifold(tn_manifold_rows *manifold, tn_problem *problem, tn_ve
     tn_interface_find(&manifold->interface, model, manifold->geometry);
     manifold->pyramidal = uses_pyramids(model, manifold->interface.condim);
     manifold->origin = origin;
+    manifold->surface_twist = NULL;
+    if (model->geoms[manifold->geom[0]].has_surface_velocity ||
+        model->geoms[manifold->geom[1]].has_surface_velocity)
+        manifold->surface_twist = tn_surface_twist(manifold, kinematics, arena);
     const tn_vec3 origins[2] = {tn_acting_point(manifold, 0, origin), tn_acting_point(manifold, 1, origin)};
     manifold->group = tn_add_manifold_group(problem, manifold->geometry, kinematics, origins, arena);
     if (manifold->group) manifold->twist = tn_group_twist(manifold->group, qvel);

@@ -22,8 +22,10 @@ struct tn_manifold_rows {
     bool pyramidal;    /* Each point is a half-line per edge of a pyramid, in place of one block. */
     int first_point, point_count;
     tn_interface interface;
-    tn_vec3 origin;            /* Of its twists and wrenches. No result depends on it. */
-    tn_spatial twist;          /* Of the second geom relative to the first, before the step. */
+    tn_vec3 origin;   /* Of its twists and wrenches. No result depends on it. */
+    tn_spatial twist; /* Of the second geom relative to the first, before the step. */
+    const tn_spatial
+        *surface_twist;        /* The same of their surfaces, on top of that; NULL if those do not move. */
     tn_real inverse_weight[2]; /* Summed over the two bodies. */
     tn_spring spring;          /* For a law that reads solref. */
     tn_spring friction_spring; /* Of its cone's friction rows. */

@@ -4,7 +4,7 @@
 tn_spring tn_spring_of(const tn_softness *softness, const tn_model *model) {
     const tn_real *solref = softness->solref, top = tn_bounded_impedance(softness->solimp[1]);
     const tn_mask timed = solref[0] > 0, has_ratio = solref[1] > 0;
-    const tn_real time = model->disabled.refsafe
+    const tn_real time = !tn_bounds_time_constants(model)
                              ? solref[0]
                              : tn_select(timed, tn_max(solref[0], 2 * model->timestep), solref[0]);
     const tn_real period = top * time * solref[1];

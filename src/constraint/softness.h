@@ -6,7 +6,7 @@
 #define TN_CONSTRAINT_SOFTNESS_H
 
 #include "base/kernel.h"
-#include "model/model.h"
+#include "model/law.h"
 
 /* MuJoCo's floor for compliances and divisors, and its bounds on impedances. */
 #define TN_TINY 1e-15
@@ -15,7 +15,7 @@
 
 typedef struct {
     tn_real stiffness, damping; /* K and B */
-    tn_real time_constant;      /* solref[0], but at least two steps unless refsafe is off. */
+    tn_real time_constant;      /* solref[0], but usually at least two steps. */
     tn_real top_impedance;
 } tn_spring;
 

@@ -58,4 +58,9 @@ void tn_interface_find(tn_interface *interface, const tn_model *model, const tn_
     for (int axis = 0; axis < TN_FRICTION_AXES; axis++)
         interface->friction[axis] =
             tn_max(least, pair ? pair->friction[axis] : mixed.friction[tn_friction_kind(axis)]);
+    if (!model->enabled.override) return;
+    interface->pair = NULL;
+    interface->softness = model->override.softness;
+    for (int axis = 0; axis < TN_FRICTION_AXES; axis++)
+        interface->friction[axis] = tn_max(least, model->override.friction[axis]);
 }

@@ -23,6 +23,7 @@ tn_surface tn_mixed_surface(const tn_model *model, const tn_surface *a, const tn
 bool tn_same_contact(const tn_surface *a, const tn_surface *b);
 
 static inline tn_real tn_contact_margin(const tn_model *model, const tn_manifold *manifold) {
+    if (model->enabled.override) return model->override.margin;
     if (manifold->pair >= 0) return model->pairs[manifold->pair].margin;
     return model->geoms[manifold->geom[0]].surface.margin + model->geoms[manifold->geom[1]].surface.margin;
 }

@@ -52,7 +52,7 @@ static inline void set_demand(const tn_forces *forces, int index) {
         set_device_demand(forces, index);
     else
         set_plain_demand(forces, index);
-    if (tn_stands_in_for_rk4(model)) effort->demand -= tn_servo_spring_damping(forces, index) * velocity;
+    if (tn_servos_look_ahead(model)) effort->demand -= tn_servo_spring_damping(forces, index) * velocity;
     if (tn_limiting_tendon(model, actuator)) forces->tendon_demands[actuator->tendon] += effort->demand;
 }
 

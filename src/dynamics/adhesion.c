@@ -11,8 +11,9 @@ static const double MARGIN_LENGTH = 0.01, SLACK = TN_KINK_MARGIN * 0.01;
 
 static double reach_of(const tn_model *model, const int geoms[2]) {
     const int pair = tn_geom_pair_find(model, geoms[0], geoms[1]);
-    if (pair >= 0) return model->pairs[pair].margin + model->pairs[pair].gap;
-    return tn_detection_margin(&model->geoms[geoms[0]]) + tn_detection_margin(&model->geoms[geoms[1]]);
+    if (pair >= 0) return tn_pair_detection_margin(model, &model->pairs[pair]);
+    return tn_detection_margin(model, &model->geoms[geoms[0]]) +
+           tn_detection_margin(model, &model->geoms[geoms[1]]);
 }
 
 /* Those of the broad phase and the explicit pairs, as far as they have an adhesive body. */
@@ -23,7 +24,8 @@ static bool list_candidates(tn_candidates *list, const tn_kinematics *kinematics
     if (arena->failed) return false;
     for (int a = 0; a < model->actuator_count; a++)
         if (model->actuators[a].transmission == TN_DRIVE_BODY) adheres[model->actuators[a].body] = true;
-    for (int g = 0; g < model->geom_count; g++) margins[g] = tn_detection_margin(&model->geoms[g]) + SLACK;
+    for (int g = 0; g < model->geom_count; g++)
+        margins[g] = tn_detection_margin(model, &model->geoms[g]) + SLACK;
     if (!tn_find_candidates(&list, TN_ALL_LANES, model, kinematics->geoms, margins, arena) ||
         !tn_list_reserve(list, tn_pair_count(model, list)))
         return false;

@@ -1,8 +1,9 @@
 /* The damping matrix D, which stands for -d applied / d qvel where a step is implicit in the velocity.
  *
  * D is stored as M is, so it couples a dof only with its ancestors. A damper that would need other
- * entries is explicit under the mujoco law, as in MuJoCo. Under coulomb it is a row of the constraint
- * problem instead (constraint/damper.h), and D is continuous in the state. */
+ * entries is explicit under the mujoco law, as in MuJoCo. Under coulomb and the discrete integrator it is a
+ * row of the constraint problem instead (constraint/damper.h). Under coulomb, D is continuous in the state.
+ */
 #ifndef TN_DYNAMICS_DAMPING_H
 #define TN_DYNAMICS_DAMPING_H
 
@@ -26,6 +27,14 @@ static inline tn_damping_scope tn_damping_scope_of(const tn_model *model) {
 static inline bool tn_simplifies_damping(const tn_model *model) {
     return model->integrator == TN_IMPLICIT_FAST && !tn_law_of(model)->conserving;
 }
+
+/* The lanes in which MuJoCo keeps only the diagonal of the derivative of a tree's drag. */
+static inline tn_mask tn_has_diagonal_drag(const tn_model *model, const tn_tree *tree) {
+    if (tree->dof_count == 1) return tn_mask_if(false);
+    if (tn_is_discrete(model)) return tn_has_diagonal_mass(model, tree->first_body);
+    return tn_simplifies_damping(model) ? tn_is_simple_body(model, tree->first_body) : tn_mask_if(false);
+}
+bool tn_any_diagonal_drag(const tn_model *model);
 
 /* False only if D is zero. */
 bool tn_has_damping(const tn_model *model);
@@ -52,7 +61,7 @@ static inline bool tn_spans_branches(const tn_model *model, const tn_tendon_path
     return false;
 }
 static inline bool tn_needs_damper_row(const tn_model *model, const tn_tendon_path *path) {
-    return tn_law_of(model)->conserving && tn_spans_branches(model, path);
+    return tn_damps_in_solve(model) && tn_spans_branches(model, path);
 }
 /* Take the dampers that have rows out of forces->applied. */
 void tn_withdraw_row_dampers(const tn_forces *forces);

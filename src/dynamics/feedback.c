@@ -58,7 +58,7 @@ tn_real tn_demand_damping(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_effort *effort = &forces->efforts[index];
     tn_real rate = -effort->bias.partials[1] - effort->gain.partials[1] * effort->input;
-    if (tn_stands_in_for_rk4(model)) rate += tn_servo_spring_damping(forces, index);
+    if (tn_servos_look_ahead(model)) rate += tn_servo_spring_damping(forces, index);
     return rate;
 }
 

@@ -6,7 +6,7 @@
 #include "dynamics/damping.h"
 #include "dynamics/delay.h"
 #include "dynamics/fluid.h"
-#include "dynamics/passive.h"
+#include "dynamics/metric.h"
 
 bool tn_forces_compute(tn_forces *forces, const tn_kinematics *kinematics, const tn_tendon_path *tendons,
                        const tn_real *ctrl, double progress, tn_arena *arena) {
@@ -37,6 +37,7 @@ bool tn_forces_compute(tn_forces *forces, const tn_kinematics *kinematics, const
         !tn_add_actuation(forces, arena))
         return false;
     if (model->taken_input_count > 0 && !tn_add_outside_forces(forces, arena)) return false;
+    if (tn_is_discrete(model)) tn_add_spring_lookahead(forces);
     tn_withdraw_row_dampers(forces);
     return true;
 }

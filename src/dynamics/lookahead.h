@@ -38,9 +38,13 @@ static inline tn_real tn_dof_spring_damping(const tn_model *model, int dof) {
  * gives, looks a whole step ahead, in constraint/tendon_spring.h. */
 tn_real tn_implicit_stiffness(const tn_forces *forces, int index);
 
-/* Servos look ahead only where RK4 is asked for: MuJoCo's other integrators leave them explicit too. */
 static inline bool tn_stands_in_for_rk4(const tn_model *model) {
     return tn_law_of(model)->conserving && model->integrator == TN_RK4;
+}
+/* Servos look ahead only where RK4 or discrete is asked for: MuJoCo's other integrators leave them explicit.
+ */
+static inline bool tn_servos_look_ahead(const tn_model *model) {
+    return tn_law_of(model)->conserving && (model->integrator == TN_RK4 || model->integrator == TN_DISCRETE);
 }
 /* -d demand / d length, once the actuator has its input. */
 tn_real tn_servo_stiffness(const tn_forces *forces, int index);

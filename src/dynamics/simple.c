@@ -15,10 +15,9 @@ static tn_mask has_simple_joints(const tn_model *model, const tn_body *body) {
     tn_mask simple = tn_mask_if(true);
     for (int j = 0; j < body->joint_count; j++) {
         const tn_joint *joint = &model->joints[body->first_joint + j];
-        if (joint->type == TN_JOINT_FREE || (joint->type != TN_JOINT_SLIDE && j + 1 < body->joint_count))
-            return tn_mask_if(false);
+        if (joint->type != TN_JOINT_SLIDE && j + 1 < body->joint_count) return tn_mask_if(false);
         simple &= tn_norm(joint->pos) == 0;
-        if (joint->type != TN_JOINT_BALL) simple &= is_principal(joint->unit_axis);
+        if (!tn_joint_has_quaternion(joint->type)) simple &= is_principal(joint->unit_axis);
         for (int k = 1; joint->type == TN_JOINT_SLIDE && k <= j; k++)
             simple &= tn_abs(tn_dot(joint->unit_axis, joint[-k].unit_axis)) < 0.5;
     }
@@ -41,7 +40,7 @@ static tn_mask holds_heavy_tendon(const tn_model *model, int body) {
     return holds;
 }
 
-tn_mask tn_is_simple_body(const tn_model *model, int index) {
+tn_mask tn_has_diagonal_mass(const tn_model *model, int index) {
     const tn_body *body = &model->bodies[index];
     if (body->tree < 0 || model->trees[body->tree].body_count > 1 || model->bodies[body->parent].parent > 0)
         return tn_mask_if(false);
@@ -49,6 +48,13 @@ tn_mask tn_is_simple_body(const tn_model *model, int index) {
     simple &= tn_norm(body->inertial.pos) < SAME_FRAME;
     simple &= tn_norm(body->inertial.unit_quat.v) < SAME_FRAME;
     return tn_any(simple) ? simple & tn_not(holds_heavy_tendon(model, index)) : simple;
+}
+
+tn_mask tn_is_simple_body(const tn_model *model, int index) {
+    const tn_body *body = &model->bodies[index];
+    if (body->joint_count == 0 || model->joints[body->first_joint].type == TN_JOINT_FREE)
+        return tn_mask_if(false);
+    return tn_has_diagonal_mass(model, index);
 }
 
 tn_mask tn_is_plain_slider(const tn_model *model, int index) {

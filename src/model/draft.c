@@ -16,6 +16,7 @@ tn_status tn_draft_start(tn_draft *draft, tn_error *err) {
                                     .gravity = {0, 0, -9.81},
                                     .magnetic = {0, -0.5, 0},
                                     .impratio = 1,
+                                    .override = {{1, 1, 0.005, 0.0001, 0.0001}, SOFTNESS},
                                     .noslip.tolerance = 1e-6},
                         .inertia_rules = {.source = TN_FROM_GEOMS_UNLESS_GIVEN}};
     tn_draft_body world = tn_draft_default_body();

@@ -10,6 +10,11 @@
         return test;                                                                                         \
     }
 
+static bool overrides(const tn_model *model, int index, int k) {
+    (void)index, (void)k;
+    return model->enabled.override;
+}
+
 CONDITION(is_not_world, bodies, index > 0)
 /* A body with joints and without children has nothing else to give its joints inertia. */
 CONDITION(needs_mass, bodies,
@@ -25,6 +30,7 @@ CONDITION(joint_bounds_force, joints, it->actuator_force_limited)
 
 CONDITION(is_physical, geoms, !tn_geom_is_inert(it))
 CONDITION(has_fluid_shape, geoms, it->has_fluid_shape)
+CONDITION(surface_moves, geoms, it->has_surface_velocity)
 CONDITION(shape_uses, geoms, k < tn_shape_size_count(it->type))
 
 CONDITION(is_fixed, tendons, !it->spatial)
@@ -116,6 +122,10 @@ const tn_field tn_fields[] = {
     {"option.viscosity", TN_IN_OPTIONS(viscosity), 1, TN_NOT_NEGATIVE, NULL},
     {"option.wind", TN_IN_OPTIONS(wind), 3, TN_ANY_REAL, NULL},
     {"option.magnetic", TN_IN_OPTIONS(magnetic), 3, TN_ANY_REAL, has_magnetometer},
+    {"option.o_friction", TN_IN_OPTIONS(override.friction), 5, TN_NOT_NEGATIVE, overrides},
+    {"option.o_solref", TN_IN_OPTIONS(override.softness.solref), 2, TN_ANY_REAL, overrides},
+    {"option.o_solimp", TN_IN_OPTIONS(override.softness.solimp), 5, TN_NOT_NEGATIVE, overrides},
+    {"option.o_margin", TN_IN_OPTIONS(override.margin), 1, TN_ANY_REAL, overrides},
 
     {"mass", TN_IN_BODY(mass), 1, TN_POSITIVE, needs_mass},
     {"mass", TN_IN_BODY(mass), 1, TN_NOT_NEGATIVE, may_be_massless},
@@ -158,6 +168,7 @@ const tn_field tn_fields[] = {
     {"solmix", TN_IN_GEOM(surface.solmix), 1, TN_NOT_NEGATIVE, is_physical},
     {"fluidcoef", TN_IN_GEOM(fluid), 5, TN_ANY_REAL, has_fluid_shape},
     {"margin", TN_IN_GEOM(surface.margin), 1, TN_ANY_REAL, is_physical},
+    {"surfacevel", TN_IN_GEOM(surface_velocity), 6, TN_ANY_REAL, surface_moves},
 
     {"pos", TN_IN_SITE(frame.pos), 3, TN_ANY_REAL, NULL},
     {"quat", TN_IN_SITE(frame.quat), 4, TN_ANY_REAL, NULL},
@@ -336,6 +347,8 @@ static const char *actuator_flaw(const tn_actuator *actuator) {
 
 const char *tn_element_flaw(const tn_model *model, int kind, int element) {
     switch (kind) {
+    case TN_OPTIONS:
+        return model->enabled.override && is_mixed(model->override.softness.solref) ? "o_solref" MIXED : NULL;
     case TN_BODY: return body_flaw(&model->bodies[element]);
     case TN_JOINT: return joint_flaw(&model->joints[element]);
     case TN_GEOM: return geom_flaw(&model->geoms[element]);

@@ -48,4 +48,17 @@ static inline const tn_law_descriptor *tn_law_of(const tn_model *model) {
     return LAWS[model->law];
 }
 
+/* Whether MuJoCo's discrete integrator runs; see dynamics/metric.h. */
+static inline bool tn_is_discrete(const tn_model *model) {
+    return model->integrator == TN_DISCRETE && !tn_law_of(model)->conserving;
+}
+/* Whether M + hD stands for M in the constraint problem. */
+static inline bool tn_damps_in_solve(const tn_model *model) {
+    return tn_law_of(model)->conserving || model->integrator == TN_DISCRETE;
+}
+/* Whether a solref's time constant counts as two steps at least. */
+static inline bool tn_bounds_time_constants(const tn_model *model) {
+    return !model->disabled.refsafe && !tn_is_discrete(model);
+}
+
 #endif

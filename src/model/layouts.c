@@ -13,14 +13,14 @@
 #endif
 
 const tn_layout LAYOUTS[TN_LAYOUT_COUNT] = {
-    {0, 0, sizeof(tn_model), {RUN(tn_model, timestep, wind)}},
+    {0, 0, sizeof(tn_model), {RUN(tn_model, timestep, override)}},
     {ARRAY(bodies, body_count, tn_body), {RUN(tn_body, frame, inverse_weight)}},
     {ARRAY(joints, joint_count, tn_joint),
      {RUN(tn_joint, pos, spring_reference), RUN(tn_joint, limit.range, friction),
       RUN(tn_joint, actuator_force_range, unit_axis)}},
     {ARRAY(dofs, nv, tn_dof), {RUN(tn_dof, inverse_weight, inverse_weight)}},
     {ARRAY(geoms, geom_count, tn_geom),
-     {RUN(tn_geom, frame, surface.restitution), RUN(tn_geom, bounding_radius, fluid)}},
+     {RUN(tn_geom, frame, surface.restitution), RUN(tn_geom, bounding_radius, surface_velocity)}},
     {ARRAY(actuators, actuator_count, tn_actuator), {RUN(tn_actuator, gear, unit_acceleration)}},
     {ARRAY(sites, site_count, tn_site), {RUN(tn_site, frame, size)}},
     {ARRAY(fluid_shapes, fluid_shape_count, tn_fluid_shape), {RUN(tn_fluid_shape, weights, added)}},

@@ -24,7 +24,7 @@
 
 typedef enum { TN_JOINT_FREE, TN_JOINT_BALL, TN_JOINT_SLIDE, TN_JOINT_HINGE } tn_joint_type;
 typedef enum { TN_CONE_PYRAMIDAL, TN_CONE_ELLIPTIC } tn_cone;
-typedef enum { TN_EULER, TN_RK4, TN_IMPLICIT_FAST, TN_IMPLICIT } tn_integrator;
+typedef enum { TN_EULER, TN_RK4, TN_IMPLICIT_FAST, TN_IMPLICIT, TN_DISCRETE } tn_integrator;
 /* How two geoms of equal priority combine their friction, and their solref and solimp. */
 typedef enum { TN_MIX_LARGER, TN_MIX_GEOMETRIC, TN_MIX_SMALLER } tn_friction_mix;
 typedef enum { TN_MIX_AVERAGE, TN_MIX_SERIES } tn_softness_mix;
@@ -42,6 +42,12 @@ typedef struct {
     bool clamp_ctrl, filter_parent, refsafe, euler_damp, multiccd;
     bool island, midphase; /* These change only how noslip groups and orders its rows. */
 } tn_disabled;
+
+/* And what they have switched on. */
+typedef struct {
+    bool override, exact_diagonal;
+    bool dual_solver; /* The solver is PGS, under which MuJoCo leaves tendons and actuators explicit. */
+} tn_enabled;
 
 /* What a geom brings to a contact. */
 typedef struct {
@@ -159,6 +165,7 @@ typedef struct {
     int mesh; /* Where a mesh's hull starts in tn_model.hull_words; -1 for any other geom. */
     uint32_t contype, conaffinity;
     bool has_fluid_shape;
+    bool has_surface_velocity;
     tn_cache_anchor cache_anchor; /* Derived from its type. */
     tn_placement frame;           /* In the body. */
     tn_real size[3];
@@ -168,7 +175,8 @@ typedef struct {
     tn_vec3 core_half;       /* The geom lies within core_radius of the box that has these half sizes. */
     tn_real core_radius;
     /* not derived, and rarely read */
-    tn_real fluid[5]; /* The coefficients of its fluid shape; see model/fluid_shape.h. */
+    tn_real fluid[5];            /* The coefficients of its fluid shape; see model/fluid_shape.h. */
+    tn_real surface_velocity[6]; /* Linear and angular, in its own frame. */
 } tn_geom;
 
 /* A marked frame. Its shape bounds what a touch sensor feels. */
@@ -186,6 +194,12 @@ typedef struct {
     tn_plain_pose pose; /* Of the hull, in the site. */
     int hull;           /* Where that starts in tn_model.hull_words. */
 } tn_site_mesh;
+
+typedef struct {
+    tn_real friction[5]; /* As a pair's. */
+    tn_softness softness;
+    tn_real margin;
+} tn_contact_values;
 
 /* Two geoms that collide whatever the filters say, and only so. These values replace the mix of their
  * surfaces; stiffness, dissipation and restitution still come from the geoms. */
@@ -269,7 +283,9 @@ struct tn_model {
     tn_real density, viscosity; /* Of the medium. */
     tn_vec3 magnetic;           /* The flux density that a magnetometer reads. */
     tn_vec3 wind;
+    tn_contact_values override; /* They replace those of every contact, if that is enabled. */
     tn_integrator integrator;
+    tn_enabled enabled;
     tn_disabled disabled;
     tn_noslip_options noslip;
     tn_friction_mix friction_mix;

@@ -70,7 +70,8 @@ static bool list_candidates(const tn_step_data *step, tn_contact_set *found, tn_
 static bool list_within_margins(const tn_step_data *step, tn_contact_set *found, tn_lane_set lanes,
                                 tn_arena *scratch) {
     for (int g = 0; g < step->model->geom_count; g++)
-        step->margins[g] = tn_detection_margin(&step->model->geoms[g]) + TN_KINK_MARGIN * MARGIN_LENGTH;
+        step->margins[g] =
+            tn_detection_margin(step->model, &step->model->geoms[g]) + TN_KINK_MARGIN * MARGIN_LENGTH;
     return list_candidates(step, found, lanes, scratch);
 }
 

@@ -127,9 +127,10 @@ static ranked_manifold rank(const tn_model *model, const tn_manifold_rows *manif
     const int *geoms = manifold->geom, low = geoms[1] < geoms[0];
     const int types[2] = {(int)model->geoms[geoms[0]].type, (int)model->geoms[geoms[1]].type};
     const int first = model->disabled.midphase || types[0] == types[1] ? low : types[1] < types[0];
-    const tn_geom_pair *pair = manifold->interface.pair;
+    const int pair = manifold->geometry->pair;
     return (ranked_manifold){{model->geoms[geoms[low]].body, model->geoms[geoms[!low]].body,
-                              pair ? pair->position : model->pair_count, geoms[first], geoms[!first]},
+                              pair >= 0 ? model->pairs[pair].position : model->pair_count, geoms[first],
+                              geoms[!first]},
                              manifold};
 }
 
@@ -173,7 +174,9 @@ static void gather_islands(const search *work) {
             of_dof[problem->islands[i].dofs[k]] = found->islands + (model->disabled.island ? 0 : i);
     for (int i = 0; i < model->nv; i++) {
         if (model->disabled.island) of_dof[i] = found->islands;
-        if (of_dof[i]) of_dof[i]->inertia += problem->mass[tn_mass_diagonal(&model->dofs[i])];
+        if (of_dof[i])
+            of_dof[i]->inertia +=
+                step->diagonals ? step->diagonals[i].bare : problem->mass[tn_mass_diagonal(&model->dofs[i])];
     }
     for (const tn_group *group = problem->groups; group < problem->groups + problem->group_count; group++)
         add_soft_cost(of_dof[group->dofs[0]], step, group);

@@ -10,8 +10,8 @@
 #include "dynamics/mass.h"
 #include "math/dense.h"
 
-static void fill_spinner(tn_spinner *spinner, const tn_forces *forces, const tn_tree *tree,
-                         const tn_real *damped, const tn_real *skew) {
+void tn_spinner_fill(tn_spinner *spinner, const tn_forces *forces, const tn_tree *tree, const tn_real *damped,
+                     const tn_real *skew) {
     const tn_kinematics *kinematics = forces->kinematics;
     const tn_model *model = kinematics->model;
     for (int i = 0; i < 6; i++)
@@ -59,7 +59,7 @@ static tn_status prepare_spinners(tn_implicit *implicit, const tn_forces *forces
         if (!tn_is_lone_body(model, tree)) continue;
         tn_spinner *spinner = implicit->spinners[t] = tn_arena_array(arena, tn_spinner, 1);
         if (!spinner) break;
-        fill_spinner(spinner, forces, tree, damped, implicit->skew);
+        tn_spinner_fill(spinner, forces, tree, damped, implicit->skew);
         if (!tn_lu_factor(spinner->factor, spinner->pivots, 6)) return refuse(model, tree->first_dof, err);
     }
     return arena->failed ? tn_out_of_memory(err) : TN_OK;
@@ -94,7 +94,7 @@ tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, co
                               tn_real *known_factor, tn_arena *arena, tn_error *err) {
     const tn_model *model = forces->kinematics->model;
     *implicit = (tn_implicit){0};
-    if (tn_law_of(model)->conserving || !tn_has_damping(model)) return TN_OK;
+    if (tn_damps_in_solve(model) || !tn_has_damping(model)) return TN_OK;
     if (model->integrator == TN_IMPLICIT) return prepare_whole(implicit, forces, mass, arena, err);
     implicit->factor = known_factor;
     const bool spins = model->integrator == TN_IMPLICIT_FAST && has_lone_body(model);

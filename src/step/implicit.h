@@ -1,7 +1,7 @@
-/* Under the mujoco law, damping stays out of the constraint problem. A second solve takes its solution w to
- * the new velocity: (M + hD + hB) (w - v+) = (hD + hB) (w - v). D is in dynamics/damping.h. B is the
- * derivative of the bias force: implicit has all of it, and implicitfast that of lone free bodies. A lane
- * without either keeps the bits of w. */
+/* Under MuJoCo's integrators other than discrete, damping stays out of the constraint problem. A second solve
+ * takes its solution w to the new velocity: (M + hD + hB) (w - v+) = (hD + hB) (w - v). D is in
+ * dynamics/damping.h. B is the derivative of the bias force: implicit has all of it, and implicitfast that of
+ * lone free bodies. A lane without either keeps the bits of w. */
 #ifndef TN_STEP_IMPLICIT_H
 #define TN_STEP_IMPLICIT_H
 
@@ -25,6 +25,10 @@ typedef struct {
     tn_tree_matrix whole;  /* Under implicit, the factor of M + hD + hB. `factor` is its lower part. */
     const tn_real *mass;   /* And M. */
 } tn_implicit;
+
+/* `damped` is M + hD, and `skew` may be NULL. The factor is left as a copy of the matrix. */
+void tn_spinner_fill(tn_spinner *spinner, const tn_forces *forces, const tn_tree *tree, const tn_real *damped,
+                     const tn_real *skew);
 
 /* known_factor, unless NULL, is the factor that the same call found before. */
 tn_status tn_implicit_prepare(tn_implicit *implicit, const tn_forces *forces, const tn_real *mass,

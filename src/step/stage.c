@@ -17,6 +17,7 @@
 #include "solver/warm_start.h"
 #include "step/arrival.h"
 #include "step/contact_search.h"
+#include "step/row_weights.h"
 #include "step/swing.h"
 #if TN_WIDTH == 1
 #include "step/noslip.h"
@@ -102,14 +103,14 @@ static tn_status move_freely(tn_step_data *step, tn_arena *arena, tn_error *err)
 static bool add_constraints(tn_step_data *step, const tn_contact_set *found, tn_arena *arena) {
     const tn_model *model = step->model;
     const tn_constraint_input input = {&step->kinematics, step->tendons, step->qvel, step->extra_margin};
-    const bool has_passive_rows = tn_law_of(model)->conserving;
+    const bool has_passive_rows = tn_damps_in_solve(model);
     const int passive_rows = has_passive_rows ? tn_damper_count(model) + tn_tendon_spring_bound(model) : 0;
     if (!tn_problem_reserve(
             &step->problem, tn_contact_group_bound(found) + tn_constraint_group_bound(model) + passive_rows,
             tn_contact_row_bound(model, found) + tn_constraint_row_bound(model) + passive_rows, arena) ||
         !tn_add_constraints(&step->constraints, &step->problem, &input, arena) ||
-        (has_passive_rows && !(tn_add_damper_rows(&step->problem, &step->forces, arena) &&
-                               tn_add_tendon_springs(&step->problem, &step->forces, arena))) ||
+        (has_passive_rows && !tn_add_damper_rows(&step->problem, &step->forces, arena)) ||
+        (tn_law_of(model)->conserving && !tn_add_tendon_springs(&step->problem, &step->forces, arena)) ||
         !tn_add_contacts(&step->contacts, &step->problem, found, &step->kinematics, step->qvel, arena) ||
         (step->role == TN_SUBSTEP && !tn_withhold_fast_points(step, arena)))
         return false;
@@ -118,16 +119,16 @@ static bool add_constraints(tn_step_data *step, const tn_contact_set *found, tn_
         tn_carry_contacts(&step->problem, &step->contacts, &step->kinematics);
         tn_carry_linkages(&step->problem, &step->constraints);
     }
+    if (tn_weighs_rows(model) && !tn_weigh_rows(step, arena)) return false;
     if (!tn_problem_finish(&step->problem, arena)) return false;
     step->solution.impulses = tn_arena_zeros(arena, tn_real, step->problem.row_count);
     return !arena->failed;
 }
 
-/* Under the conserving integrator, damping is implicit inside it: M + hD stands for M. */
 tn_status tn_stage_pose_motion(tn_step_data *step, tn_arena *arena, tn_error *err) {
     const tn_model *model = step->model;
     tn_real *mass = tn_stage_mass(step, arena);
-    if (arena->failed || (tn_law_of(model)->conserving && !tn_add_damping(&step->forces, mass, arena)))
+    if (arena->failed || (tn_damps_in_solve(model) && !tn_add_damping(&step->forces, mass, arena)))
         return tn_out_of_memory(err);
     TN_TRY(tn_stage_open_problem(step, mass, arena, err));
     return move_freely(step, arena, err);

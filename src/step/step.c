@@ -8,6 +8,7 @@
 #include "dynamics/delay.h"
 #include "model/state.h"
 #include "step/bounce.h"
+#include "step/free_spin.h"
 #include "step/options.h"
 #include "step/report.h"
 #include "step/runge_kutta.h"
@@ -27,6 +28,7 @@ static void advance_first_order(const tn_sim *sim) {
     const tn_step_data *step = &sim->step;
     tn_real *qpos = step->next_state, *qvel = qpos + model->nq;
     tn_implicit_velocity(&sim->implicit, &step->forces, step->solution.velocity, qvel);
+    if (tn_is_discrete(model)) tn_spin_free_bodies(step, qvel);
     memcpy(qpos, step->qpos, (size_t)model->nq * sizeof *qpos);
     tn_qpos_move(model, qpos, model->timestep, qvel);
     tn_advance_activations(&step->forces, step->forces.act_rates, qvel + model->nv);

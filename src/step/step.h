@@ -12,6 +12,11 @@
 
 enum { TN_MAX_STAGES = 4 };
 
+/* A dof's entry of M + hD, and of M. */
+typedef struct {
+    tn_real damped, bare;
+} tn_diagonal;
+
 typedef struct tn_noslip tn_noslip;
 
 /* A stage: the constraint problem at one state, and its solution w. The acceleration is (w - qvel) / h. It
@@ -27,6 +32,7 @@ typedef struct tn_step_data {
     tn_constraints constraints;
     tn_contact_rows contacts;
     tn_problem problem;
+    const tn_diagonal *diagonals; /* [nv]; only under the discrete integrator, and if there are rows. */
     tn_solution solution;
     const tn_noslip *noslip; /* NULL unless that pass has changed the solution, */
     tn_solution soft;        /* which was then this. */

@@ -74,20 +74,23 @@ Test(dynamics_gradients, corners) {
     }
 }
 
-/* Almost any change of this body's shape or axes ends its being simple, so only the tendon and the servo
- * vary. */
-Test(dynamics_gradients, a_simple_body_keeps_only_its_diagonal) {
-    static const char *const PARAMETERS[] = {"tendon.t.armature", "tendon.t.damping", "tendon.t.coef.1",
-                                             "actuator.a.kv", "body.b.mass"};
-    trial run = trial_open(
-        trial_model("<mujoco><option integrator='implicitfast'/><worldbody><body name='b'><joint name='x' "
-                    "type='slide' axis='1 0 0'/>"
-                    "<joint name='z' type='slide'/><geom size='0.1'/></body></worldbody><tendon><fixed "
-                    "name='t' damping='300' armature='2'>"
-                    "<joint joint='x' coef='1'/><joint joint='z' coef='0.5'/></fixed></tendon>"
-                    "<actuator><velocity name='a' tendon='t' kv='200'/></actuator></mujoco>",
-                    TN_LAW_MUJOCO),
-        5, NULL);
+/* Almost any change of this body's shape or axes ends its being simple, so only the tendon, the servo and the
+ * fluid vary. */
+static void expect_exact_while_simple(const char *integrator) {
+    static const char *const PARAMETERS[] = {"option.density",  "option.wind.2", "tendon.t.damping",
+                                             "tendon.t.coef.1", "actuator.a.kv", "body.b.mass"};
+    char text[1024];
+    (void)snprintf(text, sizeof text,
+                   "<mujoco><option integrator='%s' density='900' wind='3 0 2'/><worldbody><body "
+                   "name='b'><joint name='x' "
+                   "type='slide' axis='1 0 0'/><joint name='z' type='slide'/><joint name='y' axis='0 1 0' "
+                   "springref='40' stiffness='300'/>"
+                   "<geom type='box' size='0.1 0.07 0.04'/></body></worldbody><tendon><fixed "
+                   "name='t' damping='300'>"
+                   "<joint joint='x' coef='1'/><joint joint='z' coef='0.5'/></fixed></tendon>"
+                   "<actuator><velocity name='a' tendon='t' kv='200'/></actuator></mujoco>",
+                   integrator);
+    trial run = trial_open(trial_model(text, TN_LAW_MUJOCO), 5, NULL);
     trial_weigh_final(&run, "qvel.0");
     trial_differentiate(&run);
     for (int k = 0; k < COUNT(PARAMETERS); k++) {
@@ -105,4 +108,9 @@ Test(dynamics_gradients, a_simple_body_keeps_only_its_diagonal) {
         assert_near(trial_derivative(&run, PARAMETERS[k]), slope, GRADIENT_TOLERANCE * fabs(slope));
     }
     trial_close(&run);
+}
+
+Test(dynamics_gradients, a_simple_body_keeps_only_its_diagonal) {
+    expect_exact_while_simple("implicitfast");
+    expect_exact_while_simple("discrete");
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "model/parameters.h"
+#include "rest.h"
+#include "step/step.h"
 #include "support/mjcf.h"
 
 /* A loss of order 10 carries rounding errors near 1e-13, so differences cannot resolve a relative 1e-5 of
@@ -235,12 +237,20 @@ static bool jumps_from_zero(const trial *run, int parameter) {
            (strstr(name, ".springlength.0") || strstr(name, ".delay"));
 }
 
+/* Nor does any other follow it through the sweeps of noslip, or into the end of a discrete step's free spin.
+ */
+static bool is_absent_friction_on_a_tie(const trial *run, int parameter) {
+    return run->tied[parameter] && tn_is_absent_friction(run->model, parameter) &&
+           (tn_removes_slip(run->model) || tn_is_discrete(run->model));
+}
+
 disagreement trial_compare_parameter(trial *run, int parameter) {
     const input in = parameter_input(run, parameter);
     disagreement worst = {0};
     if (tn_parameter_check_law(run->model, parameter, 0.5, NULL) != TN_OK)
         worst.error = run->gradient.parameters[parameter] == 0 ? 0 : INFINITY;
-    else if (!is_absent_friction_at_rest(run, parameter) && !jumps_from_zero(run, parameter))
+    else if (!is_absent_friction_at_rest(run, parameter) && !jumps_from_zero(run, parameter) &&
+             !is_absent_friction_on_a_tie(run, parameter))
         compare_input(run, &in, run->gradient.parameters[parameter], &worst);
     return worst;
 }

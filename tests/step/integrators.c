@@ -1,4 +1,4 @@
-/* What sets RK4 and implicitfast apart from Euler's step. */
+/* What sets the other integrators, noslip and moving surfaces apart from Euler's plain step. */
 #include "support/scene.h"
 
 #define TUMBLER                                                                                              \
@@ -82,4 +82,65 @@ Test(step_integrators, each_rk4_stage_starts_from_the_one_before) {
     scene_run(&scene, 1);
     cr_assert(scene.report.cache_misses == 0 && scene.report.cache_hits == 4);
     scene_close(&scene);
+}
+
+#define SLIDER                                                                                               \
+    "<mujoco><option timestep='0.01' integrator='discrete' gravity='0 0 0'/><worldbody><body>"               \
+    "<joint name='x' type='slide' stiffness='4e5' damping='30'/><geom size='1' "                             \
+    "mass='2'/></body></worldbody>"                                                                          \
+    "<actuator><position joint='x' kp='6e5'/></actuator></mujoco>"
+
+/* The spring and the servo are far too stiff for an explicit step. */
+Test(step_integrators, discrete_is_backward_euler) {
+    test_scene scene = scene_open(TN_LAW_MUJOCO, SLIDER);
+    scene.qpos[0] = 0.1;
+    scene.qvel[0] = 3;
+    scene_run(&scene, 1);
+    assert_near(scene.qvel[0], (2 * 3 - 0.01 * 1e6 * 0.1) / (2 + 0.01 * 30 + 1e-4 * 1e6), 1e-12);
+    scene_close(&scene);
+}
+
+Test(step_integrators, discrete_keeps_a_stiff_servo_stable_under_coulomb) {
+    test_scene scene = scene_open(TN_LAW_COULOMB, SLIDER);
+    scene.ctrl[0] = 1;
+    scene_run(&scene, 100);
+    assert_near(scene.qpos[0], 0.6, 1e-9);
+    scene_close(&scene);
+}
+
+Test(step_integrators, implicit_gives_a_spinning_body_no_energy) {
+    cr_assert(energy_gain("implicit") <= 1);
+}
+
+static double creep(const char *cone, int sweeps) {
+    test_scene scene =
+        scene_open(TN_LAW_MUJOCO,
+                   "<mujoco><option cone='%s' noslip_iterations='%d' gravity='3 0 -9'/><worldbody>" FLOOR
+                   "<body pos='0 0 0.05'><freejoint/><geom type='box' size='0.1 0.1 0.05'/></body>"
+                   "</worldbody></mujoco>",
+                   cone, sweeps);
+    scene_run(&scene, 300);
+    const double speed = fabs(scene.qvel[0]);
+    scene_close(&scene);
+    return speed;
+}
+
+Test(step_integrators, noslip_holds_a_box_on_a_slope) {
+    for (int k = 0; k < 2; k++) {
+        const char *cone = k ? "elliptic" : "pyramidal";
+        cr_expect(creep(cone, 10) < creep(cone, 0) / 100, "%g and %g", creep(cone, 10), creep(cone, 0));
+    }
+}
+
+/* Its rows aim at the belt's speed, so the box reaches that speed under either law. */
+Test(step_integrators, a_belt_carries_a_box_along) {
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
+        test_scene scene = scene_open(
+            law, "<mujoco><worldbody><geom type='plane' size='0 0 1' euler='0 0 90' surfacevel='0.3 0 1'/>"
+                 "<body pos='0 0 0.05'><freejoint/><geom type='box' size='0.1 0.1 "
+                 "0.05'/></body></worldbody></mujoco>");
+        scene_run(&scene, 400);
+        for (int i = 0; i < 6; i++) assert_near(scene.qvel[i], i == 1 ? 0.3 : 0, 1e-6);
+        scene_close(&scene);
+    }
 }

@@ -5,15 +5,28 @@
 
 #include <stdio.h>
 
-/* Attributes of <option>, of <flag>, of the floor and of an explicit pair. Any may be NULL. */
+/* Attributes of <option>, of <flag>, of the floor, of the box and of an explicit pair. Any may be NULL. */
 typedef struct {
-    const char *name, *options, *flags, *floor, *pair;
+    const char *name, *options, *flags, *floor, *box, *pair;
 } option_variant;
 
 static const option_variant OPTION_VARIANTS[] = {
     {"rk4", .options = "integrator='RK4'"},
     {"implicitfast", .options = "integrator='implicitfast'"},
     {"implicit", .options = "integrator='implicit' density='200' viscosity='0.1'"},
+    {"discrete", .options = "integrator='discrete' density='200' viscosity='0.1'",
+     .pair = "solimp='0.9998 0.9998'"},
+    {"discrete in cones", .options = "integrator='discrete' cone='elliptic' impratio='3'",
+     .floor = "priority='1' solref='0.003 0.9'", .pair = "solreffriction='0.03 1'"},
+    {"discrete with PGS and noslip", "integrator='discrete' solver='PGS' noslip_iterations='5'",
+     .flags = "diagexact='enable'"},
+    {"diagexact", "cone='elliptic'", .flags = "diagexact='enable'"},
+    {"override", "o_margin='0.001' o_solref='0.03 0.7' o_friction='0.4 0.3'", "override='enable'",
+     .floor = "margin='0.01'"},
+    {"surfacevel", .floor = "surfacevel='0.1 -0.05 0.3 0.2 0.1 0.4'",
+     .box = "surfacevel='0.02 0.01 0.1 0.3 0 -0.5'"},
+    {"surfacevel in cones", "integrator='discrete' cone='elliptic'",
+     .box = "surfacevel='0.02 0.01 0.1 0.3 0 -0.5'"},
     {"geometric", .options = "fricmix='geometric' solmix='series'", .floor = "solmix='4'"},
     {"smaller", .options = "fricmix='min' solmix='series' cone='elliptic'", .floor = "solref='-900 -40'"},
     {"noslip", .options = "noslip_iterations='3'"},
@@ -33,10 +46,13 @@ static inline const char *option_rig(const option_variant *variant) {
         "<geom name='floor' class='floor' type='plane' size='0 0 1' friction='0.9 0.02 0.004' "
         "solimp='0.8 0.97 0.004' %s/>"
         "<body pos='0 0 0.0492' euler='0.2 0.3 20'><freejoint/>"
-        "<geom name='box' type='box' size='0.1 0.08 0.05' friction='0.6 0.01 0.002'/>"
+        "<geom name='box' type='box' size='0.1 0.08 0.05' friction='0.6 0.01 0.002' %s/>"
         "<geom size='0.03' pos='0.15 0 -0.02' friction='0.5 0.012 0.003' condim='4'/></body>"
         "<body pos='0.02 0.01 0.1385'><joint type='free' damping='0.002'/>"
-        "<geom name='ball' size='0.04' condim='6' friction='0.7 0.015 0.005' solref='0.015 1.1'/></body>"
+        "<geom name='ball' size='0.04' pos='0.002 0 0' condim='6' friction='0.7 0.015 0.005' solref='0.015 "
+        "1.1'/></body>"
+        "<body pos='0 1 1'><joint type='free' damping='0.01'/><geom type='box' size='0.1 0.07 0.04' "
+        "pos='0.02 0 0' contype='0' conaffinity='0'/></body>"
         "<body pos='0.5 0 0.0295'><joint name='x' type='slide' axis='1 0 0.01' stiffness='40' damping='1'/>"
         "<joint name='z' type='slide' frictionloss='0.2'/><joint name='roll' axis='0 1 0.1'/>"
         "<geom name='wheel' size='0.03' pos='0.001 0 0' contype='0' conaffinity='0'/>"
@@ -53,7 +69,8 @@ static inline const char *option_rig(const option_variant *variant) {
         "kv='0.003'/></actuator>"
         "<sensor><accelerometer site='tip'/><force site='tip'/></sensor></mujoco>",
         variant->options ? variant->options : "", variant->flags ? variant->flags : "",
-        variant->floor ? variant->floor : "", variant->pair ? variant->pair : "");
+        variant->floor ? variant->floor : "", variant->box ? variant->box : "",
+        variant->pair ? variant->pair : "");
     return text;
 }
 

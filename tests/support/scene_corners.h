@@ -11,7 +11,7 @@
     "<body><joint name='a' axis='0 1 0'/>" LUMP "<body pos='0.2 0 0'><joint name='b'/>" LUMP "</body></"     \
     "body>"
 
-static const char *const INTEGRATORS[] = {"Euler", "implicitfast", "RK4", "implicit"};
+static const char *const INTEGRATORS[] = {"Euler", "implicitfast", "RK4", "implicit", "discrete"};
 
 static const char *const CORNER_SCENES[] = {
     /* Servos whose targets lie whole turns away. */

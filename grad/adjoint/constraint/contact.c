@@ -1,6 +1,6 @@
 #include "adjoint/constraint/contact.h"
 
-#include "adjoint/constraint/law.h"
+#include "adjoint/constraint/surface_velocity.h"
 #include "adjoint/constraint/travel.h"
 
 /* An axis's wrench is a row of a cone. A pyramid's edges are normal + axis and normal - axis. */
@@ -24,7 +24,7 @@ static void wrenches_vjp(tn_manifold_rows_bar *own, tn_point_rows_bar *point_bar
     const tn_manifold_rows *manifold = point->manifold;
     const tn_mat3 frame = tn_contact_frame(point);
     const tn_vec3 arm = tn_sub(point->pos, manifold->origin);
-    tn_vec3_bar frame_bar[3] = {0};
+    tn_vec3_bar frame_bar[3] = {point_bar->normal};
     for (int axis = 0; axis < manifold->interface.condim; axis++) {
         const tn_real friction = axis ? manifold->interface.friction[axis - 1] : tn_splat(1);
         const tn_spatial_bar wrench_bar = axis_wrench_bar(manifold, rows_bar, axis);
@@ -48,14 +48,18 @@ static tn_lane_set loaded_lanes(const tn_problem_bar *problem_bar, const tn_poin
     return point->lanes & tn_lanes_of(tn_not(open));
 }
 
-static void point_vjp(tn_manifold_rows_bar *own, tn_manifold_bar *found_bars,
-                      const tn_problem_bar *problem_bar, const tn_point_rows *point) {
+static void point_vjp(const tn_kinematics_bar *kinematics_bar, tn_manifold_rows_bar *own,
+                      tn_manifold_bar *found_bars, const tn_problem_bar *problem_bar,
+                      const tn_point_rows *point) {
     const tn_lane_set lanes = loaded_lanes(problem_bar, point);
     if (!lanes) return;
     tn_row_bar *rows_bar = problem_bar->rows + point->first_row;
     tn_point_rows_bar bar = {0};
-    tn_law_adjoint_of(own->model_bar->model)
-        ->point_rows(own, &bar, rows_bar, problem_bar->problem->rows + point->first_row, point);
+    const tn_row *rows = problem_bar->problem->rows + point->first_row;
+    if (point->manifold->surface_twist)
+        tn_carried_rows_vjp(kinematics_bar, own, &bar, rows_bar, rows, point);
+    else
+        tn_law_adjoint_of(own->model_bar->model)->point_rows(own, &bar, rows_bar, rows, point);
     wrenches_vjp(own, &bar, rows_bar, point);
     TN_FOR_LANES(lane, lanes) {
         *tn_point_bar(&found_bars[lane], point->index[lane]) =
@@ -137,7 +141,7 @@ void tn_manifold_geometry_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar,
 static void surfaces_vjp(const tn_manifold_rows_bar *own, const tn_manifold_rows *manifold) {
     const tn_model *model = own->model_bar->model;
     const tn_geom *a = &model->geoms[manifold->geom[0]], *b = &model->geoms[manifold->geom[1]];
-    if (manifold->interface.pair || tn_wants(own->model_bar, &a->surface) ||
+    if (manifold->interface.pair || model->enabled.override || tn_wants(own->model_bar, &a->surface) ||
         tn_wants(own->model_bar, &b->surface))
         tn_interface_vjp(own->model_bar, &own->interface, &manifold->interface, &a->surface, &b->surface);
     for (int k = 0; k < 2; k++) {
@@ -146,13 +150,13 @@ static void surfaces_vjp(const tn_manifold_rows_bar *own, const tn_manifold_rows
     }
 }
 
-tn_spatial_bar tn_manifold_rows_vjp(const tn_model_bar *model_bar, tn_manifold_bar found_bars[TN_WIDTH],
+tn_spatial_bar tn_manifold_rows_vjp(const tn_kinematics_bar *bar, tn_manifold_bar found_bars[TN_WIDTH],
                                     const tn_problem_bar *problem_bar, const tn_contact_rows *contacts,
                                     const tn_manifold_rows *manifold) {
-    tn_manifold_rows_bar own = {.model_bar = model_bar};
+    tn_manifold_rows_bar own = {.model_bar = bar->model_bar};
     tn_found_bars_open(found_bars, manifold);
     for (int p = manifold->first_point; p < manifold->first_point + manifold->point_count; p++)
-        point_vjp(&own, found_bars, problem_bar, &contacts->points[p]);
+        point_vjp(bar, &own, found_bars, problem_bar, &contacts->points[p]);
     surfaces_vjp(&own, manifold);
     return own.twist;
 }
@@ -179,7 +183,7 @@ void tn_add_contacts_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, const t
         tn_manifold_bar found_bars[TN_WIDTH];
         const tn_spatial_bar twist_bar =
             response ? respond(bar, response, &problem_bar->wrenches[group], manifold)
-                     : tn_manifold_rows_vjp(bar->model_bar, found_bars, problem_bar, contacts, manifold);
+                     : tn_manifold_rows_vjp(bar, found_bars, problem_bar, contacts, manifold);
         tn_group_twist_vjp(basis_bar, qvel_bar, &twist_bar, manifold->group, qvel);
         const tn_vec3_bar lever_bar = basis_vjp(bar, basis_bar, manifold);
         if (response) continue;

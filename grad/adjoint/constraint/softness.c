@@ -63,7 +63,8 @@ void tn_spring_vjp(tn_softness_bar *softness_bar, tn_soft_bar *bar, const tn_sof
     }
     const tn_bar time_bar = tn_bar_where(
         timed, -(2 * log_stiffness_bar + tn_bar_where(has_ratio, log_damping_bar)) / spring->time_constant);
-    const tn_mask as_given = tn_mask_if(model->disabled.refsafe) | (solref[0] >= 2 * model->timestep);
+    const tn_mask as_given =
+        tn_mask_if(!tn_bounds_time_constants(model)) | (solref[0] >= 2 * model->timestep);
     softness_bar->solref[0] += tn_bar_where(as_given, time_bar);
     bar->timestep += tn_bar_where(tn_not(as_given), 2 * time_bar);
 }
@@ -73,7 +74,7 @@ void tn_flag_softness_bounds(const tn_model_bar *model_bar, const tn_softness *u
     const tn_model *model = model_bar->model;
     if (!model_bar->ties) return;
     const tn_mask two_steps = used->solref[0] == 2 * model->timestep;
-    if (!model->disabled.refsafe && tn_any(two_steps)) {
+    if (tn_bounds_time_constants(model) && tn_any(two_steps)) {
         tn_flag_tie(model_bar, &given->solref[0], tn_bar_where(two_steps, used_bar->solref[0]));
         tn_flag_tie(model_bar, &model->timestep, tn_bar_where(two_steps, used_bar->solref[0]));
     }

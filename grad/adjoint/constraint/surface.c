@@ -54,14 +54,15 @@ static tn_bar unfloored(const tn_model *model, tn_bar used_bar, tn_real given, t
                                                             : tn_bar_where(given == used, used_bar);
 }
 
-static void pair_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
-                     const tn_interface *interface) {
-    const tn_geom_pair *pair = interface->pair;
-    *tn_field_bar(model_bar, &pair->margin) += bar->margin;
-    tn_softness_accumulate(model_bar, &pair->softness, &bar->softness);
+/* For the values of an explicit pair, or of the override, which lie in the model. */
+static void given_values_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar,
+                             const tn_interface *interface, const tn_real friction[TN_FRICTION_AXES],
+                             const tn_softness *softness, const tn_real *margin) {
+    *tn_field_bar(model_bar, margin) += bar->margin;
+    tn_softness_accumulate(model_bar, softness, &bar->softness);
     for (int axis = 0; axis < interface->condim - 1; axis++)
-        *tn_field_bar(model_bar, &pair->friction[axis]) +=
-            unfloored(model_bar->model, bar->friction[axis], pair->friction[axis], interface->friction[axis]);
+        *tn_field_bar(model_bar, &friction[axis]) +=
+            unfloored(model_bar->model, bar->friction[axis], friction[axis], interface->friction[axis]);
 }
 
 /* A geometric mean has no derivative by a coefficient of 0, which is a tie. */
@@ -98,8 +99,13 @@ void tn_interface_vjp(const tn_model_bar *model_bar, const tn_interface_bar *bar
                       const tn_interface *interface, const tn_surface *a, const tn_surface *b) {
     /* A leading surface acts as if blended with itself, except that its springs are not in series. */
     const tn_surface *leader = tn_leading_surface(a, b);
-    if (interface->pair) {
-        pair_vjp(model_bar, bar, interface);
+    const tn_geom_pair *pair = interface->pair;
+    const tn_contact_values *override = &model_bar->model->override;
+    if (model_bar->model->enabled.override) {
+        given_values_vjp(model_bar, bar, interface, override->friction, &override->softness,
+                         &override->margin);
+    } else if (pair) {
+        given_values_vjp(model_bar, bar, interface, pair->friction, &pair->softness, &pair->margin);
     } else {
         *tn_field_bar(model_bar, &a->margin) += bar->margin;
         *tn_field_bar(model_bar, &b->margin) += bar->margin;

@@ -80,7 +80,7 @@ static void demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
     const tn_model *model = bar->model_bar->model;
     const tn_effort *effort = &bar->forces->efforts[index];
     tn_effort_bar *own = &bar->efforts[index];
-    if (tn_stands_in_for_rk4(model)) {
+    if (tn_servos_look_ahead(model)) {
         own->velocity -= tn_servo_spring_damping(bar->forces, index) * demand_bar;
         tn_servo_spring_damping_vjp(bar, index, -effort->velocity * demand_bar);
     }

@@ -6,6 +6,9 @@
 #include "adjoint/dynamics/mass.h"
 #include "dynamics/damping.h"
 
+/* NULL for an actuator that cannot damp. */
+const tn_tendon_path_bar *tn_damper_path_bar(const tn_forces_bar *bar, int damper);
+void tn_damping_of_vjp(const tn_forces_bar *bar, int damper, tn_bar damping_bar);
 /* For a product D x; before tn_forces_vjp. False if memory runs out. */
 bool tn_damping_vjp(const tn_forces_bar *bar, const tn_product_bar *product);
 /* The same for `scale` times the matrix of the dampers that are rows. x_bar may be NULL. Returns scale_bar.

@@ -36,7 +36,7 @@ void tn_actuator_damping_vjp(const tn_forces_bar *bar, int index, tn_bar damping
     losses_vjp(bar, index, 1, damping_bar);
     if (tn_law_of(model)->conserving) damping_bar = tn_bar_where(rate >= 0, damping_bar);
     partial_vjp(bar, index, 1, share * damping_bar);
-    if (tn_stands_in_for_rk4(model)) tn_servo_spring_damping_vjp(bar, index, share * damping_bar);
+    if (tn_servos_look_ahead(model)) tn_servo_spring_damping_vjp(bar, index, share * damping_bar);
     share_vjp(bar, index, rate * damping_bar, share);
 }
 

@@ -7,7 +7,7 @@
 #include "adjoint/dynamics/damping.h"
 #include "adjoint/dynamics/delay.h"
 #include "adjoint/dynamics/fluid.h"
-#include "adjoint/dynamics/passive.h"
+#include "adjoint/dynamics/metric.h"
 #include "adjoint/dynamics/transmission.h"
 #include "adjoint/dynamics/tumble.h"
 
@@ -40,6 +40,7 @@ bool tn_forces_bar_open(tn_forces_bar *bar, const tn_forces *forces, const tn_mo
 
 bool tn_forces_vjp(const tn_forces_bar *bar) {
     tn_row_damping_vjp(bar, &(tn_product_bar){bar->applied, bar->forces->qvel, bar->qvel}, tn_splat(1));
+    if (tn_is_discrete(bar->model_bar->model)) tn_add_spring_lookahead_vjp(bar);
     if (bar->model_bar->model->taken_input_count > 0 && !tn_add_outside_forces_vjp(bar)) return false;
     if (!tn_add_actuation_vjp(bar) || !tn_add_compensation_vjp(bar) || !tn_add_drag_vjp(bar)) return false;
     if (!tn_find_centres_vjp(bar)) return false;

@@ -26,7 +26,7 @@ static tn_spinner **transposed_spinners(const tn_implicit *implicit, int tree_co
 bool tn_implicit_adjoint_prepare(tn_implicit_adjoint *adjoint, const tn_implicit *implicit,
                                  const tn_step_data *step, tn_arena *arena) {
     const tn_model *model = step->model;
-    *adjoint = (tn_implicit_adjoint){.needed = !tn_law_of(model)->conserving &&
+    *adjoint = (tn_implicit_adjoint){.needed = !tn_damps_in_solve(model) &&
                                                tn_damping_scope_of(model) != TN_DAMP_NOTHING};
     if (!adjoint->needed) return true;
     tn_real *change = tn_arena_array(arena, tn_real, model->nv),

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "adjoint/constraint/law.h"
 #include "adjoint/dynamics/mass.h"
-#include "adjoint/step/metric.h"
+#include "adjoint/step/stage_matrix.h"
 #include "step/noslip.h"
 
 typedef struct {
@@ -105,11 +106,11 @@ static void responses_vjp(const reverse_pass *pass, int index, tn_bar *matrix_ba
         for (int k = 0; k < set->dof_count;) {
             const tn_tree *tree = &model->trees[model->dofs[set->dofs[k]].tree];
             tn_mass_solve_bar(model, tree, pass->step->problem.factor, z);
+            tn_matrix_product_vjp(matrix_bar, model, tree, z, pass->velocity);
             k += tree->dof_count;
         }
         for (int k = 0; k < set->group->dof_count; k++)
             own->jacobian[i * set->group->dof_count + k] += z[set->group->dofs[k]];
-        tn_matrix_product_vjp(matrix_bar, model, set->dofs, set->dof_count, z, pass->velocity);
     }
 }
 
@@ -159,6 +160,46 @@ static void rows_vjp(const reverse_pass *pass, int index, const tn_problem_bar *
     }
 }
 
+static void flag_if_reversed(const tn_model_bar *model_bar, const tn_step_data *step,
+                             const tn_dry_friction *friction, tn_coordinate coordinate, const double *swings,
+                             const tn_bar *z) {
+    if (friction->loss != 0 || !tn_wants(model_bar, &friction->loss)) return;
+    const double slip =
+        tn_coordinate_velocity(&coordinate, step->soft.velocity) -
+        tn_law_adjoint_of(step->model)
+            ->friction_target(step->model, friction, tn_coordinate_velocity(&coordinate, step->qvel));
+    double swing = 0;
+    tn_bar effect_bar = {0};
+    for (int k = 0; k < coordinate.dof_count; k++) {
+        swing += fabs(tn_coordinate_moment(&coordinate, k)) * swings[tn_coordinate_dof(&coordinate, k)];
+        effect_bar += step->model->timestep * tn_coordinate_moment(&coordinate, k) *
+                      z[tn_coordinate_dof(&coordinate, k)];
+    }
+    if (swing > fabs(slip)) tn_flag_tie(model_bar, &friction->loss, effect_bar);
+}
+
+/* The derivative by a frictionloss of 0 assumes that its coordinate slips one way throughout. Where the
+ * sweeps swing the velocity by more than that slip, it is a tie. False if memory runs out. */
+static bool flag_absent_friction(const tn_forces_bar *bar, const tn_step_data *step, const tn_bar *z) {
+    const tn_model *model = step->model;
+    double *swings = tn_arena_zeros(bar->arena, double, 2 * model->nv);
+    if (bar->arena->failed) return false;
+    double *change = swings + model->nv;
+    for (int i = 0; i < model->nv; i++) change[i] = step->solution.velocity[i] - step->soft.velocity[i];
+    for (const tn_friction_update *update = step->noslip->last; update; update = update->previous) {
+        for (const int *i = update->set->dofs; i < update->set->dofs + update->set->dof_count; i++)
+            swings[*i] = tn_max(swings[*i], fabs(change[*i]));
+        tn_friction_set_push(update->set, update->after, update->before, change);
+    }
+    for (int i = 0; i < model->nv; i++)
+        flag_if_reversed(bar->model_bar, step, tn_friction_of(model, TN_CONSTRAINT_DOF_FRICTION, i),
+                         tn_dof_coordinate(model, i), swings, z);
+    for (int t = 0; t < model->tendon_count; t++)
+        flag_if_reversed(bar->model_bar, step, &model->tendons[t].friction,
+                         tn_tendon_coordinate(model, step->tendons, t), swings, z);
+    return true;
+}
+
 bool tn_noslip_vjp(const tn_forces_bar *bar, tn_problem_bar *problem_bar, tn_bar *velocity_bar,
                    const tn_stage_adjoint *adjoint) {
     const tn_step_data *step = adjoint->step;
@@ -182,5 +223,6 @@ bool tn_noslip_vjp(const tn_forces_bar *bar, tn_problem_bar *problem_bar, tn_bar
             tn_spatial_bar_accumulate(&problem_bar->rows[r].wrench, step->solution.impulses[r],
                                       &final_bar->wrenches[g]);
     }
-    return tn_stage_matrix_vjp(bar, matrix_bar, step);
+    if (bar->model_bar->ties && !flag_absent_friction(bar, step, velocity_bar)) return false;
+    return tn_stage_matrix_vjp(bar, matrix_bar, matrix_bar, step);
 }

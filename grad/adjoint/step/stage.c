@@ -7,6 +7,7 @@
 #include "adjoint/dynamics/armature.h"
 #include "adjoint/dynamics/damping.h"
 #include "adjoint/dynamics/inverse.h"
+#include "adjoint/step/row_weights.h"
 #include "adjoint/step/swing.h"
 #include "base/error.h"
 #if TN_WIDTH == 1
@@ -46,9 +47,9 @@ void tn_velocity_change_vjp(const tn_forces_bar *bar, const tn_bar *x_bar, const
     *tn_field_bar(bar->model_bar, &model->timestep) += sum / model->timestep;
 }
 
-/* The part of -z' r that is not J' f:  -z' (M (w - v) + h (bias - applied)), and under coulomb -z' h D (w -
- * v). One pass of inverse dynamics at (w - v) / h covers both M and the bias, unless the bias has a pass of
- * its own to join. */
+/* The part of -z' r that is not J' f:  -z' (M (w - v) + h (bias - applied)), and with damping in the solve
+ * -z' h D (w - v). One pass of inverse dynamics at (w - v) / h covers both M and the bias, unless the bias
+ * has a pass of its own to join. */
 bool tn_momentum_vjp(const tn_forces_bar *bar, const tn_bar *z, const tn_stage_adjoint *adjoint) {
     const tn_step_data *step = adjoint->step;
     const tn_model *model = step->model;
@@ -69,9 +70,10 @@ bool tn_momentum_vjp(const tn_forces_bar *bar, const tn_bar *z, const tn_stage_a
     tn_add_armature_mass_vjp(bar->model_bar, bar->tendons,
                              &(tn_product_bar){forces_bar, adjoint->motion.qacc, qacc_bar}, step->tendons);
     for (int i = 0; i < model->nv; i++) bar->qvel[i] -= qacc_bar[i] / h;
-    if (!tn_law_of(model)->conserving) return true;
+    if (!tn_damps_in_solve(model)) return true;
     if (!tn_damping_vjp(bar, &(tn_product_bar){forces_bar, adjoint->change, change_bar})) return false;
     tn_velocity_change_vjp(bar, change_bar, adjoint->change);
+    if (!tn_law_of(model)->conserving) return true;
     for (int i = 0; i < model->nv; i++) change_bar[i] += qacc_bar[i] / h;
     const tn_bar time_bar = tn_jointed_swing_vjp(bar, change_bar, h);
     *tn_field_bar(bar->model_bar, &model->timestep) += time_bar;
@@ -94,6 +96,7 @@ bool tn_stage_vjp(const tn_forces_bar *bar, tn_bar *velocity_bar, const tn_stage
         tn_carry_contacts_vjp(&bar->kinematics, &problem_bar, &step->contacts);
         tn_carry_linkages_vjp(&bar->kinematics, &problem_bar, &step->constraints);
     }
+    if (tn_weighs_rows(step->model) && !tn_weigh_rows_vjp(bar, &problem_bar, step)) return false;
     tn_swing_linkages_vjp(bar, &problem_bar, step);
     tn_add_contacts_vjp(&bar->kinematics, bar->qvel, &problem_bar, &step->contacts, step->qvel);
     tn_add_constraints_vjp(&bar->kinematics, bar->tendons, bar->qpos, bar->qvel, &problem_bar,

@@ -5,6 +5,7 @@
 #include "adjoint/dynamics/tumble.h"
 #include "adjoint/model/state.h"
 #include "adjoint/step/bounce.h"
+#include "adjoint/step/free_spin.h"
 #include "adjoint/step/runge_kutta.h"
 #include "adjoint/step/sampling.h"
 #include "base/error.h"
@@ -45,14 +46,16 @@ static bool first_order_vjp(const tn_model_bar *model_bar, tn_bar *state_bar, tn
         velocity_bar[i] = bar.qvel[i];
         bar.qvel[i] = (tn_bar){0};
     }
-    const tn_real *moved_by =
-        sim->implicit.factor ? step->next_state + sim->model->nq : step->solution.velocity;
+    const tn_real *moved_by = sim->implicit.factor || tn_is_discrete(sim->model)
+                                  ? step->next_state + sim->model->nq
+                                  : step->solution.velocity;
     tn_finish_tumbling_vjp(&bar, velocity_bar, velocity_bar, moved_by, tn_splat(1));
     if (!tn_coriolis_vjp(&bar, velocity_bar, NULL, &adjoint->coriolis) ||
         !move_vjp(&bar, velocity_bar, moved_by))
         return false;
     tn_advance_activations_vjp(model_bar, bar.act, bar.act_rates, bar.efforts, &step->forces,
                                step->forces.act_rates);
+    if (tn_is_discrete(sim->model) && !tn_spin_free_bodies_vjp(&bar, velocity_bar, step)) return false;
     return tn_implicit_vjp(&bar, velocity_bar, &adjoint->implicit) &&
            tn_stage_vjp(&bar, velocity_bar, adjoint->stages);
 }

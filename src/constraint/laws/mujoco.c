@@ -1,6 +1,6 @@
 /* MuJoCo's law: soft constraints that aim for a reference acceleration, and convex friction. */
 #include "constraint/contact.h"
-#include "constraint/soft_rows.h"
+#include "constraint/weighed_rows.h"
 
 static void set_springs(tn_manifold_rows *manifold, const tn_model *model) {
     manifold->spring = manifold->friction_spring = tn_spring_of(&manifold->interface.softness, model);
@@ -15,6 +15,11 @@ static void set_springs(tn_manifold_rows *manifold, const tn_model *model) {
 static void contact_rows(tn_row *all_rows, const tn_model *model, tn_manifold_rows *manifold,
                          const tn_point_rows *points) {
     set_springs(manifold, model);
+    if (tn_weighs_rows(model)) {
+        for (const tn_point_rows *point = points; point < points + manifold->point_count; point++)
+            tn_weighed_contact_rows(all_rows + point->first_row, model, manifold, point);
+        return;
+    }
     const tn_interface *interface = &manifold->interface;
     const bool pyramidal = manifold->pyramidal;
     const int count = tn_rows_per_point(interface->condim, pyramidal);
@@ -44,8 +49,13 @@ static void contact_rows(tn_row *all_rows, const tn_model *model, tn_manifold_ro
     }
 }
 
+static void constraint_rows(tn_row *rows, const tn_model *model, const tn_constraint *constraint,
+                            const tn_real *qvel) {
+    (tn_weighs_rows(model) ? tn_weighed_constraint_rows : tn_soft_rows)(rows, model, constraint, qvel);
+}
+
 const tn_law_descriptor tn_mujoco_law = {.reads_solref = true,
                                          .convex = true,
                                          .least_friction = 1e-5,
                                          .contact_rows = contact_rows,
-                                         .constraint_rows = tn_soft_rows};
+                                         .constraint_rows = constraint_rows};

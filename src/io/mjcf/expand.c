@@ -10,7 +10,6 @@ static bool has_shorthand(xmlNode *root) {
         if (tn_mjcf_is(node, "replicate") || tn_mjcf_is(node, "attach") || tn_mjcf_is(node, "model"))
             return true;
         if (tn_mjcf_is_scaling(node)) return true;
-        if (tn_mjcf_is(node, "flag") && tn_mjcf_has_value(node, "override", "enable")) return true;
         if (tn_mjcf_is(node, "freejoint") && tn_mjcf_has_value(node, "align", "true")) return true;
         if (tn_mjcf_is(node, "compiler") &&
             (tn_mjcf_has_value(node, "fusestatic", "true") || tn_mjcf_has_value(node, "alignfree", "true")))
@@ -62,7 +61,6 @@ void tn_part_free(tn_mjcf_part *part) {
 static tn_status expand(tn_mjcf_part *part) {
     TN_TRY(tn_part_expand_copies(part));
     TN_TRY(tn_part_scale(part));
-    TN_TRY(tn_part_override_contacts(part));
     if (part->has_foreign_masses) TN_TRY(tn_part_settle_masses(part));
     TN_TRY(tn_part_fuse_static(part));
     TN_TRY(tn_part_align_free(part));

@@ -29,7 +29,7 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_REFUSED("hfield"),
     TN_FLAG("shellinertia", draft.is_shell, "false true"),
     TN_ONLY_ZERO("adhesion"),
-    TN_ONLY_ZERO("surfacevel"),
+    TN_NUMBERS("surfacevel", draft.geom.surface_velocity, 1, 6),
 };
 TN_SCHEMA(GEOM, GEOM_ROWS, "name class castshadow user");
 #undef RECORD
@@ -88,6 +88,9 @@ static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf
         return TN_OK;
     }
     TN_TRY(tn_attributes_refuse(node, &record->unsupported, reader->err));
+    for (int k = 0; k < 6 && !draft->inert; k++) geom->has_surface_velocity |= geom->surface_velocity[k] != 0;
+    if (geom->has_surface_velocity && has_mesh)
+        return tn_fail_at(reader->err, draft->item.origin, "<geom> surfacevel is not supported with a mesh");
     if (draft->is_shell && geom->type == TN_MESH && weighs(&reader->draft, draft))
         return tn_fail_at(reader->err, draft->item.origin,
                           "<geom> shellinertia is for primitives; give its <mesh> inertia=\"shell\"");

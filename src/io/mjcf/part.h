@@ -123,10 +123,9 @@ tn_status tn_part_weigh(tn_mjcf_part *part, tn_mjcf_reader *survey, bool **adjus
 tn_status tn_part_settle_masses(tn_mjcf_part *part);
 void tn_part_unset_compiler(tn_mjcf_part *part, const char *attribute);
 
-/* scale.c, override.c, fuse.c and align.c */
+/* scale.c, fuse.c and align.c */
 bool tn_mjcf_is_scaling(const xmlNode *node);
 tn_status tn_part_scale(tn_mjcf_part *part);
-tn_status tn_part_override_contacts(tn_mjcf_part *part);
 tn_status tn_part_fuse_static(tn_mjcf_part *part);
 tn_status tn_part_align_free(tn_mjcf_part *part);
 

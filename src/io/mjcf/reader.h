@@ -169,7 +169,7 @@ typedef struct {
     int inertia_groups[2];      /* Only geoms with a group in this range have mass. */
     tn_numbers disabled_groups; /* Of actuators. */
     tn_length_search length_search;
-    bool constraints_disabled;
+    bool constraints_disabled, primal_noslip;
     tn_error *err;
 } tn_mjcf_reader;
 

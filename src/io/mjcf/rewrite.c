@@ -216,6 +216,10 @@ static const rewrite_row ROWS[] = {
     {TN_IN_OPTIONS(viscosity), "viscosity", 1, 1, write_option},
     {TN_IN_OPTIONS(wind), "wind", 3, 3, write_option},
     {TN_IN_OPTIONS(magnetic), "magnetic", 3, 3, write_option},
+    {TN_IN_OPTIONS(override.friction), "o_friction", 5, 5, write_option},
+    {TN_IN_OPTIONS(override.softness.solref), "o_solref", 2, 2, write_option},
+    {TN_IN_OPTIONS(override.softness.solimp), "o_solimp", 5, 5, write_option},
+    {TN_IN_OPTIONS(override.margin), "o_margin", 1, 1, write_option},
 
     {TN_IN_BODY(frame.pos), "pos", 3, 3, write_vector},
     {TN_IN_BODY(frame.quat), "quat", 4, 4, write_body_orientation},
@@ -245,6 +249,7 @@ static const rewrite_row ROWS[] = {
     {TN_IN_GEOM(surface.softness.solimp), "solimp", 3, 5, write_numbers},
     {TN_IN_GEOM(surface.solmix), "solmix", 1, 1, write_numbers},
     {TN_IN_GEOM(fluid), "fluidcoef", 5, 5, write_numbers},
+    {TN_IN_GEOM(surface_velocity), "surfacevel", 6, 6, write_numbers},
     {TN_IN_GEOM(surface.margin), "margin", 1, 1, write_numbers},
 
     {TN_IN_SITE(frame.pos), "pos", 3, 3, write_site_shape},

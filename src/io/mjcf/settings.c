@@ -33,7 +33,7 @@ static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBERS("gravity", draft.options.gravity, 3, 3),
     TN_NUMBER("impratio", draft.options.impratio),
     TN_KEYWORD("cone", draft.options.cone, "pyramidal elliptic"),
-    TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast implicit | discrete"),
+    TN_KEYWORD("integrator", draft.options.integrator, "Euler RK4 implicitfast implicit discrete"),
     TN_NUMBER("density", draft.options.density),
     TN_NUMBER("viscosity", draft.options.viscosity),
     TN_NUMBERS("magnetic", draft.options.magnetic, 3, 3),
@@ -41,14 +41,17 @@ static const tn_attribute OPTION_ROWS[] = {
     TN_NUMBER_LIST("actuatorgroupdisable", disabled_groups),
     TN_INTEGERS("noslip_iterations", draft.options.noslip.iterations, 1),
     TN_NUMBER("noslip_tolerance", draft.options.noslip.tolerance),
+    TN_NUMBERS("o_friction", draft.options.override.friction, 1, 5),
+    TN_NUMBERS("o_solref", draft.options.override.softness.solref, 1, 2),
+    TN_NUMBERS("o_solimp", draft.options.override.softness.solimp, 1, 5),
+    TN_NUMBER("o_margin", draft.options.override.margin),
     TN_KEYWORD("fricmix", draft.options.friction_mix, "max geometric min"),
     TN_KEYWORD("solmix", draft.options.softness_mix, "average series"),
 };
 /* Passed over: the tuning of MuJoCo's own solvers, and what acts only with something that is refused. */
 TN_SCHEMA(OPTION, OPTION_ROWS,
-          "solver iterations tolerance ls_iterations ls_tolerance jacobian ccd_iterations "
-          "ccd_tolerance sdf_iterations sdf_initpoints sleep_tolerance o_margin o_solref "
-          "o_solimp o_friction");
+          "solver iterations tolerance ls_iterations ls_tolerance jacobian ccd_iterations ccd_tolerance "
+          "sdf_iterations sdf_initpoints sleep_tolerance");
 
 #define SWITCH(name, member) TN_FLAG(name, draft.options.disabled.member, "enable disable")
 static const tn_attribute FLAG_ROWS[] = {
@@ -68,12 +71,12 @@ static const tn_attribute FLAG_ROWS[] = {
     SWITCH("multiccd", multiccd),
     SWITCH("island", island),
     SWITCH("midphase", midphase),
-    TN_ONLY("override", "disable enable"),
+    TN_FLAG("override", draft.options.enabled.override, "disable enable"),
     TN_ONLY("sleep", "disable | enable"),
-    TN_ONLY("diagexact", "disable | enable"),
+    TN_FLAG("diagexact", draft.options.enabled.exact_diagonal, "disable enable"),
     TN_ONLY("ipc", "disable | enable"),
     TN_ONLY("speculative", "disable | enable"),
-    TN_ONLY("primalnoslip", "disable | enable"),
+    TN_FLAG("primalnoslip", primal_noslip, "disable enable"),
 };
 TN_SCHEMA(FLAG, FLAG_ROWS, "warmstart autoreset energy fwdinv invdiscrete sensor nativeccd");
 
@@ -132,6 +135,8 @@ tn_status tn_mjcf_read_option(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sco
     static const tn_mjcf_child CHILDREN[] = {{"flag", read_flag}, {0}};
     if (node->properties) reader->draft.options_origin = tn_mjcf_origin(node);
     TN_TRY(tn_mjcf_read_branch(reader, node, &OPTION, reader));
+    if (tn_mjcf_get(node, "solver"))
+        reader->draft.options.enabled.dual_solver = tn_mjcf_has_value(node, "solver", "PGS");
     const tn_noslip_options *noslip = &reader->draft.options.noslip;
     if (noslip->iterations < 0 || noslip->iterations > MOST_NOSLIP_ITERATIONS)
         return tn_fail_at(reader->err, tn_mjcf_origin(node), "<option> noslip_iterations is %d; give 0 to %d",

@@ -174,8 +174,6 @@ Test(io_mjcf_shorthands, what_is_broken_or_too_large_is_refused_with_its_place) 
         {MJCF("<compiler conflict='error'/><option timestep='1'/><asset><model "
               "file='slow.xml'/></asset><worldbody>\n<attach model='slow' prefix=''/></worldbody>"),
          "bad.xml:2: <option> timestep is \"1\" here, but \"2\" at slow.xml:1"},
-        {MJCF("<option o_friction='1 2'>\n<flag override='enable'/></option>"),
-         "bad.xml:2: <flag> override with an o_friction"},
         {MJCF_WORLD("\n<frame scale='1 2'/>"), "bad.xml:2: <frame> scale needs 1 or 3 numbers"},
         {MJCF_WORLD("\n<frame scale='1 2 3'/>"), "bad.xml:2: <frame> with three different scales needs"},
         {MJCF_WORLD("<frame scale='1 2 3' scaling='geometry'>\n" BALL "</frame>"),

@@ -1,4 +1,4 @@
-#include "adjoint/constraint/law.h"
+#include "adjoint/constraint/weighed_rows.h"
 
 /* Every compliance is the base one times factors, so the adjoints of their logarithms add up. */
 static void compliances_vjp(tn_manifold_rows_bar *own, tn_soft_bar *soft_bar, const tn_row_bar *rows_bar,
@@ -33,6 +33,30 @@ static void friction_spring_vjp(tn_manifold_rows_bar *own, tn_soft_bar *friction
     *tn_field_bar(model_bar, &model_bar->model->timestep) += friction_bar->timestep;
 }
 
+TN_KERNEL void plain_rows_vjp(tn_manifold_rows_bar *own, tn_soft_bar *soft_bar, tn_soft_bar *friction_bar,
+                              tn_row_bar *rows_bar, const tn_row *rows, const tn_point_rows *point,
+                              tn_real impedance) {
+    const tn_model *model = own->model_bar->model;
+    const tn_manifold_rows *manifold = point->manifold;
+    const tn_real position = point->distance - manifold->interface.margin;
+    const tn_mask own_friction = tn_has_friction_solref(&manifold->interface);
+    compliances_vjp(own, soft_bar, rows_bar, rows, manifold, impedance);
+    for (int i = 0; i < tn_rows_per_point(manifold->interface.condim, manifold->pyramidal); i++) {
+        const bool pushes = manifold->pyramidal || i == 0;
+        const tn_mask apart = pushes ? tn_mask_if(false) : own_friction;
+        const tn_real velocity = tn_spatial_dot(&rows[i].wrench, &manifold->twist);
+        tn_bar velocity_bar =
+            tn_soft_target_vjp(soft_bar, tn_bar_where(tn_not(apart), rows_bar[i].target), &manifold->spring,
+                               impedance, position, pushes, velocity, model->timestep);
+        if (tn_any(apart))
+            velocity_bar += tn_soft_target_vjp(friction_bar, tn_bar_where(apart, rows_bar[i].target),
+                                               &manifold->friction_spring, impedance, position, false,
+                                               velocity, model->timestep);
+        tn_spatial_bar_accumulate_along(&rows_bar[i].wrench, velocity_bar, &manifold->twist);
+        tn_spatial_bar_accumulate_along(&own->twist, velocity_bar, &rows[i].wrench);
+    }
+}
+
 static void point_rows_vjp(tn_manifold_rows_bar *own, tn_point_rows_bar *point_bar, tn_row_bar *rows_bar,
                            const tn_row *rows, const tn_point_rows *point) {
     const tn_model *model = own->model_bar->model;
@@ -42,21 +66,10 @@ static void point_rows_vjp(tn_manifold_rows_bar *own, tn_point_rows_bar *point_b
     const tn_impedance impedance = tn_impedance_at(softness, position);
     const tn_mask own_friction = tn_has_friction_solref(&manifold->interface);
     tn_soft_bar soft_bar = {0}, friction_bar = {0};
-    compliances_vjp(own, &soft_bar, rows_bar, rows, manifold, impedance.value);
-    for (int i = 0; i < tn_rows_per_point(manifold->interface.condim, manifold->pyramidal); i++) {
-        const bool pushes = manifold->pyramidal || i == 0;
-        const tn_mask apart = pushes ? tn_mask_if(false) : own_friction;
-        const tn_real velocity = tn_spatial_dot(&rows[i].wrench, &manifold->twist);
-        tn_bar velocity_bar =
-            tn_soft_target_vjp(&soft_bar, tn_bar_where(tn_not(apart), rows_bar[i].target), &manifold->spring,
-                               impedance.value, position, pushes, velocity, model->timestep);
-        if (tn_any(apart))
-            velocity_bar += tn_soft_target_vjp(&friction_bar, tn_bar_where(apart, rows_bar[i].target),
-                                               &manifold->friction_spring, impedance.value, position, false,
-                                               velocity, model->timestep);
-        tn_spatial_bar_accumulate_along(&rows_bar[i].wrench, velocity_bar, &manifold->twist);
-        tn_spatial_bar_accumulate_along(&own->twist, velocity_bar, &rows[i].wrench);
-    }
+    if (tn_weighs_rows(model))
+        tn_weighed_contact_rows_vjp(own, &soft_bar, &friction_bar, rows_bar, rows, point, impedance.value);
+    else
+        plain_rows_vjp(own, &soft_bar, &friction_bar, rows_bar, rows, point, impedance.value);
     tn_impedance_vjp(&own->interface.softness, &soft_bar, softness, &impedance, position);
     tn_spring_vjp(&own->interface.softness, &soft_bar, softness, &manifold->spring, model);
     if (tn_any(own_friction)) friction_spring_vjp(own, &friction_bar, manifold);
@@ -65,10 +78,19 @@ static void point_rows_vjp(tn_manifold_rows_bar *own, tn_point_rows_bar *point_b
     own->interface.margin -= soft_bar.position;
 }
 
+static tn_constraint_bar constraint_rows_vjp(const tn_model_bar *model_bar, tn_row_bar *rows_bar,
+                                             const tn_row *rows, const tn_constraint *constraint,
+                                             const tn_real *qvel) {
+    if (tn_weighs_rows(model_bar->model))
+        return tn_weighed_constraint_rows_vjp(model_bar, rows_bar, rows, constraint, qvel);
+    return tn_soft_rows_vjp(model_bar, rows_bar, rows, constraint, qvel);
+}
+
 static tn_real friction_target(const tn_model *model, const tn_dry_friction *friction, tn_real velocity) {
     const tn_spring spring = tn_spring_of(&friction->softness, model);
+    if (model->integrator == TN_DISCRETE) return velocity / (1 + model->timestep * spring.damping);
     return tn_soft_target(&spring, tn_splat(0), tn_splat(0), velocity, model->timestep);
 }
 
 const tn_law_adjoint tn_mujoco_law_adjoint = {
-    .point_rows = point_rows_vjp, .constraint_rows = tn_soft_rows_vjp, .friction_target = friction_target};
+    .point_rows = point_rows_vjp, .constraint_rows = constraint_rows_vjp, .friction_target = friction_target};

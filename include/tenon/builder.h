@@ -61,6 +61,12 @@ TN_API void tn_builder_hinge(tn_builder *builder, const char *name, const char *
                              const char *child, const double pivot_in_child[3], const double axis_in_child[3],
                              const tn_axis *turn);
 
+/* Any actuator of MJCF, such as a "muscle", a "pid" or a "dcmotor". `attributes` lists names and values in
+ * turn, and ends with NULL: (const char *[]){"joint", "elbow", "kp", "20", "delay", "0.01", "nsample", "5",
+ * NULL} */
+TN_API void tn_builder_actuator(tn_builder *builder, const char *name, const char *type,
+                                const char *const *attributes);
+
 /* What URDF leaves to the simulator. All zeros give what tn_model_load does. */
 typedef struct {
     size_t size;

@@ -113,3 +113,16 @@ Test(builder, the_first_bad_joint_is_named) {
     assert_fault(hinge(b, CUBE, (tn_axis){.mode = TN_AXIS_POSITION_SERVO}), "stiffness");
     assert_fault(hinge(b, CUBE, (tn_axis){.mode = TN_AXIS_VELOCITY_SERVO, .damping = NAN}), "damping");
 }
+
+static void actuator(tn_builder *builder, const char *type, const char *attribute, const char *value) {
+    hinge(builder, CUBE, (tn_axis){.mode = TN_AXIS_FREE});
+    tn_builder_actuator(builder, "m", type, (const char *[]){"joint", "j", attribute, value, NULL});
+}
+
+Test(builder, a_bad_actuator_is_named) {
+    assert_fault(actuator(b, "engine", NULL, NULL), "<builder>:6: actuator 'm': its type is 'engine'");
+    assert_fault(actuator(b, "pid", "kp", NULL), "followed by its value");
+    assert_fault(actuator(b, "pid", "k p", "1"), "an attribute's name");
+    assert_fault(actuator(b, "pid", "kp", "high"), "<builder>:6: <pid> kp");
+    assert_fault(tn_builder_actuator(b, "m", "pid", NULL), "NULL");
+}

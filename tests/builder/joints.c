@@ -126,6 +126,17 @@ Test(builder_joints, servos_follow_the_slowest_targets) {
     }
 }
 
+Test(builder_joints, a_dc_motor_reaches_its_speed_without_load) {
+    tn_builder *builder = new_builder();
+    add_block(builder, "b", NULL);
+    tn_builder_hinge(builder, "j", "world", ORIGIN, Z_AXIS, "b", ORIGIN, Z_AXIS, NULL);
+    tn_builder_actuator(builder, "m", "dcmotor",
+                        (const char *[]){"joint", "j", "resistance", "0.5", "motorconst", "4", NULL});
+    tn_model *model = finished(builder);
+    assert_near(run_for(model, 2, (double[]){12}).state[1], 12.0 / 4, 1e-9);
+    tn_model_free(model);
+}
+
 Test(builder_joints, a_motor_is_bounded_by_its_max_force) {
     tn_model *model = driven_hinge((tn_axis){.mode = TN_AXIS_MOTOR, .max_force = 0.5});
     const double inertia = 2 * (BLOCK[0] * BLOCK[0] + BLOCK[1] * BLOCK[1]) / 3;

@@ -5,12 +5,13 @@
 
 #include "grad/random_scene.h"
 #include "model/fields.h"
+#include "support/actuator_rigs.h"
 #include "support/constraint_rig.h"
 #include "support/mjcf.h"
 #include "support/random_tree.h"
 #include "support/workshop.h"
 
-enum { STEPS = 3, MOST_COMPONENTS = 8 };
+enum { STEPS = 3, MOST_COMPONENTS = 10 };
 
 typedef enum { ABSENT, UNFELT, SHOWN } standing;
 typedef standing components[MOST_COMPONENTS];
@@ -64,6 +65,8 @@ Test(grad_registry, every_field_has_its_derivative) {
     survey(shown, bouncing_trial(STEPS, &options));
     for (int rig = 0; rig < RIG_COUNT; rig++)
         survey_document(shown, CONSTRAINT_RIGS[rig], rng, rig == RIG_PAIRS ? 1e-4 : 0.05);
+    for (int rig = 0; rig < ACTUATOR_RIG_COUNT; rig++)
+        survey_document(shown, actuator_rig(rig, "Euler"), rng, actuator_rig_play(rig));
     for (int seed = 0; seed < SCENE_CYCLE; seed++) {
         survey(shown, random_trial(seed, (tn_law)(seed % 2), "elliptic", STEPS, &options));
         survey(shown, random_tree_trial(seed, TN_LAW_MUJOCO, STEPS, &options));

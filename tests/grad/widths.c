@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grad/random_scene.h"
+#include "support/actuator_rigs.h"
 #include "support/constraint_rig.h"
 #include "support/lane_trial.h"
 #include "support/pairs.h"
@@ -41,6 +42,19 @@ static void try_trees(parameter_spread parameters, int first_seed, double share)
                                    .parameters = parameters, .nan_item = seed % 2},
                       &totals);
     expect_mostly_wide(&totals, share);
+}
+
+Test(grad_widths, every_actuator) {
+    static const char *const STEPPERS[] = {"implicitfast", "RK4"};
+    need_lanes();
+    lane_totals totals = {0};
+    for (int rig = 0; rig < RIG_ADHESION; rig++)
+        for (int k = 0; k < COUNT(LAWS) * COUNT(STEPPERS); k++)
+            try_lanes(trial_open(trial_model(actuator_rig(rig, STEPPERS[k / 2]), LAWS[k % 2]), 1, NULL),
+                      (lane_trial){"actuators", .seed = rig, .steps = 5, .displacement = 0.3, .speed = 1,
+                                   .parameters = SCALED_PARAMETERS},
+                      &totals);
+    expect_mostly_wide(&totals, 0.8);
 }
 
 Test(grad_widths, mechanisms_that_share_parameters) {

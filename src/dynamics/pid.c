@@ -54,15 +54,20 @@ void tn_set_pid_rates(const tn_forces *forces, const tn_actuator *actuator, cons
 }
 
 tn_real tn_pid_margin(const tn_forces *forces, const tn_actuator *actuator, const tn_pid *pid) {
+    const tn_model *model = forces->kinematics->model;
     tn_real margin = tn_splat(1);
     if (tn_has_member(actuator->states, TN_STATE_SLEW))
-        margin = tn_bound_margin(pid->lag, actuator->pid.slew_rate * forces->kinematics->model->timestep);
+        margin = tn_bound_margin(pid->lag, actuator->pid.slew_rate * model->timestep);
     if (!tn_has_member(actuator->states, TN_STATE_INTEGRAL)) return margin;
     const tn_real integral = forces->act[tn_state_entry(actuator, TN_STATE_INTEGRAL)],
                   most = actuator->pid.most_integral;
-    return tn_min(
-        tn_min(tn_bound_margin(integral, most), tn_select(tn_exceeds(integral, most), tn_abs(pid->error), 1)),
-        margin);
+    /* A DC motor also clamps its integral. In a step of one stage, that hides the stop of its growth. */
+    if (actuator->gain_type == TN_GAIN_DC_MOTOR) {
+        margin = tn_min(tn_bound_margin(integral + model->timestep * pid->error, most), margin);
+        if (model->integrator != TN_RK4 || tn_law_of(model)->conserving) return margin;
+    }
+    margin = tn_min(tn_bound_margin(integral, most), margin);
+    return tn_min(tn_select(tn_exceeds(integral, most), tn_abs(pid->error), 1), margin);
 }
 
 static void evaluate(const tn_forces *forces, int index) {

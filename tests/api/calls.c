@@ -110,85 +110,85 @@ static tn_status build(const char *name, const tn_frame *frame, const double *ve
 EACH_CALL(DEFINE)
 EACH_SILENT_CALL(DEFINE_SILENT)
 const call CALLS[] = {EACH_CALL(ROW){0}}, SILENT_CALLS[] = {EACH_SILENT_CALL(ROW){0}};
- /* clang-format on */
+/* clang-format on */
 
- tn_model *sound_model(void) {
-     return model_from_mjcf(MJCF(
-         "<asset><mesh name='m' vertex='0 0 0 1 0 0 0 1 0 0 0 1'/></asset><worldbody>"
-         "<geom type='mesh' mesh='m' pos='5 0 0'/><geom type='plane' size='1 1 1'/>"
-         "<body pos='0 0 0.0999'><freejoint/><geom type='box' size='0.1 0.1 0.1'/><site name='s'/></body>"
-         "<body pos='0 0 2'><joint name='j' axis='0 1 0'/><geom size='0.1' pos='0.5 0 0'/></body></worldbody>"
-         "<actuator><general joint='j' dyntype='filter'/></actuator><sensor><accelerometer "
-         "site='s'/></sensor>"
-         "<keyframe><key name='home'/></keyframe>"));
- }
+tn_model *sound_model(void) {
+    return model_from_mjcf(MJCF(
+        "<asset><mesh name='m' vertex='0 0 0 1 0 0 0 1 0 0 0 1'/></asset><worldbody>"
+        "<geom type='mesh' mesh='m' pos='5 0 0'/><geom type='plane' size='1 1 1'/>"
+        "<body pos='0 0 0.0999'><freejoint/><geom type='box' size='0.1 0.1 0.1'/><site name='s'/></body>"
+        "<body pos='0 0 2'><joint name='j' axis='0 1 0'/><geom size='0.1' pos='0.5 0 0'/></body></worldbody>"
+        "<actuator><general joint='j' dyntype='filter'/></actuator><sensor><accelerometer "
+        "site='s'/></sensor>"
+        "<keyframe><key name='home'/></keyframe>"));
+}
 
- void write_files(const tn_model *model) {
-     tn_sim *sim;
-     double state[CAPACITY];
-     assert_ok(tn_model_save(model, "model.xml", &err));
-     assert_ok(tn_model_start(model, NULL, state, NULL, &err));
-     assert_ok(tn_sim_create(model, NULL, &sim, &err));
-     assert_ok(tn_snapshot_save(sim, state, "snapshot.json", &err));
-     tn_sim_free(sim);
-     write_file("robot.urdf", "<robot><link name='a'/></robot>");
-     write_file("table.csv", "time,qpos.0\n0,0\n");
-     write_file("task.json", "{\"model\": \"model.xml\", \"steps\": 2, \"running\": [{\"of\": \"ctrl\"}]}");
- }
+void write_files(const tn_model *model) {
+    tn_sim *sim;
+    double state[CAPACITY];
+    assert_ok(tn_model_save(model, "model.xml", &err));
+    assert_ok(tn_model_start(model, NULL, state, NULL, &err));
+    assert_ok(tn_sim_create(model, NULL, &sim, &err));
+    assert_ok(tn_snapshot_save(sim, state, "snapshot.json", &err));
+    tn_sim_free(sim);
+    write_file("robot.urdf", "<robot><link name='a'/></robot>");
+    write_file("table.csv", "time,qpos.0\n0,0\n");
+    write_file("task.json", "{\"model\": \"model.xml\", \"steps\": 2, \"running\": [{\"of\": \"ctrl\"}]}");
+}
 
- static double square(int state, const double *values, double *gradient, double *hessian, void *user) {
-     (void)state, (void)user;
-     if (gradient) *gradient += 2 * *values;
-     if (hessian) *hessian += 2;
-     return *values * *values;
- }
+static double square(int state, const double *values, double *gradient, double *hessian, void *user) {
+    (void)state, (void)user;
+    if (gradient) *gradient += 2 * *values;
+    if (hessian) *hessian += 2;
+    return *values * *values;
+}
 
- static int stop_early(const tn_fit *fit, void *user) {
-     (void)user;
-     return fit->iterations > 20;
- }
+static int stop_early(const tn_fit *fit, void *user) {
+    (void)user;
+    return fit->iterations > 20;
+}
 
- static void fill_structs(arguments *a) {
-     storage *s = &a->own;
-     double(*out)[CAPACITY] = a->made.numbers;
-     tn_options_default(&s->options, sizeof s->options);
-     s->report.size = sizeof s->report;
-     s->contact.size = sizeof s->contact;
-     s->geom_shape.size = sizeof s->geom_shape;
-     s->joint_shape.size = sizeof s->joint_shape;
-     s->urdf.size = sizeof s->urdf;
-     s->rollout = (tn_rollout){sizeof s->rollout, STEPS, s->state, s->ctrl, 1, .signals = s->signals};
-     s->gradient = (tn_gradient){sizeof s->gradient, out[1], out[2], .parameters = out[3]};
-     s->batch =
-         (tn_batch){sizeof s->batch, 2, 1, &s->rollout, .parameter_count = 1, .parameters = s->parameters};
-     s->results = (tn_batch_results){
-         sizeof s->results, .values = out[1], out[2], out[3], out[4], out[5], out[6], out[7]};
-     s->wanted = (tn_linearization){sizeof s->wanted, out[0], out[1],     out[2], 1,      s->parameters,
-                                    out[3],           1,      s->signals, out[4], out[5], out[6]};
-     s->step_batch = (tn_step_batch){sizeof s->step_batch, 1, 1, s->state, .controls = s->ctrl};
-     s->table = (tn_trajectory){sizeof s->table, NULL, 3, 1, s->columns, s->times, .values = s->cells};
-     s->problem = (tn_contact_problem){sizeof s->problem, 1, .A = s->A, .b = s->b, .mu = s->mu};
-     s->problem_bar = (tn_contact_gradient){sizeof s->problem_bar, out[0], out[1], .mu = out[2]};
-     s->rule = (tn_fit_rule){TN_FIT_BOUNDS, "option.gravity.2", {-20, 0}};
-     s->fit = (tn_fit_request){sizeof s->fit,
-                               1,
-                               s->parameters,
-                               1,
-                               (const tn_trajectory *const *)&a->table,
-                               1,
-                               stop_early,
-                               .rule_count = 1,
-                               .rules = &s->rule};
-     s->plan = (tn_plan_request){sizeof s->plan, STEPS,    1,       s->signals, square,
-                                 NULL,           s->state, s->ctrl, 5,          .threads = 1};
- }
+static void fill_structs(arguments *a) {
+    storage *s = &a->own;
+    double(*out)[CAPACITY] = a->made.numbers;
+    tn_options_default(&s->options, sizeof s->options);
+    s->report.size = sizeof s->report;
+    s->contact.size = sizeof s->contact;
+    s->geom_shape.size = sizeof s->geom_shape;
+    s->joint_shape.size = sizeof s->joint_shape;
+    s->urdf.size = sizeof s->urdf;
+    s->rollout = (tn_rollout){sizeof s->rollout, STEPS, s->state, s->ctrl, 1, .signals = s->signals};
+    s->gradient = (tn_gradient){sizeof s->gradient, out[1], out[2], .parameters = out[3]};
+    s->batch =
+        (tn_batch){sizeof s->batch, 2, 1, &s->rollout, .parameter_count = 1, .parameters = s->parameters};
+    s->results = (tn_batch_results){
+        sizeof s->results, .values = out[1], out[2], out[3], out[4], out[5], out[6], out[7]};
+    s->wanted = (tn_linearization){sizeof s->wanted, out[0], out[1],     out[2], 1,      s->parameters,
+                                   out[3],           1,      s->signals, out[4], out[5], out[6]};
+    s->step_batch = (tn_step_batch){sizeof s->step_batch, 1, 1, s->state, .controls = s->ctrl};
+    s->table = (tn_trajectory){sizeof s->table, NULL, 3, 1, s->columns, s->times, .values = s->cells};
+    s->problem = (tn_contact_problem){sizeof s->problem, 1, .A = s->A, .b = s->b, .mu = s->mu};
+    s->problem_bar = (tn_contact_gradient){sizeof s->problem_bar, out[0], out[1], .mu = out[2]};
+    s->rule = (tn_fit_rule){TN_FIT_BOUNDS, "option.gravity.2", {-20, 0}};
+    s->fit = (tn_fit_request){sizeof s->fit,
+                              1,
+                              s->parameters,
+                              1,
+                              (const tn_trajectory *const *)&a->table,
+                              1,
+                              stop_early,
+                              .rule_count = 1,
+                              .rules = &s->rule};
+    s->plan = (tn_plan_request){sizeof s->plan, STEPS,    1,       s->signals, square,
+                                NULL,           s->state, s->ctrl, 5,          .threads = 1};
+}
 
- arguments *arguments_open(const tn_model *model) {
-     arguments *a = malloc(sizeof *a);
-     cr_assert_not_null(a);
-     storage *s = &a->own;
-     const char *signal = tn_model_name(model, TN_SIGNAL, model->signal_count - model->input_count - 1);
-     /* clang-format off */
+arguments *arguments_open(const tn_model *model) {
+    arguments *a = malloc(sizeof *a);
+    cr_assert_not_null(a);
+    storage *s = &a->own;
+    const char *signal = tn_model_name(model, TN_SIGNAL, model->signal_count - model->input_count - 1);
+    /* clang-format off */
     *a = (arguments){
         .state = s->state, s->ctrl, s->seeds, s->impulses, 1, "./", MJCF(""), "option.gravity.2", signal, NULL, "a",
         0, STEPS, TN_PARAMETER, TN_LAW_COULOMB, &s->options, &s->report, &s->contact, &s->rollout, &s->gradient,
@@ -198,88 +198,88 @@ const call CALLS[] = {EACH_CALL(ROW){0}}, SILENT_CALLS[] = {EACH_SILENT_CALL(ROW
                 .A = {1, 0, 0, 0, 1, 0, 0, 0, 1}, .b = {-1, 0, 0}, .mu = {0.5}, .impulses = {1, 0, 0},
                 .signals = {signal}, .parameters = {"option.gravity.2"}, .columns = {"joint.j.vel"},
                 .axes = {{.mode = TN_AXIS_MOTOR}}, .vector = {1, 1, 1}}};
-     /* clang-format on */
-     fill_structs(a);
-     assert_ok(tn_model_copy(model, &s->model, &err));
-     s->options.max_iterations = 50; /* Hopeless steps end soon. */
-     assert_ok(tn_sim_create(s->model, &s->options, &s->sim, &err));
-     assert_ok(tn_tape_create(s->model, &s->options, &s->tape, &err));
-     assert_ok(tn_model_start(model, NULL, s->state, NULL, &err));
-     (void)tn_step(s->sim, s->state, NULL, NULL, NULL);
-     (void)tn_tape_record(s->tape, &s->rollout, a->made.numbers[0], NULL);
-     (void)tn_batch_run(model, &s->options, &s->batch, NULL, &s->results, &s->batch_tape, NULL);
-     memset(a->made.numbers, 0, sizeof a->made.numbers);
-     a->model = s->model;
-     a->sim = s->sim;
-     a->tape = s->tape;
-     a->batch_tape = s->batch_tape;
-     return a;
- }
+    /* clang-format on */
+    fill_structs(a);
+    assert_ok(tn_model_copy(model, &s->model, &err));
+    s->options.max_iterations = 50; /* Hopeless steps end soon. */
+    assert_ok(tn_sim_create(s->model, &s->options, &s->sim, &err));
+    assert_ok(tn_tape_create(s->model, &s->options, &s->tape, &err));
+    assert_ok(tn_model_start(model, NULL, s->state, NULL, &err));
+    (void)tn_step(s->sim, s->state, NULL, NULL, NULL);
+    (void)tn_tape_record(s->tape, &s->rollout, a->made.numbers[0], NULL);
+    (void)tn_batch_run(model, &s->options, &s->batch, NULL, &s->results, &s->batch_tape, NULL);
+    memset(a->made.numbers, 0, sizeof a->made.numbers);
+    a->model = s->model;
+    a->sim = s->sim;
+    a->tape = s->tape;
+    a->batch_tape = s->batch_tape;
+    return a;
+}
 
- /* Most of these are NULL, which each function must take. */
- void arguments_close(arguments *a) {
-     tn_sim_free(a->own.sim);
-     tn_tape_free(a->own.tape);
-     tn_batch_tape_free(a->own.batch_tape);
-     tn_sim_free(a->made.sim);
-     tn_tape_free(a->made.tape);
-     tn_batch_tape_free(a->made.batch_tape);
-     tn_trajectory_free(a->made.table);
-     tn_fit_free(a->made.fit);
-     tn_plan_free(a->made.plan);
-     tn_task_free(a->made.task);
-     tn_model_free(a->made.model);
-     tn_model_free(a->own.model);
-     free(a->made.text);
-     free(a);
- }
+/* Most of these are NULL, which each function must take. */
+void arguments_close(arguments *a) {
+    tn_sim_free(a->own.sim);
+    tn_tape_free(a->own.tape);
+    tn_batch_tape_free(a->own.batch_tape);
+    tn_sim_free(a->made.sim);
+    tn_tape_free(a->made.tape);
+    tn_batch_tape_free(a->made.batch_tape);
+    tn_trajectory_free(a->made.table);
+    tn_fit_free(a->made.fit);
+    tn_plan_free(a->made.plan);
+    tn_task_free(a->made.task);
+    tn_model_free(a->made.model);
+    tn_model_free(a->own.model);
+    free(a->made.text);
+    free(a);
+}
 
- static bool has_word(const char *text, const char *start, const char *word) {
-     char wanted[64];
-     const size_t length = (size_t)snprintf(wanted, sizeof wanted, "%s%s", start, word);
-     for (; (text = strstr(text, wanted)); text++)
-         if (!isalnum((unsigned char)text[length]) && text[length] != '_') return true;
-     return false;
- }
+static bool has_word(const char *text, const char *start, const char *word) {
+    char wanted[64];
+    const size_t length = (size_t)snprintf(wanted, sizeof wanted, "%s%s", start, word);
+    for (; (text = strstr(text, wanted)); text++)
+        if (!isalnum((unsigned char)text[length]) && text[length] != '_') return true;
+    return false;
+}
 
- bool call_takes(const call *c, const char *argument) {
-     if (strcmp(argument, "folder") == 0) return strstr(c->text, "PATH(");
-     if (strcmp(argument, "out") == 0) return strstr(c->text, "OUT(") || strstr(c->text, "NUMBERS(");
-     return has_word(c->text, "a->", argument);
- }
+bool call_takes(const call *c, const char *argument) {
+    if (strcmp(argument, "folder") == 0) return strstr(c->text, "PATH(");
+    if (strcmp(argument, "out") == 0) return strstr(c->text, "OUT(") || strstr(c->text, "NUMBERS(");
+    return has_word(c->text, "a->", argument);
+}
 
- static bool all_finite(const double *numbers, int count) {
-     for (int i = 0; i < count; i++)
-         if (!isfinite(numbers[i])) return false;
-     return true;
- }
+static bool all_finite(const double *numbers, int count) {
+    for (int i = 0; i < count; i++)
+        if (!isfinite(numbers[i])) return false;
+    return true;
+}
 
- static bool results_are_finite(const arguments *a, const call *c) {
-     const products *made = &a->made;
-     for (int row = 0; row < 8; row++)
-         if (!all_finite(made->numbers[row], CAPACITY)) return false;
-     if (call_takes(c, "state") && !all_finite(a->own.state, CAPACITY)) return false;
-     if (made->fit &&
-         !(isfinite(made->fit->cost) && isfinite(*made->fit->values) && !isnan(*made->fit->standard_errors) &&
-           all_finite(made->fit->errors, made->fit->signal_count)))
-         return false;
-     if (made->plan && !(isfinite(made->plan->cost) && all_finite(made->plan->controls, STEPS) &&
-                         all_finite(made->plan->gains, STEPS)))
-         return false;
-     return isfinite(a->own.report.residual) && all_finite(a->own.contact.force, 3);
- }
+static bool results_are_finite(const arguments *a, const call *c) {
+    const products *made = &a->made;
+    for (int row = 0; row < 8; row++)
+        if (!all_finite(made->numbers[row], CAPACITY)) return false;
+    if (call_takes(c, "state") && !all_finite(a->own.state, CAPACITY)) return false;
+    if (made->fit &&
+        !(isfinite(made->fit->cost) && isfinite(*made->fit->values) && !isnan(*made->fit->standard_errors) &&
+          all_finite(made->fit->errors, made->fit->signal_count)))
+        return false;
+    if (made->plan && !(isfinite(made->plan->cost) && all_finite(made->plan->controls, STEPS) &&
+                        all_finite(made->plan->gains, STEPS)))
+        return false;
+    return isfinite(a->own.report.residual) && all_finite(a->own.contact.force, 3);
+}
 
- tn_status call_checked(const call *c, arguments *a, const char *circumstance) {
-     tn_error err = {{0}};
-     a->err = &err;
-     const tn_status status = c->run(a);
-     a->err = NULL;
-     const products *made = &a->made;
-     const bool has_object = made->model || made->sim || made->tape || made->batch_tape || made->table ||
-                             made->task || made->text ||
-                             (status != TN_NOT_CONVERGED && (made->fit || made->plan));
-     if (status == TN_OK ? !results_are_finite(a, c) : !*err.message || has_object)
-         cr_expect_fail("%s, %s gives status %d with unsound results: %s", circumstance, c->text, status,
-                        err.message);
-     return status;
- }
+tn_status call_checked(const call *c, arguments *a, const char *circumstance) {
+    tn_error err = {{0}};
+    a->err = &err;
+    const tn_status status = c->run(a);
+    a->err = NULL;
+    const products *made = &a->made;
+    const bool has_object = made->model || made->sim || made->tape || made->batch_tape || made->table ||
+                            made->task || made->text ||
+                            (status != TN_NOT_CONVERGED && (made->fit || made->plan));
+    if (status == TN_OK ? !results_are_finite(a, c) : !*err.message || has_object)
+        cr_expect_fail("%s, %s gives status %d with unsound results: %s", circumstance, c->text, status,
+                       err.message);
+    return status;
+}

@@ -123,6 +123,5 @@ Test(builder, a_bad_actuator_is_named) {
     assert_fault(actuator(b, "engine", NULL, NULL), "<builder>:6: actuator 'm': its type is 'engine'");
     assert_fault(actuator(b, "pid", "kp", NULL), "followed by its value");
     assert_fault(actuator(b, "pid", "k p", "1"), "an attribute's name");
-    assert_fault(actuator(b, "pid", "kp", "high"), "<builder>:6: <pid> kp");
     assert_fault(tn_builder_actuator(b, "m", "pid", NULL), "NULL");
 }

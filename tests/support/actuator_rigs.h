@@ -41,7 +41,7 @@ static const char *const ACTUATOR_RIGS[ACTUATOR_RIG_COUNT] = {
     [RIG_SERVOS] = ARM_DRIVEN_BY(
         "<position joint='j' kp='30' dampratio='0.3'/><position tendon='belt' kp='3' kv='0.2'/>"
         "<position site='tip' refsite='hook' gear='0.1 0.2 0.3 0.4 0.5 0.6' dampratio='1'/>"
-        "<general joint='k' gaintype='affine' gainprm='1 2 -0.3' ctrlrange='0 0.5' input='pos'/>"),
+        "<general joint='k' gaintype='affine' gainprm='1 2 -0.3' ctrlrange='0.1 0.5' input='pos'/>"),
     [RIG_MUSCLES] = ARM_DRIVEN_BY(
         "<muscle tendon='cord' lengthrange='0.3 0.6' scale='50'/>"
         "<muscle joint='k' force='2' tausmooth='2' range='0.6 1.3' lengthrange='-0.5 0.4' fvmax='1.9'/>"

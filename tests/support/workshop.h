@@ -48,7 +48,7 @@
     "<position name='servo' class='servo' joint='hinge'/>" \
     "<position name='lagging' joint='slide' kp='4' kv='0.5' timeconst='0.1' forcerange='-2 3'/>" \
     "<velocity name='speed' tendon='sum' kv='0.3'/>" \
-    "<intvelocity name='creep' class='servo' tendon='sum' kv='0.2'/>" \
+    "<intvelocity name='creep' tendon='sum' kp='7' kv='0.2' inheritrange='0.9'/>" \
     "<damper name='brake' joint='hinge' kv='0.4' ctrlrange='0 1'/>" \
     "<cylinder name='ram' tendon='rope' diameter='0.5' timeconst='0.2' bias='0.1 -0.2 -0.3'/>" \
     "<general name='ratio' joint='hinge' gainprm='3' biastype='affine' biasprm='0.1 -3 0.5'/>" \

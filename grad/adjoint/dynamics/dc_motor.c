@@ -187,9 +187,12 @@ static void advance_vjp(const tn_advance_bar *bar, const tn_forces *forces, int 
     for (tn_device_state state = TN_STATE_SLEW; state <= TN_STATE_CURRENT; state++) {
         if (!tn_has_member(actuator->states, state)) continue;
         const int i = tn_state_entry(actuator, state);
-        if (state == TN_STATE_INTEGRAL)
-            bar->act[i] = tn_bounded_vjp(tn_field_bar(model_bar, &actuator->pid.most_integral), bar->act[i],
-                                         forces->act[i] + h * rates[i], actuator->pid.most_integral);
+        if (state == TN_STATE_INTEGRAL) {
+            /* An integral that rests on its bound is held there. */
+            const tn_real *most = &actuator->pid.most_integral, next = forces->act[i] + h * rates[i];
+            bar->act[i] = tn_bounded_vjp(tn_field_bar(model_bar, most), bar->act[i],
+                                         tn_select(tn_abs(next) == *most, 2 * next, next), *most);
+        }
         if (state == TN_STATE_BRISTLE) {
             if (tn_actuator_works(model, actuator)) advance_bristle_vjp(bar, forces, index);
         } else if (state == TN_STATE_CURRENT) {

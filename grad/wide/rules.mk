@@ -13,7 +13,7 @@ NM ?= nm
 KERNEL_FILES := constraint/% dynamics/% solver/% collision/broad.c $(patsubst %,math/%.c,dense graph sincos skyline) \
                 model/actuator.c model/muscle.c model/layouts.c model/state.c $(patsubst %,step/%.c,arrival contact_search coriolis \
                 free_spin implicit next_pose potential record row_weights runge_kutta stage stage_matrix step swing)
-PLAIN_FILES := $(patsubst %,dynamics/%.c,adhesion anchors constants muscle_scale rotor servo) \
+PLAIN_FILES := $(patsubst %,dynamics/%.c,adhesion anchors belt constants muscle_scale rotor servo) \
                $(patsubst %,solver/%.c,cache delassus delassus_newton fallback manifold pgs proximal \
                subspace)
 in_both_trees = $(addprefix src/,$(1)) $(addprefix grad/adjoint/,$(1))

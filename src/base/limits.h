@@ -34,7 +34,7 @@ enum {
     TN_MAX_ELEMENTS = 100000,      /* Of each other kind: geoms, sites, actuators and so on. */
     TN_MAX_DOFS = 100000,
     TN_MAX_TREE_DOFS = 4000,
-    TN_MAX_WRAP_CHAIN = 1,
+    TN_MAX_WRAP_CHAIN = 32,            /* Geoms between two sites of a tendon. */
     TN_MAX_TENDON_MOMENTS = 500000000, /* Summed over tendons: the dofs that can change each length. */
     TN_MAX_HISTORY = 100000,           /* Numbers in the histories of all controls and sensors. */
     TN_MAX_SENSOR_VALUES = 1000000,

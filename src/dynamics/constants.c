@@ -12,6 +12,7 @@
 #include "dynamics/servo.h"
 #include "dynamics/transmission.h"
 #include "dynamics/tumble.h"
+#include "dynamics/wrap_chain.h"
 #include "model/fluid_shape.h"
 #include "model/geom_shape.h"
 #include "model/integers.h"
@@ -137,9 +138,22 @@ static void derive_tendons(tn_model *model, const tn_reference_pose *reference, 
 }
 
 /* Writes nothing unless it succeeds. */
+static void derive_spools(tn_model *model, const tn_kinematics *kinematics) {
+    for (const tn_tendon_term *term = model->tendon_terms;
+         term < model->tendon_terms + model->tendon_term_count; term++) {
+        if (term->wrap_count == 0 || model->tendon_wraps[term->first_wrap].hinge < 0) continue;
+        tn_wrap_chain chain;
+        tn_belt belt;
+        tn_wrap_chain_place(&chain, kinematics, term);
+        tn_wrap_chain_solve(&belt, &chain, model, term, 0);
+        model->tendon_wraps[term->first_wrap].wound = -chain.sense * belt.winding / (2 * M_PI);
+    }
+}
+
 static tn_status derive_from_poses(tn_model *model, tn_arena *arena, tn_error *err) {
     tn_reference_pose reference;
     TN_TRY(tn_reference_pose_compute(&reference, model, arena, err));
+    derive_spools(model, &reference.kinematics);
     tn_spatial *response = tn_arena_array(arena, tn_spatial, model->nv);
     double *path_response = tn_arena_array(arena, double, model->nv);
     tn_kinematics spring_pose;

@@ -2,6 +2,7 @@
 
 #include "dynamics/chain.h"
 #include "dynamics/wrap.h"
+#include "dynamics/wrap_chain.h"
 
 tn_tendon_span tn_tendon_span_of(const tn_kinematics *kinematics, const tn_tendon_term *term) {
     tn_tendon_span span;
@@ -18,6 +19,10 @@ tn_tendon_span tn_tendon_span_of(const tn_kinematics *kinematics, const tn_tendo
 
 void tn_tendon_route_find(tn_tendon_route *route, const tn_kinematics *kinematics,
                           const tn_tendon_term *term) {
+    if (tn_is_wrap_chain(kinematics->model, term)) {
+        tn_wrap_chain_route(route, kinematics, term);
+        return;
+    }
     const tn_tendon_span chord = tn_tendon_span_of(kinematics, term);
     route->length = chord.length;
     route->lines[0] = (tn_tendon_line){chord.ends[0], chord.direction};

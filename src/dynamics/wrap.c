@@ -1,7 +1,5 @@
 #include "dynamics/wrap.h"
 
-/* How near a kink counts as on it, as a share of the sizes involved. */
-static const double KINK_SHARE = 1e-12;
 /* Newton's method doubles its digits, so after a step this small the angle is exact. */
 static const double LAST_STEP = 1e-9;
 enum { MOST_STEPS = 40 };
@@ -121,7 +119,7 @@ void tn_wrap_find(tn_wrap *wrap, const tn_kinematics *kinematics, const tn_tendo
         const tn_vec3 local = wrap->ends[end] = tn_to_local(&wrap->frame, ends[end]);
         const tn_real excess = local.x * local.x + local.y * local.y - square;
         outside &= excess >= 0;
-        on_circle |= tn_abs(excess) <= KINK_SHARE * square;
+        on_circle |= tn_abs(excess) <= TN_WRAP_KINK * square;
         wrap->legs[end] = (tn_wrap_leg){.length = tn_sqrt(tn_max(excess, 0))};
         wrap->normals[end] = (tn_planar){0};
     }
@@ -130,7 +128,7 @@ void tn_wrap_find(tn_wrap *wrap, const tn_kinematics *kinematics, const tn_tendo
     const tn_planar first = tn_planar_of(wrap->ends[0]), last = tn_planar_of(wrap->ends[1]);
     const tn_real product = wrap->legs[0].length * wrap->legs[1].length, area = tn_planar_cross(first, last),
                   clearance = tn_planar_dot(first, last) + product - square,
-                  near = KINK_SHARE * (product + square);
+                  near = TN_WRAP_KINK * (product + square);
     const way taken = choose_way(wrap, kinematics, obstacle->side_site);
     const tn_real sense = tn_select(taken.anticlockwise, 1, -1);
     const tn_mask past_half_turn = tn_not(taken.inside) & (sense * area < 0),

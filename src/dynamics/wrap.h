@@ -72,6 +72,8 @@ static inline tn_vec3 tn_climbing_direction(const tn_pose *frame, tn_sincos pitc
     return tn_apply(&frame->rot, (tn_vec3){pitch.cos * direction.x, pitch.cos * direction.y, pitch.sin});
 }
 
+/* How near a kink counts as on it, in radians or as a share of the sizes involved. */
+#define TN_WRAP_KINK 1e-12
 /* Below this, in square metres, the ends lie on a line through a sphere's centre. */
 #define TN_LEAST_WRAP_AREA 1e-15
 

@@ -64,7 +64,8 @@ typedef struct {
     tn_waypoint_type type;
     const char *name;      /* NULL for a pulley. */
     const char *side_site; /* A geom's, or NULL. */
-    double number;         /* The joint's coefficient, or the pulley's divisor. */
+    double number;         /* The joint's coefficient, the pulley's divisor, or a spool's turns. */
+    bool is_spool;
 } tn_draft_waypoint;
 
 typedef struct {

@@ -27,6 +27,7 @@ const tn_layout LAYOUTS[TN_LAYOUT_COUNT] = {
     {ARRAY(tendons, tendon_count, tn_tendon),
      {RUN(tn_tendon, stiffness, armature), RUN(tn_tendon, limit.range, inverse_weight)}},
     {ARRAY(tendon_terms, tendon_term_count, tn_tendon_term), {RUN(tn_tendon_term, factor, factor)}},
+    {ARRAY(tendon_wraps, tendon_wrap_count, tn_tendon_wrap), {RUN(tn_tendon_wrap, wound, wound)}},
     {ARRAY(equalities, equality_count, tn_equality), {RUN(tn_equality, anchor, frames)}},
     {ARRAY(pairs, pair_count, tn_geom_pair), {RUN(tn_geom_pair, friction, gap)}},
 };

@@ -412,6 +412,11 @@ static inline int tn_term_body(const tn_model *model, const tn_tendon_term *term
     if (waypoint == 0 || waypoint > term->wrap_count) return model->sites[term->sites[waypoint > 0]].body;
     return model->geoms[model->tendon_wraps[term->first_wrap + waypoint - 1].geom].body;
 }
+/* Whether a term has several geoms, or a spool. */
+static inline bool tn_is_wrap_chain(const tn_model *model, const tn_tendon_term *term) {
+    return term->wrap_count > 1 ||
+           (term->wrap_count == 1 && model->tendon_wraps[term->first_wrap].hinge >= 0);
+}
 static inline int tn_slot_of(const tn_model *model, const tn_real *field) {
     return (int)(((const char *)field - (const char *)model) / (ptrdiff_t)sizeof(tn_real));
 }

@@ -8,6 +8,10 @@
 typedef struct {
     int geom;
     int side_site; /* Or -1. */
+    int hinge;     /* The joint that winds it up, if it is a spool; or -1. */
+    /* derived */
+    tn_real wound; /* A spool's turns at the reference pose. It starts as given, and moves to the nearest that
+                      fits. */
 } tn_tendon_wrap;
 
 /* One term of a length: factor times a joint's qpos, or times the way from one site to the next. */

@@ -22,17 +22,31 @@ static tn_status append_joint_terms(tn_model *model, const tn_draft_tendon *give
     return TN_OK;
 }
 
+static tn_status make_spool(const tn_model *model, tn_tendon_wrap *wrap, const tn_draft_waypoint *point,
+                            bool is_first, tn_error *err) {
+    const tn_body *drum = &model->bodies[model->geoms[wrap->geom].body];
+    wrap->hinge = drum->first_joint + drum->joint_count - 1;
+    wrap->wound = point->number;
+    const char *flaw = !is_first          ? "must come straight after its anchor, which is a site"
+                       : point->side_site ? "cannot have a sidesite"
+                       : drum->joint_count == 0 || model->joints[wrap->hinge].type != TN_JOINT_HINGE
+                           ? "needs a body whose last joint is a hinge"
+                           : NULL;
+    return flaw ? tn_fail(err, TN_BAD_INPUT, "geom '%s' has turns, so it %s", point->name, flaw) : TN_OK;
+}
+
 static tn_status append_wrap(tn_model *model, tn_tendon_term *term, const tn_draft_waypoint *point,
                              tn_error *err) {
     if (term->wrap_count++ == TN_MAX_WRAP_CHAIN)
-        return tn_fail(err, TN_BAD_INPUT, "a wrapping chain (one <geom> after another) is not supported");
+        return tn_past_limit(err, TN_MAX_WRAP_CHAIN, "geoms in a wrapping chain");
     tn_tendon_wrap *wrap = &model->tendon_wraps[model->tendon_wrap_count++];
-    *wrap = (tn_tendon_wrap){.side_site = -1};
+    *wrap = (tn_tendon_wrap){.side_site = -1, .hinge = -1};
     TN_TRY(tn_model_find(model, TN_GEOM, point->name, &wrap->geom, err));
     const tn_shape_type type = model->geoms[wrap->geom].type;
     if (type != TN_SPHERE && type != TN_CYLINDER)
         return tn_fail(err, TN_BAD_INPUT,
                        "it cannot wrap around geom '%s', which is not a sphere or a cylinder", point->name);
+    if (point->is_spool) return make_spool(model, wrap, point, term->wrap_count == 1, err);
     if (!point->side_site || !*point->side_site) return TN_OK;
     return tn_model_find(model, TN_SITE, point->side_site, &wrap->side_site, err);
 }

@@ -42,6 +42,37 @@ static const char *const WRAP_RIGS[] = {
         "</tendon><actuator><position tendon='t' kp='20' kv='2'/></actuator>"),
 };
 
+/* clang-format off */
+#define IDLER(name, pos, radius, side)                                                                       \
+    "<geom name='" name "' type='cylinder' size='" radius " 0.02' pos='" pos "'/><site name='" name "' pos='" side "'/>"
+#define OVER(name) "<geom geom='" name "' sidesite='" name "'/>"
+#define BELT(from, middle, to)                                                                               \
+    "<spatial stiffness='30' damping='1' springlength='0.5'><site site='" from "'/>" middle "<site site='" to "'/></spatial>"
+
+static const char *const CHAIN_RIGS[] = {
+    /* Idlers on a base that tilts: touched on either side, lifted off, and overlapping. */
+    CORNER("gravity='0 0 -1'",
+           "<site name='a' pos='-0.3 0 0.1'/><body><joint type='ball' stiffness='20'/>" LUMP
+           IDLER("p", "0 0 0", "0.05", "0 0.1 0") IDLER("clear", "0.1 -0.2 0", "0.02", "0.1 0 0")
+           "<body pos='0.2 0 0'><joint stiffness='3'/><joint type='slide' axis='1 1 1' stiffness='200'/>" LUMP
+           IDLER("q", "0.02 0.01 0", "0.06", "0 -0.1 0") IDLER("wide", "-0.1 0 0", "0.08", "-0.1 -0.1 0")
+           IDLER("r", "0.2 0.03 0.01", "0.03", "0.2 0.1 0") "</body></body>"
+           "<body pos='0.6 -0.1 -0.2'><joint type='free' stiffness='900'/>" LUMP "<site name='b'/></body>",
+           "<tendon>" BELT("a", OVER("p") OVER("clear") OVER("q") OVER("r"), "b")
+           BELT("a", OVER("p") OVER("wide"), "b") "</tendon>"),
+    /* Spools that are wound either way or paid out, with and without an idler, and anchored within the drum or not. */
+    CORNER("gravity='0 0 -1'",
+           "<body><joint type='ball' stiffness='20'/>" LUMP IDLER("p", "0.3 0.02 0", "0.05", "0.3 0.1 0")
+           "<body><joint axis='0 0 -1' ref='30' damping='0.01'/>" LUMP
+           "<geom name='drum' type='cylinder' size='0.04 0.05' pos='0.01 0 0'/>"
+           "<site name='out' pos='0.02 0.05 0.01'/><site name='in' pos='0.03 -0.01 0'/></body></body>"
+           "<body pos='0.6 -0.1 0.2'><joint type='free' stiffness='900'/>" LUMP "<site name='b'/></body>",
+           "<tendon>" BELT("out", "<geom geom='drum' turns='2'/>", "b") BELT("in", "<geom geom='drum' turns='-1'/>", "b")
+           BELT("in", "<geom geom='drum' turns='0'/>", "b") BELT("out", "<geom geom='drum' turns='-1'/>" OVER("p"), "b")
+           BELT("in", "<geom geom='drum' turns='0'/>" OVER("p"), "b") "</tendon>"),
+};
+/* clang-format on */
+
 #define CURVED "stiffness='3 -4 30' damping='0.05 0.02 0.01'"
 /* A pendulum of two links and a free body, with a site on each and one above them. */
 #define HANGING                                                                                              \

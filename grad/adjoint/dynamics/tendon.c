@@ -1,6 +1,7 @@
 #include "adjoint/dynamics/tendon.h"
 
 #include "adjoint/dynamics/wrap.h"
+#include "adjoint/dynamics/wrap_chain.h"
 #include "dynamics/chain.h"
 
 tn_tendon_path_bar *tn_tendons_bar_open(const tn_model *model, const tn_tendon_path *paths, tn_arena *arena) {
@@ -33,7 +34,10 @@ void tn_tendon_route_vjp(const tn_kinematics_bar *bar, const tn_tendon_route_bar
     const tn_tendon_line_bar *lines_bar = route_bar->lines;
     tn_tendon_span_bar chord_bar = {
         .ends = {lines_bar[0].point}, .direction = lines_bar[0].direction, .length = route_bar->length};
-    if (term->wrap_count > 0) {
+    if (tn_is_wrap_chain(bar->kinematics->model, term)) {
+        chord_bar = (tn_tendon_span_bar){0};
+        tn_wrap_chain_vjp(bar, chord_bar.ends, route_bar, term);
+    } else if (term->wrap_count > 0) {
         const tn_tendon_wrap *obstacle = &bar->kinematics->model->tendon_wraps[term->first_wrap];
         tn_wrap wrap;
         tn_wrap_find(&wrap, bar->kinematics, obstacle, chord.ends);

@@ -59,8 +59,9 @@ static void face_ends_vjp(tn_vec3_bar ends_bar[2], tn_vec3_bar turn_bar, const t
                  arms[0], arms[1]);
 }
 
-static void flag_kink(const tn_model_bar *model_bar, const tn_tendon_route_bar *route_bar, tn_mask lanes) {
-    for (int k = 0; k < 2; k++) {
+void tn_flag_wrap_kink(const tn_model_bar *model_bar, const tn_tendon_route_bar *route_bar, int wrap_count,
+                       tn_mask lanes) {
+    for (int k = 0; k <= wrap_count; k++) {
         const tn_vec3_bar effect_bar = tn_vec3_bar_where(lanes, route_bar->lines[k].direction);
         tn_flag_kink(model_bar, effect_bar.x);
         tn_flag_kink(model_bar, effect_bar.y);
@@ -70,7 +71,7 @@ static void flag_kink(const tn_model_bar *model_bar, const tn_tendon_route_bar *
 
 void tn_wrap_vjp(const tn_kinematics_bar *bar, tn_vec3_bar ends_bar[2], const tn_tendon_route_bar *route_bar,
                  const tn_wrap *wrap, const tn_tendon_wrap *obstacle) {
-    if (tn_any(wrap->at_kink)) flag_kink(bar->model_bar, route_bar, wrap->at_kink);
+    if (tn_any(wrap->at_kink)) tn_flag_wrap_kink(bar->model_bar, route_bar, 1, wrap->at_kink);
     if (!tn_any(wrap->touches)) return;
     const tn_geom *geom = &bar->kinematics->model->geoms[obstacle->geom];
     const plan_bar plan = climb_vjp(route_bar, wrap);

@@ -42,6 +42,7 @@ static tn_status complete(const tn_mjcf_reader *reader, tn_model *model, tn_erro
         return status;
     }
     TN_TRY(tn_mjcf_find_length_ranges(reader, model));
+    TN_TRY(tn_mjcf_check_wrap_chains(&reader->draft, model, err));
     tn_mjcf_tune_springs(&reader->draft, model);
     TN_TRY(tn_mjcf_store_entries(reader, model)); /* They count for more than a springdamper. */
     tn_derive_rotors(model);

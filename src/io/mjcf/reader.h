@@ -244,6 +244,8 @@ tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, t
 tn_status tn_mjcf_find_length_ranges(const tn_mjcf_reader *reader, tn_model *model);
 /* Whether a joint or a tendon has more than one number for its stiffness or its damping. */
 bool tn_mjcf_gives_polynomial(const xmlNode *node);
+/* Once the model is derived. */
+tn_status tn_mjcf_check_wrap_chains(const tn_draft *draft, const tn_model *model, tn_error *err);
 /* Turn each springdamper into stiffness and damping, once the model's inverse weights are derived. */
 void tn_mjcf_tune_springs(const tn_draft *draft, tn_model *model);
 

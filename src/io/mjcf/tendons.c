@@ -18,7 +18,7 @@ TN_SCHEMA(JOINT, JOINT_ROWS, "");
 static const tn_attribute SITE_ROWS[] = {TN_TEXT("site", name), TN_ONLY_ZERO("capstan")};
 TN_SCHEMA(SITE, SITE_ROWS, "");
 static const tn_attribute GEOM_ROWS[] = {TN_TEXT("geom", name), TN_TEXT("sidesite", side_site),
-                                         TN_REFUSED("turns"), TN_ONLY_ZERO("capstan")};
+                                         TN_NUMBER("turns", number), TN_ONLY_ZERO("capstan")};
 TN_SCHEMA(GEOM, GEOM_ROWS, "");
 static const tn_attribute PULLEY_ROWS[] = {TN_NUMBER("divisor", number)};
 TN_SCHEMA(PULLEY, PULLEY_ROWS, "");
@@ -37,6 +37,7 @@ static tn_status read_waypoint(tn_mjcf_reader *reader, xmlNode *node, tn_draft_w
     const tn_schema *schema = SCHEMAS[point->type];
     TN_TRY(tn_mjcf_require(reader, node, schema->rows[0].name));
     if (point->type == TN_WAYPOINT_JOINT) TN_TRY(tn_mjcf_require(reader, node, "coef"));
+    point->is_spool = tn_mjcf_get(node, "turns");
     return tn_mjcf_read_leaf(reader, node, schema, point, NULL);
 }
 

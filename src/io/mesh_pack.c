@@ -7,6 +7,8 @@
 
 /* Vertices this near a plane or line, relative to the hull's size, lie on it: files hold single precision. */
 static const double FLATNESS = 1e-6;
+/* MuJoCo feels the facets that rounding leaves, so the merged hull keeps all that a search can tell apart. */
+static const double MERGED_FLATNESS = 1e-9;
 
 /* An item to sort: by key, then by tie, then by index. */
 typedef struct {
@@ -222,7 +224,7 @@ static bool pack_hull(packer *pack, const tn_triangulation *triangulation, const
     keyed *by_area = tn_arena_array(arena, keyed, triangles);
     if (arena->failed || !pack->face_of_triangle) return false;
     measure(&pack->header, surface);
-    pack->tolerance = FLATNESS * tn_norm(pack->header.half);
+    pack->tolerance = (polygons->count > 0 ? MERGED_FLATNESS : FLATNESS) * tn_norm(pack->header.half);
 
     /* The largest triangles have the surest normals, so they found the faces. Specks found none. */
     for (int t = 0; t < triangles; t++) by_area[t] = (keyed){-tn_norm(tn_area_vector(surface, t)), 0, t};

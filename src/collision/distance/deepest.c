@@ -33,11 +33,44 @@ static int list_vertices(int vertices[3], const tn_simplex *simplex, int side) {
     return count;
 }
 
+/* The mujoco law's hulls take short cuts, which choose otherwise among ties than the full search does. */
+static bool is_merged(const tn_shape *shape) {
+    return shape->hull && !shape->hull->merged;
+}
+
+/* Of the three corners of a polytope's face, or of the two ends of its edge. False if they span neither. */
+static bool spanned_feature(tn_feature *feature, const tn_shape *shape, const int vertices[3], int count) {
+    const int first = vertices[0];
+    if (count == 1) {
+        *feature = tn_vertex(shape, first);
+        return true;
+    }
+    if (!shape->hull) {
+        const int bits = (first ^ vertices[1]) | (first ^ vertices[count - 1]),
+                  axis = __builtin_ctz(count == 2 ? bits : ~bits) % 3;
+        *feature = count == 2 ? tn_box_edge(tn_box_corner(first), axis)
+                              : tn_box_face(axis, first >> axis & 1 ? 1 : -1);
+        return __builtin_popcount(bits) == count - 1;
+    }
+    *feature = tn_hull_feature(TN_HULL_EDGE, first, vertices[1]);
+    const tn_hull_run faces = tn_hull_vertices(shape->hull)[first].faces;
+    for (int i = 0; count == 3 && i < faces.count; i++) {
+        *feature = tn_hull_feature(TN_HULL_FACE, tn_hull_links(shape->hull, faces)[i], 0);
+        if (tn_hull_vertex_has_face(shape->hull, vertices[1], feature->from) &&
+            tn_hull_vertex_has_face(shape->hull, vertices[2], feature->from))
+            return true;
+    }
+    return count == 2;
+}
+
 static void list_suspects(tn_suspects *list, const tn_shape *shape, const tn_rough_contact *rough, int side) {
     list->shape = shape;
     list->outward = tn_apply_transposed(&shape->pose->rot, tn_scale(tn_outward(side), rough->normal));
     list->count = 0;
     list->vertex_count = list_vertices(list->vertices, &rough->simplex, side);
+    tn_feature face;
+    if (list->vertex_count == 3 && is_merged(shape) && spanned_feature(&face, shape, list->vertices, 3))
+        tn_suspect(list, face, TN_FACE);
     if (shape->descriptor->list_suspects)
         shape->descriptor->list_suspects(list);
     else
@@ -113,31 +146,6 @@ static bool try_suspects(search *at, double most_miss, bool is_early) {
     return found;
 }
 
-/* Of the three corners of a polytope's face, or of the two ends of its edge. False if they span neither. */
-static bool spanned_feature(tn_feature *feature, const tn_shape *shape, const int vertices[3], int count) {
-    const int first = vertices[0];
-    if (count == 1) {
-        *feature = tn_vertex(shape, first);
-        return true;
-    }
-    if (!shape->hull) {
-        const int bits = (first ^ vertices[1]) | (first ^ vertices[count - 1]),
-                  axis = __builtin_ctz(count == 2 ? bits : ~bits) % 3;
-        *feature = count == 2 ? tn_box_edge(tn_box_corner(first), axis)
-                              : tn_box_face(axis, first >> axis & 1 ? 1 : -1);
-        return __builtin_popcount(bits) == count - 1;
-    }
-    *feature = tn_hull_feature(TN_HULL_EDGE, first, vertices[1]);
-    const tn_hull_run faces = tn_hull_vertices(shape->hull)[first].faces;
-    for (int i = 0; count == 3 && i < faces.count; i++) {
-        *feature = tn_hull_feature(TN_HULL_FACE, tn_hull_links(shape->hull, faces)[i], 0);
-        if (tn_hull_vertex_has_face(shape->hull, vertices[1], feature->from) &&
-            tn_hull_vertex_has_face(shape->hull, vertices[2], feature->from))
-            return true;
-    }
-    return count == 2;
-}
-
 /* Between two polytopes the search mostly ends on the very features: a vertex and a face, or two edges. */
 static bool try_simplex(search *at) {
     const tn_shape *shapes = at->shapes;
@@ -196,11 +204,6 @@ static bool bounds_are_near(tn_vec3 *normal, int *owner, const tn_shape shapes[2
     *normal = tn_scale(tn_sign_of(tn_dot(axis, offset)), axis);
     *owner = best / 4;
     return true;
-}
-
-/* The mujoco law's hulls take two short cuts, which choose otherwise among ties than the full search does. */
-static bool is_merged(const tn_shape *shape) {
-    return shape->hull && !shape->hull->merged;
 }
 
 /* A mesh that lies on a box needs no search. */

@@ -115,8 +115,8 @@ static bool add_overlap(tn_pair *pair, const tn_point_source *source) {
 static void list_faces(tn_flats *faces, const tn_shape *shape, const tn_deepest *deepest, int side) {
     const tn_vec3 outward = tn_scale(tn_outward(side), deepest->witness.normal);
     const bool is_unnamed = deepest->source.pairing == TN_FROZEN && tn_has_rims(shape);
-    tn_faces_at(faces, shape, is_unnamed ? tn_support_feature(shape, outward) : deepest->source.feature[side],
-                deepest->witness.point[side]);
+    tn_faces_at(faces, shape,
+                is_unnamed ? tn_support_feature(shape, outward) : deepest->source.feature[side]);
     if (!deepest->source.on_kink) return;
     int kept = 0;
     for (int i = 0; i < faces->count; i++) {

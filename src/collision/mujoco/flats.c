@@ -1,7 +1,5 @@
 #include "collision/mujoco/flats.h"
 
-#include "collision/pair.h"
-
 static void add(tn_flats *list, const tn_shape *shape, tn_feature feature) {
     if (list->count == TN_MOST_FLATS) return;
     list->features[list->count] = feature;
@@ -29,27 +27,7 @@ static int span(int vertices[3], const tn_hull *hull, tn_feature feature) {
     return count;
 }
 
-/* A true face can span several polygons, if its normal lies on the border between two of MuJoCo's cells. */
-static void add_polygon_under(tn_flats *faces, const tn_shape *mesh, tn_feature face, tn_vec3 point) {
-    const tn_hull *hull = mesh->hull;
-    const tn_hull_face *all = tn_hull_faces(hull);
-    const tn_hull_run run = all[face.from].corners;
-    double least = INFINITY;
-    for (int i = 0; run.count > 3 && i < run.count; i++) {
-        const tn_hull_run around = tn_hull_vertices(hull)[tn_hull_corners(hull, run)[i].vertex].polygons;
-        for (int k = 0; k < around.count; k++) {
-            const tn_feature polygon = tn_hull_feature(TN_HULL_FACE, tn_hull_links(hull, around)[k], 0);
-            if (tn_dot(all[polygon.from].normal, all[face.from].normal) < TN_FLAT_COSINE) continue;
-            const double beyond = tn_beyond_face(mesh, polygon, point);
-            if (!(beyond < least)) continue;
-            least = beyond;
-            faces->count = 0;
-            add(faces, mesh, polygon);
-        }
-    }
-}
-
-static void add_polygons(tn_flats *faces, const tn_shape *mesh, tn_feature deepest, tn_vec3 point) {
+static void add_polygons(tn_flats *faces, const tn_shape *mesh, tn_feature deepest) {
     int vertices[3] = {0};
     const int count = span(vertices, mesh->hull, deepest);
     const tn_hull_run run = tn_hull_vertices(mesh->hull)[vertices[0]].polygons;
@@ -62,12 +40,11 @@ static void add_polygons(tn_flats *faces, const tn_shape *mesh, tn_feature deepe
         while (shared < count && is_corner_of(mesh->hull, vertices[shared], polygon)) shared++;
         if (shared == count) add(faces, mesh, tn_hull_feature(TN_HULL_FACE, polygon, 0));
     }
-    if (faces->count == 0 && deepest.form == TN_HULL_FACE) add_polygon_under(faces, mesh, deepest, point);
 }
 
-void tn_faces_at(tn_flats *faces, const tn_shape *shape, tn_feature deepest, tn_vec3 point) {
+void tn_faces_at(tn_flats *faces, const tn_shape *shape, tn_feature deepest) {
     faces->count = 0;
-    if (shape->hull) add_polygons(faces, shape, deepest, point);
+    if (shape->hull) add_polygons(faces, shape, deepest);
     for (int k = 0; !shape->hull && shape->descriptor->facing && k < 3; k++)
         if (deepest.side[k]) add(faces, shape, tn_box_face(k, deepest.side[k]));
 }

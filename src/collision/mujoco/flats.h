@@ -14,8 +14,8 @@ typedef struct {
     tn_vec3 directions[TN_MOST_FLATS]; /* In the world. */
 } tn_flats;
 
-/* The faces that hold a vertex, edge, face or rim, on which the deepest point lies. */
-void tn_faces_at(tn_flats *faces, const tn_shape *shape, tn_feature deepest, tn_vec3 point);
+/* The faces that hold a vertex, edge, face or rim. */
+void tn_faces_at(tn_flats *faces, const tn_shape *shape, tn_feature deepest);
 /* The edge itself, or those that leave a vertex. A shaft counts as an edge. */
 void tn_edges_at(tn_flats *edges, const tn_shape *shape, tn_feature deepest);
 

@@ -9,6 +9,8 @@
 #include "support/constraint_rig.h"
 #include "support/mjcf.h"
 #include "support/random_tree.h"
+#include "support/rig_trial.h"
+#include "support/tendon_rigs.h"
 #include "support/workshop.h"
 
 enum { STEPS = 3, MOST_COMPONENTS = 10 };
@@ -56,6 +58,12 @@ static void survey_document(components *shown, const char *mjcf, gsl_rng *rng, d
     }
 }
 
+static void survey_rig(components *shown, const char *rig, gsl_rng *rng) {
+    trial run = rig_trial(rig, "Euler", TN_LAW_MUJOCO, STEPS);
+    trial_shake(&run, rng, 0.1, 10);
+    survey(shown, run);
+}
+
 Test(grad_registry, every_field_has_its_derivative) {
     components *shown = calloc((size_t)tn_field_count, sizeof *shown);
     const tn_options options = tight_options();
@@ -67,6 +75,9 @@ Test(grad_registry, every_field_has_its_derivative) {
         survey_document(shown, CONSTRAINT_RIGS[rig], rng, rig == RIG_PAIRS ? 1e-4 : 0.05);
     for (int rig = 0; rig < ACTUATOR_RIG_COUNT; rig++)
         survey_document(shown, actuator_rig(rig, "Euler"), rng, actuator_rig_play(rig));
+    survey_rig(shown, SPRING_RIGS[0], rng);
+    survey_rig(shown, SPRING_RIGS[1], rng);
+    survey_rig(shown, FLUID_RIGS[0], rng);
     for (int seed = 0; seed < SCENE_CYCLE; seed++) {
         survey(shown, random_trial(seed, (tn_law)(seed % 2), "elliptic", STEPS, &options));
         survey(shown, random_tree_trial(seed, TN_LAW_MUJOCO, STEPS, &options));

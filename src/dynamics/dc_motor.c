@@ -1,6 +1,5 @@
 #include "dynamics/dc_motor.h"
 
-#include "dynamics/actuation.h"
 #include "math/sincos.h"
 
 static void set_steady_current(tn_winding *w, const tn_actuator *actuator, const tn_pid *pid,
@@ -91,7 +90,8 @@ static void evaluate(const tn_forces *forces, int index) {
     set_losses(forces, index);
 }
 
-/* Under every integrator, the bristle moves exactly as it would at the step's starting velocity. */
+/* Under every integrator, the bristle moves exactly as it would at the step's starting velocity. As in
+ * MuJoCo, it does so even while the actuator's group is disabled. */
 static void advance(const tn_forces *forces, int index, const tn_real *rates, tn_real *next_act) {
     const tn_model *model = forces->kinematics->model;
     const tn_actuator *actuator = &model->actuators[index];
@@ -102,7 +102,7 @@ static void advance(const tn_forces *forces, int index, const tn_real *rates, tn
         const int i = tn_state_entry(actuator, TN_STATE_INTEGRAL);
         next_act[i] = tn_bounded(next_act[i], actuator->pid.most_integral);
     }
-    if (tn_has_member(actuator->states, TN_STATE_BRISTLE) && tn_actuator_works(model, actuator)) {
+    if (tn_has_member(actuator->states, TN_STATE_BRISTLE)) {
         const tn_bristle bristle = tn_bristle_of(forces, index);
         next_act[tn_state_entry(actuator, TN_STATE_BRISTLE)] =
             bristle.deflection + bristle.rate * tn_decay_span(bristle.decay, h);

@@ -1,6 +1,5 @@
 #include "dynamics/orientation_servo.h"
 
-/* Four zeros stand for no rotation. */
 static void set_target(tn_orientation_servo *servo, const tn_forces *forces, const tn_actuator *actuator) {
     tn_real values[4] = {0};
     for (int k = 0; k < actuator->ctrl_count; k++)
@@ -13,9 +12,9 @@ static void set_target(tn_orientation_servo *servo, const tn_forces *forces, con
     }
     servo->wanted = tn_vec3_load(values);
     const tn_quat given = tn_quat_load(values);
-    servo->target = actuator->ctrl_count == 3
-                        ? tn_quat_exp(servo->wanted)
-                        : tn_quat_select(tn_quat_norm(given) > 0, given, tn_quat_identity());
+    servo->is_blank = tn_mask_if(actuator->ctrl_count == 4) & (tn_quat_norm(given) == 0);
+    servo->target = actuator->ctrl_count == 3 ? tn_quat_exp(servo->wanted)
+                                              : tn_quat_select(servo->is_blank, tn_quat_identity(), given);
 }
 
 tn_orientation_servo tn_orientation_servo_of(const tn_forces *forces, int index) {
@@ -67,7 +66,7 @@ static tn_real margin(const tn_forces *forces, int index) {
     const tn_actuator *actuator = &forces->kinematics->model->actuators[index];
     if (index != actuator->axes[0]) return tn_splat(1);
     const tn_orientation_servo servo = tn_orientation_servo_of(forces, index);
-    const tn_real turn = M_PI - tn_norm(servo.error);
+    const tn_real turn = tn_select(servo.is_blank, 0, M_PI - tn_norm(servo.error));
     return actuator->torque_limited
                ? tn_min(tn_bound_margin(tn_norm(servo.torque), actuator->force_range[1]), turn)
                : turn;

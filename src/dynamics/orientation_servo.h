@@ -11,8 +11,9 @@
 
 typedef struct {
     tn_vec3 rotation, spin;
-    tn_vec3 wanted; /* The target's rotation vector, unless it is a quaternion. */
-    tn_quat target; /* Of any length. */
+    tn_vec3 wanted;   /* The target's rotation vector, unless it is a quaternion. */
+    tn_quat target;   /* Of any length. */
+    tn_mask is_blank; /* The controls are a quaternion of four zeros, which stands for no rotation. */
     tn_vec3 error;
     tn_vec3 torque; /* Before its bound. */
     tn_real scale;  /* By which the bound shortens it. */

@@ -34,6 +34,17 @@ const double *tn_ctrl_range(const tn_model *model, int ctrl) {
     return model->disabled.clamp_ctrl ? NULL : tn_control_range(actuator, ctrl - actuator->first_ctrl);
 }
 
+/* Four zeros also stand for no rotation, but have no derivative. */
+static void fill_blank_quaternions(const tn_model *model, double *ctrl) {
+    for (int a = 0; a < model->actuator_count; a++) {
+        const tn_actuator *actuator = &model->actuators[a];
+        double *quat = ctrl + actuator->first_ctrl;
+        if (actuator->gain_type == TN_GAIN_ORIENTATION && actuator->ctrl_count == 4 &&
+            tn_quat_norm(tn_quat_load(quat)) == 0)
+            quat[0] = 1;
+    }
+}
+
 tn_status tn_model_start(const tn_model *model, const char *key, double *state, double *ctrl, tn_error *err) {
     if (!model || !state) return tn_fail(err, TN_BAD_INPUT, "the model or the state is NULL");
     int index = -1;
@@ -44,7 +55,8 @@ tn_status tn_model_start(const tn_model *model, const char *key, double *state, 
     if (values) memcpy(state, values, (size_t)model->keys[index].qpos_given * sizeof *state);
     for (int i = model->nq; i < size; i++) state[i] = values ? values[i] : 0;
     if (ctrl) tn_controls_at_rest(model, ctrl);
-    if (!ctrl || !values) return TN_OK;
-    memcpy(ctrl, values + size, (size_t)model->nu * sizeof *ctrl);
-    return tn_apply_key_poses(model, index, ctrl, err);
+    if (!ctrl) return TN_OK;
+    if (values) memcpy(ctrl, values + size, (size_t)model->nu * sizeof *ctrl);
+    fill_blank_quaternions(model, ctrl);
+    return values ? tn_apply_key_poses(model, index, ctrl, err) : TN_OK;
 }

@@ -159,6 +159,8 @@ Test(dynamics_actuators, an_orientation_servo_reaches_its_target) {
                                        "kp='400' dampratio='1' forcerange='0 200'/></actuator>"));
         cr_assert_eq(tn_model_count(scene.model, TN_ACTUATOR), 1);
         cr_assert_eq(tn_model_count(scene.model, TN_CTRL), 4);
+        assert_ok(tn_model_start(scene.model, NULL, scene.qpos, scene.ctrl, &err));
+        assert_near(scene.ctrl[0], 1, 0);
         memcpy(scene.ctrl, TARGET, sizeof TARGET);
         scene_run(&scene, 1500);
         for (int k = 0; k < 4; k++) assert_near(scene.qpos[k], TARGET[k] / 2, 1e-9);

@@ -2,7 +2,6 @@
 #include "dynamics/dc_motor.h"
 
 #include "adjoint/dynamics/pid.h"
-#include "dynamics/actuation.h"
 #include "math/sincos.h"
 
 #define FIELD_BAR(field) (*tn_field_bar(model_bar, &(field)))
@@ -194,7 +193,7 @@ static void advance_vjp(const tn_advance_bar *bar, const tn_forces *forces, int 
                                          tn_select(tn_abs(next) == *most, 2 * next, next), *most);
         }
         if (state == TN_STATE_BRISTLE) {
-            if (tn_actuator_works(model, actuator)) advance_bristle_vjp(bar, forces, index);
+            advance_bristle_vjp(bar, forces, index);
         } else if (state == TN_STATE_CURRENT) {
             const tn_real span = tn_decay_span(1 / actuator->motor.electrical_time, h);
             bar->rates[i] += span * bar->act[i];

@@ -14,13 +14,10 @@ static void exp_vjp(tn_bar *rotation_bar, tn_vec3_bar turn_bar, tn_vec3 rotation
 static void target_vjp(const tn_forces_bar *bar, const tn_actuator *actuator,
                        const tn_orientation_servo *servo, tn_vec3_bar turn_bar) {
     tn_bar values_bar[4] = {0};
-    if (actuator->ctrl_count == 4) {
-        tn_mask is_given = tn_mask_if(false);
-        for (int k = 0; k < 4; k++) is_given |= tn_device_control_of(bar->forces, actuator, k).command != 0;
-        tn_quat_turn_vjp(values_bar, tn_vec3_bar_where(is_given, turn_bar), servo->target);
-    } else {
+    if (actuator->ctrl_count == 4)
+        tn_quat_turn_vjp(values_bar, tn_vec3_bar_where(tn_not(servo->is_blank), turn_bar), servo->target);
+    else
         exp_vjp(values_bar, turn_bar, servo->wanted);
-    }
     for (int k = 0; k < actuator->act_count; k++) {
         const int i = actuator->act + k;
         tn_bar rate_bar = bar->act_rates[i];

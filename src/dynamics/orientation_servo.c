@@ -33,21 +33,20 @@ tn_orientation_servo tn_orientation_servo_of(const tn_forces *forces, int index)
     servo.torque = tn_add_scaled(tn_add_scaled((tn_vec3){bias[0], bias[0], bias[0]}, -bias[1], servo.error),
                                  bias[2], servo.spin);
     if (actuator->torque_limited) servo.scale = tn_min(actuator->force_range[1] / tn_norm(servo.torque), 1);
+    servo.share =
+        tn_law_of(forces->kinematics->model)->conserving ? servo.scale : tn_select(servo.scale < 1, 0, 1);
     return servo;
 }
 
-/* The first axis serves all three. MuJoCo's partials ignore the bound; under coulomb they shrink with the
- * torque. */
+/* The first axis serves all three. */
 static void evaluate(const tn_forces *forces, int index) {
-    const tn_model *model = forces->kinematics->model;
-    const tn_actuator *actuator = &model->actuators[index];
+    const tn_actuator *actuator = &forces->kinematics->model->actuators[index];
     if (index != actuator->axes[0]) return;
     const tn_orientation_servo servo = tn_orientation_servo_of(forces, index);
-    const tn_real share = tn_law_of(model)->conserving ? servo.scale : tn_splat(1);
     for (int k = 0; k < 3; k++)
         forces->efforts[actuator->axes[k]].gain =
             (tn_actuator_term){servo.scale * tn_component(servo.torque, k),
-                               {share * actuator->bias[1], share * actuator->bias[2]}};
+                               {servo.share * actuator->bias[1], servo.share * actuator->bias[2]}};
     for (int k = 0; k < actuator->act_count; k++)
         forces->act_rates[actuator->act + k] = tn_device_control_of(forces, actuator, k).command;
 }

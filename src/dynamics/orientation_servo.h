@@ -17,6 +17,8 @@ typedef struct {
     tn_vec3 error;
     tn_vec3 torque; /* Before its bound. */
     tn_real scale;  /* By which the bound shortens it. */
+    tn_real
+        share; /* Of its gains that an implicit step counts: under coulomb the scale, else 0 if bounded. */
 } tn_orientation_servo;
 
 /* `index` is that of its first axis. */

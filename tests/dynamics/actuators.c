@@ -1,4 +1,7 @@
 /* Actuators against closed forms, and their derivatives against differences. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "grad/trial.h"
 #include "model/model.h"
 #include "support/actuator_rigs.h"
@@ -42,6 +45,29 @@ Test(dynamics_actuators, derivatives_of_orientation_servos) {
 }
 Test(dynamics_actuators, derivatives_of_adhesion) {
     expect_exact(RIG_ADHESION);
+}
+
+/* Along the controls and all the actuators' parameters at once. Forward products are made of the rows of
+ * Jacobians. */
+Test(dynamics_actuators, forward_products_agree_with_the_reverse_pass) {
+    gsl_rng *rng = seeded_rng(1);
+    for (int k = 0; k < ACTUATOR_RIG_COUNT * COUNT(LAWS); k++) {
+        trial run = trial_open(trial_model(actuator_rig(k / 2, "implicitfast"), LAWS[k % 2]), 2, NULL);
+        trial_shake(&run, rng, actuator_rig_play(k / 2), 1);
+        trial_differentiate(&run);
+        double *rates = calloc((size_t)run.model->parameter_count, sizeof *rates), reverse = 0, forward = 0;
+        for (int p = 0; p < run.model->parameter_count; p++) {
+            if (strstr(tn_model_name(run.model, TN_PARAMETER, p), "actuator.")) rates[p] = cos(p);
+            reverse += rates[p] * run.gradient.parameters[p];
+        }
+        for (int i = 0; i < 2 * run.model->nu; i++) reverse += run.controls[i] * run.gradient.controls[i];
+        assert_ok(tn_tape_jvp(run.tape, NULL, run.controls, rates, run.values, &err));
+        for (int i = 0; i < 3 * run.rollout.signal_count; i++) forward += run.weights[i] * run.values[i];
+        assert_near(forward, reverse, 1e-8 * (1 + fabs(reverse)));
+        free(rates);
+        trial_close(&run);
+    }
+    gsl_rng_free(rng);
 }
 
 /* 2 kg on a vertical slide, under gravity. */

@@ -90,7 +90,7 @@ static const char *const ACTUATOR_RIGS[ACTUATOR_RIG_COUNT] = {
         "<contact><pair geom1='floor' geom2='far' gap='0.04'/></contact><actuator>"
         "<adhesion body='box' gain='50' ctrlrange='0 1'/><adhesion name='far' body='far' gain='20' "
         "ctrlrange='0 1'/>"
-        "<general body='top' biastype='affine' biasprm='1 0 -3'/></actuator>"
+        "<general body='top' biastype='affine' biasprm='1 0 0'/></actuator>"
         "<sensor><actuatorvel actuator='far'/></sensor></mujoco>",
 };
 

@@ -40,7 +40,7 @@ static tn_vec3_bar bound_vjp(const tn_forces_bar *bar, const tn_actuator *actuat
         values_bar[k] = servo->scale * gain_bar->value;
         scale_bar += tn_component(servo->torque, k) * gain_bar->value;
         for (int by = 0; by < 2; by++) {
-            bias_bar[1 + by] += (conserving ? servo->scale : tn_splat(1)) * gain_bar->partials[by];
+            bias_bar[1 + by] += servo->share * gain_bar->partials[by];
             if (conserving) scale_bar += actuator->bias[1 + by] * gain_bar->partials[by];
         }
     }

@@ -6,7 +6,6 @@
 #include "adjoint/step/signal.h"
 #include "adjoint/step/step.h"
 #include "base/error.h"
-#include "constraint/weighed_rows.h"
 
 /* The adjoints of one reverse pass. */
 typedef struct {

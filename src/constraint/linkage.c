@@ -1,5 +1,7 @@
 #include "constraint/linkage.h"
 
+#include "model/law.h"
+
 static tn_linkage_end end_of(const tn_equality *equality, int side, const tn_kinematics *kinematics,
                              const tn_real *qvel) {
     tn_linkage_end end = {.body = equality->objects[side]};
@@ -27,6 +29,11 @@ static void compute_turn(tn_linkage *linkage, const tn_kinematics *kinematics) {
     linkage->bias.angular =
         tn_scale(equality->torque_scale,
                  tn_add_scaled(tn_turn_rate(turn, linkage->spin_rate), -tn_dot(spin, spin) / 4, turn.v));
+    linkage->has_own_axes = tn_weighs_rows(kinematics->model);
+    linkage->axes = linkage->has_own_axes ? tn_quat_matrix(frames[1]) : tn_mat3_identity();
+    if (!linkage->has_own_axes) return;
+    linkage->error.angular = tn_apply_transposed(&linkage->axes, linkage->error.angular);
+    linkage->bias.angular = tn_apply_transposed(&linkage->axes, linkage->bias.angular);
 }
 
 void tn_linkage_compute(tn_linkage *linkage, const tn_equality *equality, const tn_kinematics *kinematics,
@@ -67,7 +74,8 @@ tn_spatial tn_linkage_wrench(const tn_linkage *linkage, int row) {
     tn_spatial wrench = {0};
     wrench.at[row] = tn_splat(1);
     if (row >= 3)
-        wrench.angular = tn_scale(linkage->equality->torque_scale,
-                                  tn_turn_rate(tn_quat_conjugate(linkage->turn), wrench.angular));
+        wrench.angular =
+            tn_scale(linkage->equality->torque_scale,
+                     tn_turn_rate(tn_quat_conjugate(linkage->turn), linkage->axes.axis[row - 3]));
     return wrench;
 }

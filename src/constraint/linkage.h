@@ -2,7 +2,8 @@
  *
  * Rows 0 to 2 are the difference of the origins. A weld's rows 3 to 5 are torque_scale times the vector part
  * of the turn from the second frame to the first. All are in world axes. MuJoCo takes the last three in the
- * second frame's axes; they share one compliance, so that is the same problem. */
+ * second frame's axes; while they share one compliance, that is the same problem. Where rows are weighed one
+ * by one, Tenon takes those axes too. */
 #ifndef TN_CONSTRAINT_LINKAGE_H
 #define TN_CONSTRAINT_LINKAGE_H
 
@@ -20,6 +21,8 @@ typedef struct {
     const tn_equality *equality;
     tn_linkage_end ends[2];
     tn_quat turn;
+    bool has_own_axes; /* For the last three rows: */
+    tn_mat3 axes;
     tn_vec3 spin_rate; /* Of the first body relative to the second, as that one sees it. */
     tn_spatial error;
     tn_spatial bias; /* J-dot v: the error's acceleration while no dof accelerates. */

@@ -12,10 +12,6 @@
 #include "constraint/contact.h"
 #include "constraint/soft_rows.h"
 
-static inline bool tn_weighs_rows(const tn_model *model) {
-    return (model->integrator == TN_DISCRETE || model->enabled.exact_diagonal) &&
-           tn_law_of(model)->reads_solref;
-}
 static inline tn_real tn_row_lookahead(const tn_model *model) {
     return model->integrator == TN_DISCRETE ? model->timestep : tn_splat(0);
 }

@@ -56,6 +56,11 @@ static inline bool tn_is_discrete(const tn_model *model) {
 static inline bool tn_damps_in_solve(const tn_model *model) {
     return tn_law_of(model)->conserving || model->integrator == TN_DISCRETE;
 }
+/* Whether the mass matrix scales each row's compliance; see constraint/weighed_rows.h. */
+static inline bool tn_weighs_rows(const tn_model *model) {
+    return (model->integrator == TN_DISCRETE || model->enabled.exact_diagonal) &&
+           tn_law_of(model)->reads_solref;
+}
 /* Whether a solref's time constant counts as two steps at least. */
 static inline bool tn_bounds_time_constants(const tn_model *model) {
     return !model->disabled.refsafe && !tn_is_discrete(model);

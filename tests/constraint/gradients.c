@@ -1,13 +1,19 @@
 /* Every constraint's adjoint against differences, over the start and every parameter. */
+#include <stdio.h>
+#include <string.h>
+
 #include "grad/trial.h"
 #include "model/model.h"
 #include "support/constraint_rig.h"
 
-static void check_rig(int rig, tn_law law) {
+static void check_rig(int rig, tn_law law, const char *options_element) {
     enum { STEPS = 4 };
     gsl_rng *rng = seeded_rng(1 + (unsigned long)rig);
     const tn_options options = tight_options();
-    trial run = trial_open(trial_model(CONSTRAINT_RIGS[rig], law), STEPS, &options);
+    char text[8192];
+    cr_assert(snprintf(text, sizeof text, "<mujoco>%s%s", options_element,
+                       CONSTRAINT_RIGS[rig] + strlen("<mujoco>")) < (int)sizeof text);
+    trial run = trial_open(trial_model(text, law), STEPS, &options);
     const int nv = run.model->nv;
     double tangent[64] = {0};
     for (int i = 0; i < 2 * nv; i++)
@@ -24,10 +30,10 @@ static void check_rig(int rig, tn_law law) {
 
 #define UNDER_BOTH_LAWS(name, rig)                                                                           \
     Test(constraint_gradients, name##_under_mujoco) {                                                        \
-        check_rig(rig, TN_LAW_MUJOCO);                                                                       \
+        check_rig(rig, TN_LAW_MUJOCO, "");                                                                   \
     }                                                                                                        \
     Test(constraint_gradients, name##_under_coulomb) {                                                       \
-        check_rig(rig, TN_LAW_COULOMB);                                                                      \
+        check_rig(rig, TN_LAW_COULOMB, "");                                                                  \
     }
 
 UNDER_BOTH_LAWS(limits, RIG_LIMITS)
@@ -35,6 +41,13 @@ UNDER_BOTH_LAWS(dry_friction, RIG_FRICTION)
 UNDER_BOTH_LAWS(couplings, RIG_COUPLINGS)
 UNDER_BOTH_LAWS(linkages, RIG_LINKAGES)
 UNDER_BOTH_LAWS(explicit_pairs, RIG_PAIRS)
+
+Test(constraint_gradients, equalities_and_limits_whose_rows_are_weighed) {
+    check_rig(RIG_LINKAGES, TN_LAW_MUJOCO, "<option><flag diagexact='enable'/></option>");
+    check_rig(RIG_LINKAGES, TN_LAW_MUJOCO, "<option integrator='discrete'/>");
+    check_rig(RIG_COUPLINGS, TN_LAW_MUJOCO, "<option integrator='discrete'/>");
+    check_rig(RIG_LIMITS, TN_LAW_MUJOCO, "<option integrator='discrete'/>");
+}
 
 /* w = w0 - loss T / inertia, even from a loss of zero. */
 Test(constraint_gradients, a_rotor_slows_in_proportion_to_its_friction) {

@@ -27,10 +27,9 @@ static quat_bar angular_rows_vjp(end_bar ends_bar[2], const tn_linkage_bar *link
     const tn_real scale = linkage->equality->torque_scale;
     const tn_quat scaled = {scale * linkage->turn.w, tn_scale(scale, linkage->turn.v)};
     quat_bar scaled_bar = {0};
-    const tn_mat3 world = tn_mat3_identity();
     for (int k = 0; k < 3; k++)
         turn_rate_vjp(&scaled_bar, linkage_bar->rows[3 + k].wrench.angular, tn_quat_conjugate(scaled),
-                      world.axis[k]);
+                      linkage->axes.axis[k]);
     scaled_bar.v = tn_bar_sub(linkage_bar->error.angular, scaled_bar.v);
 
     const tn_drift *first = &linkage->ends[0].drift, *second = &linkage->ends[1].drift;
@@ -94,10 +93,32 @@ static void frame_vjp(const tn_kinematics_bar *bar, const end_bar *own, const tn
         tn_bar_apply_transposed(&frame->rot, tn_bar_apply_transposed(&pose->rot, own->turn)));
 }
 
+/* The same for rows along the second frame's axes, which turn with it. */
+static void own_axes_vjp(const tn_model_bar *model_bar, end_bar ends_bar[2],
+                         const tn_linkage_bar *linkage_bar, const tn_linkage *linkage) {
+    const tn_mat3 *axes = &linkage->axes;
+    tn_linkage_bar world_bar = *linkage_bar;
+    world_bar.error.angular = tn_bar_apply(axes, linkage_bar->error.angular);
+    world_bar.bias.angular = tn_bar_apply(axes, linkage_bar->bias.angular);
+    turn_vjp(model_bar, ends_bar, angular_rows_vjp(ends_bar, &world_bar, linkage), linkage);
+    tn_vec3_bar *turn_bar = &ends_bar[1].turn;
+    tn_bar_deduct(turn_bar, tn_bar_cross(tn_apply(axes, linkage->error.angular), world_bar.error.angular));
+    tn_bar_deduct(turn_bar, tn_bar_cross(tn_apply(axes, linkage->bias.angular), world_bar.bias.angular));
+    for (int k = 0; k < 3; k++) {
+        quat_bar unused = {0};
+        const tn_vec3_bar axis_bar = turn_rate_vjp(&unused, linkage_bar->rows[3 + k].wrench.angular,
+                                                   tn_quat_conjugate(linkage->turn), axes->axis[k]);
+        tn_bar_accumulate(turn_bar,
+                          tn_bar_cross(tn_scale(linkage->equality->torque_scale, axes->axis[k]), axis_bar));
+    }
+}
+
 void tn_linkage_vjp(const tn_kinematics_bar *bar, tn_bar *qvel_bar, const tn_linkage_bar *linkage_bar,
                     const tn_linkage *linkage, const tn_real *qvel) {
     end_bar ends_bar[2] = {0};
-    if (linkage->equality->type == TN_EQUALITY_WELD)
+    if (linkage->has_own_axes)
+        own_axes_vjp(bar->model_bar, ends_bar, linkage_bar, linkage);
+    else if (linkage->equality->type == TN_EQUALITY_WELD)
         turn_vjp(bar->model_bar, ends_bar, angular_rows_vjp(ends_bar, linkage_bar, linkage), linkage);
     const tn_vec3_bar error_bar =
         tn_bar_add(linkage_bar->error.linear, basis_vjp(bar, ends_bar, linkage_bar->basis, linkage));

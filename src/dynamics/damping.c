@@ -29,7 +29,7 @@ void tn_withdraw_row_dampers(const tn_forces *forces) {
 }
 
 bool tn_any_diagonal_drag(const tn_model *model) {
-    for (int t = 0; tn_has_fluid(model) && t < model->tree_count; t++)
+    for (int t = 0; t < model->tree_count; t++)
         if (tn_any(tn_has_diagonal_drag(model, &model->trees[t]))) return true;
     return false;
 }
@@ -37,7 +37,8 @@ bool tn_any_diagonal_drag(const tn_model *model) {
 /* Entries beside such a diagonal get back the values that they had. */
 static bool add_drag(const tn_forces *forces, tn_real *mass, tn_arena *scratch) {
     const tn_model *model = forces->kinematics->model;
-    if (!tn_any_diagonal_drag(model)) return tn_add_drag_derivative(forces, mass, model->timestep, scratch);
+    if (!tn_has_fluid(model) || !tn_any_diagonal_drag(model))
+        return tn_add_drag_derivative(forces, mass, model->timestep, scratch);
     tn_real *before = tn_arena_array(scratch, tn_real, model->mass_entries);
     if (scratch->failed) return false;
     for (int k = 0; k < model->mass_entries; k++) before[k] = mass[k];

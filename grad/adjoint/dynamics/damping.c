@@ -38,7 +38,9 @@ static void dof_slopes_vjp(const tn_forces_bar *bar, const tn_product_bar *produ
 /* A tree that keeps only the diagonal takes a product for each of its dofs; the others share the first. */
 static bool drag_vjp(const tn_forces_bar *bar, const tn_product_bar *product) {
     const tn_model *model = bar->model_bar->model;
-    if (!tn_any_diagonal_drag(model)) return tn_add_drag_derivative_vjp(bar, product);
+    const bool felt = tn_has_fluid(model) || tn_wants(bar->model_bar, &model->density) ||
+                      tn_wants(bar->model_bar, &model->viscosity);
+    if (!felt || !tn_any_diagonal_drag(model)) return tn_add_drag_derivative_vjp(bar, product);
     tn_real *x = tn_arena_array(bar->arena, tn_real, model->nv);
     tn_bar *result_bar = tn_arena_array(bar->arena, tn_bar, 2 * model->nv);
     tn_mask *taken = tn_arena_array(bar->arena, tn_mask, model->nv);

@@ -46,7 +46,8 @@ Test(grad_inputs, match_differences_under_mujoco) {
     for (int i = 0; i < 3; i++) check_differences(shaken_trial(rig(TN_LAW_MUJOCO, INTEGRATORS[i]), 2, 0, i));
 }
 
-Test(grad_inputs, match_differences_under_the_implicit_integrator) {
+Test(grad_inputs, match_differences_under_the_implicit_and_discrete_integrators) {
+    check_differences(shaken_trial(rig(TN_LAW_MUJOCO, "discrete"), 2, 0, 4));
     check_differences(shaken_trial(rig(TN_LAW_MUJOCO, "implicit"), 2, 0, 4));
 }
 

@@ -8,6 +8,7 @@
 #include "support/actuator_rigs.h"
 #include "support/constraint_rig.h"
 #include "support/mjcf.h"
+#include "support/option_rig.h"
 #include "support/random_tree.h"
 #include "support/rig_trial.h"
 #include "support/tendon_rigs.h"
@@ -29,9 +30,11 @@ static const char STICKING[] = MJCF(
     "<tendon><fixed frictionloss='9000' range='0.5 1'><joint joint='b' coef='1'/></fixed>"
     "<fixed frictionloss='9000' solreffriction='-10 -30'><joint joint='b' coef='0.5'/></fixed></tendon>");
 
-/* Dry friction has no depth, so the width, midpoint and power of its impedance never come into play. */
+/* Dry friction has no depth, so the width, midpoint and power of its impedance never come into play. A geom's
+ * solmix is ignored. */
 static bool has_no_effect(const tn_field *field, int component) {
-    return strcmp(field->name, "solimpfriction") == 0 && component >= 2;
+    return (strcmp(field->name, "solimpfriction") == 0 && component >= 2) ||
+           strcmp(field->name, "solmix") == 0;
 }
 
 /* Compare the parameters that this rollout feels and that no earlier one has shown. */
@@ -75,6 +78,8 @@ Test(grad_registry, every_field_has_its_derivative) {
         survey_document(shown, CONSTRAINT_RIGS[rig], rng, rig == RIG_PAIRS ? 1e-4 : 0.05);
     for (int rig = 0; rig < ACTUATOR_RIG_COUNT; rig++)
         survey_document(shown, actuator_rig(rig, "Euler"), rng, actuator_rig_play(rig));
+    survey_document(shown, option_rig(option_variant_named("override")), rng, 1e-4);
+    survey_document(shown, option_rig(option_variant_named("surfacevel")), rng, 1e-4);
     survey_rig(shown, SPRING_RIGS[0], rng);
     survey_rig(shown, SPRING_RIGS[1], rng);
     survey_rig(shown, FLUID_RIGS[0], rng);

@@ -54,8 +54,7 @@ Test(step_options, lanes_have_the_same_bits) {
 }
 
 static trial open_named(const char *name) {
-    int index = 0;
-    while (strcmp(OPTION_VARIANTS[index].name, name) != 0) index++;
+    const int index = (int)(option_variant_named(name) - OPTION_VARIANTS);
     const tn_options options = tight_options();
     return open_case(2 * index, &options);
 }

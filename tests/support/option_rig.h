@@ -4,6 +4,7 @@
 #define TN_TESTS_OPTION_RIG_H
 
 #include <stdio.h>
+#include <string.h>
 
 /* Attributes of <option>, of <flag>, of the floor, of the box and of an explicit pair. Any may be NULL. */
 typedef struct {
@@ -21,8 +22,8 @@ static const option_variant OPTION_VARIANTS[] = {
     {"discrete with PGS and noslip", "integrator='discrete' solver='PGS' noslip_iterations='5'",
      .flags = "diagexact='enable'"},
     {"diagexact", "cone='elliptic'", .flags = "diagexact='enable'"},
-    {"override", "o_margin='0.001' o_solref='0.03 0.7' o_friction='0.4 0.3'", "override='enable'",
-     .floor = "margin='0.01'"},
+    {"override", "o_margin='0.001' o_solref='0.03 0.7' o_solimp='0.8 0.95 0.01' o_friction='0.4 0.3'",
+     "override='enable'", .floor = "margin='0.01'"},
     {"surfacevel", .floor = "surfacevel='0.1 -0.05 0.3 0.2 0.1 0.4'",
      .box = "surfacevel='0.02 0.01 0.1 0.3 0 -0.5'"},
     {"surfacevel in cones", "integrator='discrete' cone='elliptic'",
@@ -35,6 +36,12 @@ static const option_variant OPTION_VARIANTS[] = {
      .flags = "island='disable' midphase='disable'"},
     {"average", .floor = "solmix='4'"},
 };
+
+static inline const option_variant *option_variant_named(const char *name) {
+    const option_variant *variant = OPTION_VARIANTS;
+    while (strcmp(variant->name, name) != 0) variant++;
+    return variant;
+}
 
 /* The text lasts until the next call. */
 static inline const char *option_rig(const option_variant *variant) {

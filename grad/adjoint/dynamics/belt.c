@@ -73,7 +73,7 @@ void tn_belt_vjp(tn_belt_bar *bar, const tn_belt *belt) {
     }
     if (belt->length < TN_SHORTEST_SPAN) return;
     climb_bar climb = {belt->level / belt->length * bar->length, belt->rise / belt->length * bar->length};
-    leg_bar legs_bar[TN_MOST_BELT_NODES];
+    leg_bar legs_bar[TN_MOST_BELT_NODES] = {0};
     const int count = belt->level < TN_SHORTEST_SPAN ? 0 : belt->leg_count;
     for (int k = 0; k < count; k++) legs_bar[k] = gather_leg(bar, &climb, belt, &belt->legs[k]);
     tn_bar weight = climb.level;

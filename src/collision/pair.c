@@ -1,7 +1,5 @@
 #include "collision/pair.h"
 
-#include <string.h>
-
 void tn_pair_append(tn_pair *pair, const tn_point_source *source, const tn_witness *witness, double share) {
     if (pair->count == TN_MAX_MANIFOLD_POINTS) return;
     tn_contact_point *point = &pair->points[pair->count++];
@@ -20,17 +18,6 @@ void tn_pair_add(tn_pair *pair, const tn_point_source *source) {
     tn_pair_append(pair, source, &witness, 1);
 }
 
-static void drop_farthest(tn_pair *pair) {
-    tn_contact_point *points = pair->points;
-    int farthest = 0;
-    for (int i = 1; i < pair->count; i++)
-        if (points[i].distance > points[farthest].distance) farthest = i;
-    for (int i = 0; i < pair->count; i++)
-        pair->on_kink |= i != farthest && tn_is_marginal(points[i].distance - points[farthest].distance);
-    pair->count--;
-    memmove(points + farthest, points + farthest + 1, (size_t)(pair->count - farthest) * sizeof *points);
-}
-
 void tn_pair_keep_nearest(tn_pair *pair) {
     int kept = 0;
     for (int i = 0; i < pair->count; i++) {
@@ -39,5 +26,4 @@ void tn_pair_keep_nearest(tn_pair *pair) {
         kept++;
     }
     pair->count = kept;
-    while (pair->count > TN_MOST_KEPT_POINTS) drop_farthest(pair);
 }

@@ -11,9 +11,8 @@
 /* Edges must beat a face by this many metres, so that rounding does not choose between equal axes. */
 #define TN_FACE_ADVANTAGE 1e-10
 
-/* Under the mujoco law: enough for a capsule against every corner and edge of a box, or for two faces and the
- * vertices near them. The nearest of those are kept. */
-enum { TN_MOST_CANDIDATE_POINTS = 40, TN_MOST_KEPT_POINTS = 16 };
+/* Under the mujoco law, no pair of solids comes near this. */
+enum { TN_MOST_CANDIDATE_POINTS = 40 };
 
 typedef struct {
     tn_shape shape[2];
@@ -52,7 +51,7 @@ static inline void tn_pair_keep_source(tn_pair *pair, double time, const tn_poin
 }
 /* Add the point that these features give. */
 void tn_pair_add(tn_pair *pair, const tn_point_source *source);
-/* Keep the nearest points within the margin, in their order. */
+/* Keep the points within the margin, in their order. */
 void tn_pair_keep_nearest(tn_pair *pair);
 
 /* Add a point whose geometry is known, if there is room. Returns its source, whose features are yet to be

@@ -49,10 +49,23 @@ Test(collision_overlaps, a_cylinder_stands_on_a_square_in_its_rim) {
     pair_resize(&pair, 1, (tn_vec3){1, 1, 0.05});
     pair_place(&pair, (tn_vec3){0.1, 0.2, -0.099}, tn_quat_about((tn_vec3){0, 0, 1}, 0.3));
     cr_assert_eq(pair_collide(&pair, 0), 4);
+    cr_assert(!pair.found.manifolds.items->on_kink);
     const tn_contact_point *points = pair.found.points.items;
     for (int i = 0; i < 4; i++) {
         assert_near(hypot(points[i].pos.x, points[i].pos.y), 0.05, 1e-14);
         assert_near(tn_norm(tn_sub(points[i].pos, points[(i + 1) % 4].pos)), 0.05 * M_SQRT2, 1e-14);
+    }
+    pair_close(&pair);
+}
+
+/* Their overlap is a regular octagon, and the least shift chooses other corners of it. */
+Test(collision_overlaps, a_tie_among_corners_is_a_kink) {
+    geom_pair pair = open_pair_of(SHAPE_BOX, SHAPE_CUBE);
+    for (int is_shifted = 0; is_shifted < 2; is_shifted++) {
+        pair_place(&pair, (tn_vec3){0.003 * is_shifted, 0.001 * is_shifted, 0.099},
+                   tn_quat_about((tn_vec3){0, 0, 1}, M_PI_4 + 0.1 * is_shifted));
+        cr_assert_eq(pair_collide(&pair, 0), 4);
+        cr_assert_eq(pair.found.manifolds.items->on_kink, !is_shifted);
     }
     pair_close(&pair);
 }
@@ -88,12 +101,13 @@ Test(collision_overlaps, discs_of_many_sides_match_differences) {
     enum { SIDES = 300 };
     static char text[SIDES * 64 + 1024];
     char *end = text + sprintf(text, "<mujoco><asset><mesh name='disc' vertex='");
-    for (int i = 0; i < 2 * SIDES; i++)
-        end += sprintf(end, "%.6f %.6f %g ", 0.2 * cos(2 * M_PI * i / SIDES),
-                       0.15 * sin(2 * M_PI * i / SIDES), i < SIDES ? 0.0 : 0.02);
+    for (int i = 0; i < 2 * SIDES; i++) {
+        const double even = 2 * M_PI * i / SIDES, angle = even + 0.3 * sin(even); /* Even steps would tie. */
+        end += sprintf(end, "%.6f %.6f %g ", 0.2 * cos(angle), 0.15 * sin(angle), i < SIDES ? 0.0 : 0.02);
+    }
     sprintf(end, "'/></asset><default><geom type='mesh' mesh='disc' solimp='.9 .95 .02' "
                  "friction='.2'/></default><worldbody><geom name='base'/>"
-                 "<body pos='.05 .02 .017' euler='.1 .2 40'><freejoint/><geom/></body></worldbody></mujoco>");
+                 "<body pos='.05 .02 .017' euler='.1 .2 55'><freejoint/><geom/></body></worldbody></mujoco>");
     const tn_options options = tight_options();
     trial run = trial_open(trial_model(text, TN_LAW_MUJOCO), 1, &options);
     gsl_rng *rng = seeded_rng(0);

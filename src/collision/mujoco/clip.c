@@ -121,7 +121,7 @@ static void cut(tn_clip *clip, int side) {
         on_kink |= fabs(beyond[i]) < TN_KINK_WIDTH;
     }
     clip->on_kink |= on_kink;
-    if (clip->part_is_edge)
+    if (clip->count == 2 && clip->part_is_edge)
         cut_edge(clip, beyond, side);
     else
         cut_polygon(clip, beyond, side);
@@ -142,4 +142,10 @@ void tn_clip_run(tn_clip *clip, const tn_shape shapes[2], const tn_point_source 
     clip->outline = clip->lists[0];
     start(clip);
     for (int side = 0; side < sides && clip->count > 0; side++) cut(clip, side);
+}
+
+bool tn_clip_is_one_face(const tn_clip *clip) {
+    int cuts = 0;
+    for (int i = 0; i < clip->count; i++) cuts += clip->outline[i] >= clip->corner_count;
+    return cuts == 0 || (cuts == clip->count && cuts == corner_count(clip->reference, clip->face));
 }

@@ -93,16 +93,16 @@ static void add_node(tn_pair *pair, const tn_clip *clip, const tn_point_source *
 static bool add_overlap(tn_pair *pair, const tn_point_source *source) {
     tn_clip clip;
     tn_clip_run(&clip, pair->shape, source);
+    const bool is_rigid = clip.count > 4 && tn_clip_is_one_face(&clip);
     int kept = 0;
-    for (int i = 0; i < clip.count; i++) {
-        const double lead = pair->margin - tn_clip_height(&clip, clip.outline[i]);
-        pair->on_kink |= clip.count > 4 && tn_is_marginal(lead);
-        if (lead >= 0) clip.outline[kept++] = clip.outline[i];
-    }
+    for (int i = 0; i < clip.count; i++)
+        if (tn_passes(pair, pair->margin - tn_clip_height(&clip, clip.outline[i])))
+            clip.outline[kept++] = clip.outline[i];
     pair->on_kink |= clip.on_kink;
     if (kept > 4) {
         const double least_gain = tn_has_rims(clip.reference) ? -AREA_TIE : AREA_TIE;
         const tn_quad quad = tn_swept_quad(&(tn_polygon_view){&clip, outline_corner, kept, least_gain});
+        pair->on_kink |= quad.met_tie && !is_rigid; /* The ties within one face hold in every pose. */
         for (int i = 0; i < 4; i++) add_node(pair, &clip, source, clip.outline[quad.index[i]]);
     } else {
         for (int i = 0; i < kept; i++) add_node(pair, &clip, source, clip.outline[i]);
@@ -162,7 +162,9 @@ static void settle_parallel_shafts(tn_deepest *deepest, const tn_shape shapes[2]
 
 void tn_search_convex(tn_pair *pair) {
     tn_deepest deepest;
-    if (!tn_deepest_find(&deepest, pair) || !(tn_witness_distance(&deepest.witness) <= pair->margin)) return;
+    if (!tn_deepest_find(&deepest, pair) ||
+        !tn_passes(pair, pair->margin - tn_witness_distance(&deepest.witness)))
+        return;
     if (tn_has_shaft(&pair->shape[0]) && tn_has_shaft(&pair->shape[1]))
         settle_parallel_shafts(&deepest, pair->shape);
     if (pair->one_point || tn_is_round(&pair->shape[0]) || tn_is_round(&pair->shape[1]) ||

@@ -2,6 +2,8 @@
 #ifndef TN_COLLISION_MUJOCO_QUAD_H
 #define TN_COLLISION_MUJOCO_QUAD_H
 
+#include <stdint.h>
+
 #include "base/kernel.h"
 #include "math/vec3.h"
 
@@ -15,8 +17,19 @@ typedef struct {
 typedef struct {
     int index[4];
     tn_vec3 pos[4];
-    double size; /* The square of twice its area. */
+    double size;      /* The square of twice its area. */
+    uint64_t members; /* Of the quad that had this size; see tn_quad_members. */
+    bool met_tie;     /* Other corners came within TN_QUAD_TIE of the size that they had to beat. */
 } tn_quad;
+
+#define TN_QUAD_TIE 1e-6
+
+/* A signature of its corners in any order. */
+TN_KERNEL uint64_t tn_quad_members(const tn_quad *quad) {
+    uint64_t members = 0;
+    for (int k = 0; k < 4; k++) members |= (uint64_t)1 << (quad->index[k] & 63);
+    return members;
+}
 
 TN_KERNEL double tn_quad_size(const tn_vec3 pos[4]) {
     const tn_vec3 area = tn_cross(tn_sub(pos[0], pos[2]), tn_sub(pos[1], pos[3]));
@@ -35,8 +48,10 @@ TN_KERNEL bool tn_quad_grow(tn_quad *quad, const tn_polygon_view *polygon, int c
     const tn_vec3 pos = quad->pos[corner];
     tn_quad_advance(quad, polygon, corner);
     const double size = tn_quad_size(quad->pos);
+    if (fabs(size - quad->size) < TN_QUAD_TIE * size) quad->met_tie |= tn_quad_members(quad) != quad->members;
     if (size > (1 + polygon->least_gain) * quad->size) {
         quad->size = size;
+        quad->members = tn_quad_members(quad);
         return true;
     }
     quad->index[corner] = index;
@@ -64,6 +79,8 @@ TN_KERNEL tn_quad tn_widest_quad(const tn_polygon_view *polygon, int first) {
         quad.pos[k] = polygon->corner(polygon->corners, quad.index[k]);
     }
     quad.size = tn_quad_size(quad.pos);
+    quad.members = tn_quad_members(&quad);
+    quad.met_tie = false;
     if (polygon->count > 4) tn_quad_climb(&quad, polygon);
     return quad;
 }
@@ -77,6 +94,7 @@ TN_KERNEL tn_quad tn_swept_quad(const tn_polygon_view *polygon) {
         for (int k = 1; k < 4 && quad.index[k] == quad.index[k - 1]; k++) tn_quad_advance(&quad, polygon, k);
         if (tn_quad_climb(&quad, polygon)) widest = quad;
     }
+    widest.met_tie = quad.met_tie;
     return widest;
 }
 

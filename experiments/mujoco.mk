@@ -13,7 +13,7 @@ unpack_wheels = $(or $(PYTHON),python3) -m pip install --quiet --no-deps --no-co
 $(MUJOCO_WHEEL)/mujoco/include/mujoco/mujoco.h:
 	$(unpack_wheels) $(MUJOCO_WHEEL) mujoco-core==$(MUJOCO_VERSION)
 
-MUJOCO_OBJECTS := $(call objects,$(call sources,experiments/bench experiments/parity tests/external))
+MUJOCO_OBJECTS := $(call objects,$(call sources,experiments/bench tests/external))
 $(MUJOCO_OBJECTS) $(MUJOCO_OBJECTS:.o=.tidy): private CPPFLAGS += -isystem $(MUJOCO)/include
 $(MUJOCO_OBJECTS): $(MUJOCO_HEADER)
 

@@ -48,8 +48,14 @@ def _parity(table: Table) -> Values:
     yield "parity.models", whole(len(table.distinct("model")))
     yield "parity.states", whole(sum(table.numbers("states")))
     yield "parity.constrained", whole(sum(table.numbers("constrained")))
-    yield "parity.stripped", whole(table.numbers("states").count(0))
     yield "parity.worst", rounded(max(table.numbers("worst_error")))
+
+
+def _whole_rollouts(table: Table, name: str) -> Values:
+    yield f"{name}.models", whole(len(table))
+    yield f"{name}.near", whole(sum(row["error"] <= 1e-3 for row in table))
+    yield f"{name}.close", whole(sum(row["error"] <= 1e-6 for row in table))
+    yield f"{name}.sensitive", whole(sum(min(row["error"], row["sensitivity"]) > 1e-6 for row in table))
 
 
 def _smoothness(table: Table) -> Values:
@@ -68,4 +74,6 @@ def values(results: Results) -> Values:
     yield from _rollouts(results.read("accuracy", "rollouts"))
     yield from _problems(results.read("accuracy", "problems"))
     yield from _parity(results.read("parity", "models"))
+    yield from _whole_rollouts(results.read("parity", "rollouts"), "parity.data")
+    yield from _whole_rollouts(results.read("parity", "packaged_rollouts"), "parity.packaged")
     yield from _smoothness(results.read("smoothness", "friction"))

@@ -8,12 +8,12 @@ VERSION := $(shell sed -n 's/^.define TN_VERSION "\(.*\)"$$/\1/p' include/tenon/
 SONAME := libtenon.so.$(firstword $(subst ., ,$(VERSION)))
 
 PACKAGES := build-essential pkg-config libgsl-dev libopenblas-dev liblapacke-dev libxml2-dev \
-            libjansson-dev libcsv-dev libassimp-dev libqhull-dev libcriterion-dev gnuplot-nox fonts-dejavu-core
+            libjansson-dev libcsv-dev libassimp-dev libqhull-dev libpng-dev libcriterion-dev gnuplot-nox fonts-dejavu-core
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
 
 # Expanded when a recipe runs, so that `make deps all` works before the packages exist.
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
-LIBRARY_MODULES := libxml-2.0 jansson lapacke openblas qhull_r
+LIBRARY_MODULES := libxml-2.0 jansson lapacke openblas qhull_r libpng
 LIBRARY_LIBS = -lgsl $(shell pkg-config --libs $(LIBRARY_MODULES)) -lcsv -lm
 
 # -ffp-contract=off keeps results the same whatever the instruction set.

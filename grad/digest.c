@@ -50,6 +50,11 @@ tn_digest tn_model_digest(const tn_model *model) {
     for (int p = 0; p < model->parameter_count; p++) tn_digest_list(&digest, tn_parameter_value(model, p));
     for (const tn_geom *geom = model->geoms; geom < model->geoms + model->geom_count; geom++)
         if (geom->mesh >= 0) add_hull(&digest, (const tn_hull *)(model->hull_words + geom->mesh));
+    for (const tn_height_field *field = model->height_fields;
+         field < model->height_fields + model->height_field_count; field++)
+        if (!tn_adjustable_samples(field))
+            tn_digest_numbers(&digest, model->hull_words + field->first,
+                              (size_t)field->rows * field->columns);
     return digest;
 }
 

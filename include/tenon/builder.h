@@ -47,6 +47,12 @@ TN_API void tn_builder_body(tn_builder *builder, const char *name, const tn_fram
  * half-lengths. A body's inertia is that of its geoms. */
 TN_API void tn_builder_geom(tn_builder *builder, const char *name, const char *body, const tn_frame *in_body,
                             const char *shape, const double size[3], double mass);
+/* A height field without mass, whose geom has the same name. Its size is as in MJCF: half its extent along x
+ * and y, its height, and the depth of its base. elevations[rows][columns] starts at the lowest x and y, and
+ * is scaled to run from 0 to 1; NULL is flat. */
+TN_API void tn_builder_height_field(tn_builder *builder, const char *name, const char *body,
+                                    const tn_frame *in_body, const double size[4], int rows, int columns,
+                                    const double *elevations);
 
 /* A joint between a frame fixed in each body. The child moves so that the frames coincide, which is the
  * joint's zero. If one axis moves it is called NAME; if several do, NAME.x, .y, .z, .rx, .ry and .rz, except

@@ -14,6 +14,7 @@ typedef enum {
     TN_SHAPE_CYLINDER = 4,  /* The radius, and half the length along z. */
     TN_SHAPE_BOX = 5,       /* Three half sides. */
     TN_SHAPE_MESH = 6,      /* Its convex hull, which is empty if the geom only serves looks or adds mass. */
+    TN_SHAPE_HEIGHT_FIELD = 7, /* Half its extent along x and y, and its height at an elevation of 1. */
 } tn_shape_kind;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
     int body;
     int moves; /* 0 if no joint lies between it and the world, and no input moves it. */
     double dimensions[3];
-    int vertex_count, triangle_count; /* Of a mesh's hull; otherwise 0. */
+    int vertex_count, triangle_count; /* Of a mesh's hull or a height field; otherwise 0. */
 } tn_geom_shape;
 
 /* With how many entries of qpos and of qvel each takes up, joint after joint. */
@@ -41,8 +42,8 @@ typedef struct {
 
 TN_API tn_status tn_joint_describe(const tn_model *model, int joint, tn_joint_shape *shape, tn_error *err);
 TN_API tn_status tn_geom_describe(const tn_model *model, int geom, tn_geom_shape *shape, tn_error *err);
-/* Write a mesh's hull: vertices[vertex_count][3] in the geom's frame, and triangles[triangle_count][3],
- * which are anticlockwise from outside. */
+/* Write a mesh's hull, or a height field's surface: vertices[vertex_count][3] in the geom's frame, and
+ * triangles[triangle_count][3], which are anticlockwise from outside. */
 TN_API tn_status tn_geom_hull(const tn_model *model, int geom, double *vertices, int *triangles,
                               tn_error *err);
 /* Write each geom's position and unit quaternion in the world to poses[geoms][7], as x y z w x y z. */

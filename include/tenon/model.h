@@ -41,7 +41,8 @@ typedef enum {
     /* The model's own file, its includes, and the meshes and other assets that they name and that exist.
      * The name is an absolute path without links. */
     TN_FILE = 17,
-    TN_INPUT = 18, /* Those inputs alone; see inputs.h. */
+    TN_INPUT = 18,  /* Those inputs alone; see inputs.h. */
+    TN_HFIELD = 19, /* The height fields that geoms use. */
 } tn_kind;
 
 /* Read an MJCF file, or MJCF text. */

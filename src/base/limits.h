@@ -42,6 +42,7 @@ enum {
     TN_MAX_MESH_VERTICES = 1 << 23, /* Also keeps every offset in a hull within an int. */
     TN_MAX_BUILTIN_POINTS = 1 << 18,
     TN_MAX_FACE_SIDES = 2000,
+    TN_MAX_TERRAIN_SAMPLES = 5000000, /* In all height fields. As text, they still fit TN_MAX_LINE_MIB. */
 
     /* Steps. */
     TN_MAX_CONTACTS = 500000,

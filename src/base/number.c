@@ -38,6 +38,13 @@ char *tn_number_format(char text[TN_NUMBER_SIZE], double value) {
     return text;
 }
 
+char *tn_number_format_single(char text[TN_NUMBER_SIZE], double value) {
+    const locale_t previous = enter_c_locale();
+    snprintf(text, TN_NUMBER_SIZE, "%.*g", FLT_DECIMAL_DIG, fabs(value) <= FLT_MAX ? (float)value : value);
+    leave_c_locale(previous);
+    return text;
+}
+
 static int significant_digits(const char *text, const char *end) {
     int count = 0;
     for (; text < end && *text != 'e' && *text != 'E'; text++)

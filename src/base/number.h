@@ -11,6 +11,9 @@ enum { TN_NUMBER_SIZE = 40 }; /* Room for any double and its NUL. */
 bool tn_number_parse(const char *text, double *value, const char **end);
 /* Write the shortest text that reads back as exactly this value. Returns `text`. */
 char *tn_number_format(char text[TN_NUMBER_SIZE], double value);
+/* The same for a value that will be rounded to single precision when it is read. It takes 16 characters at
+ * most. */
+char *tn_number_format_single(char text[TN_NUMBER_SIZE], double value);
 
 /* As tn_number_parse with `end`, for the number times `unit`. The doubles times a unit miss some products, so
  * a number with more digits than any double needs is multiplied before it is rounded. */

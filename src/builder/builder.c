@@ -4,6 +4,8 @@
 #include <libxml/parser.h>
 #include <stdlib.h>
 
+#include "io/elevations.h"
+#include "io/mjcf/assets.h"
 #include "model/orientation.h"
 #include "model/suggestion.h"
 
@@ -74,18 +76,15 @@ void tn_builder_body(tn_builder *builder, const char *name, const tn_frame *in_w
 }
 
 static tn_status add_geom(tn_builder *builder, const char *name, const char *body_name,
-                          const tn_frame *in_body, const char *shape, const double size[3], double mass) {
+                          const tn_frame *in_body, const char *shape, double mass, xmlNode **added) {
     tn_mjcf_editor *editor = &builder->editor;
     tn_built_body *body;
     tn_placement placement;
     TN_TRY(tn_builder_check_name(builder, name));
     TN_TRY(tn_builder_find(builder, body_name, &body));
     TN_TRY(tn_builder_read_frame(builder, in_body, &placement));
-    if (!shape || !size) return tn_fail(&builder->failure, TN_BAD_INPUT, "its shape or its size is NULL");
-    xmlNode *geom = tn_assembly_add(editor, body->node, "geom", name, builder->calls);
+    xmlNode *geom = *added = tn_assembly_add(editor, body->node, "geom", name, builder->calls);
     tn_mjcf_set(editor, geom, "type", shape);
-    /* MuJoCo draws a plane with a grid, whose spacing is the third number and cannot be 0. */
-    tn_mjcf_set_numbers(editor, geom, "size", strcmp(shape, "plane") == 0 ? (double[]){0, 0, 1} : size, 3);
     tn_mjcf_set_numbers(editor, geom, "mass", &mass, 1);
     tn_assembly_place(editor, geom, &placement);
     return TN_OK;
@@ -93,8 +92,38 @@ static tn_status add_geom(tn_builder *builder, const char *name, const char *bod
 
 void tn_builder_geom(tn_builder *builder, const char *name, const char *body, const tn_frame *in_body,
                      const char *shape, const double size[3], double mass) {
-    if (tn_builder_begin(builder))
-        tn_builder_end(builder, add_geom(builder, name, body, in_body, shape, size, mass), "geom", name);
+    if (!tn_builder_begin(builder)) return;
+    xmlNode *geom;
+    const tn_status status = shape && size
+                                 ? add_geom(builder, name, body, in_body, shape, mass, &geom)
+                                 : tn_fail(&builder->failure, TN_BAD_INPUT, "its shape or its size is NULL");
+    /* MuJoCo draws a plane with a grid, whose spacing is the third number and cannot be 0. */
+    if (status == TN_OK)
+        tn_mjcf_set_numbers(&builder->editor, geom, "size",
+                            strcmp(shape, "plane") == 0 ? (double[]){0, 0, 1} : size, 3);
+    tn_builder_end(builder, status, "geom", name);
+}
+
+static tn_status add_height_field(tn_builder *builder, const char *name, const double size[4], int rows,
+                                  int columns, const double *elevations) {
+    tn_mjcf_editor *editor = &builder->editor;
+    if (!size) return tn_fail(&builder->failure, TN_BAD_INPUT, "its size is NULL");
+    TN_TRY(tn_elevations_check(rows, columns, TN_MAX_TERRAIN_SAMPLES, &builder->failure));
+    xmlNode *field =
+        tn_assembly_add(editor, tn_assembly_section(editor, "asset"), "hfield", name, builder->calls);
+    tn_mjcf_set_numbers(editor, field, "size", size, 4);
+    tn_mjcf_set_elevations(editor, field, rows, columns, elevations);
+    return TN_OK;
+}
+
+void tn_builder_height_field(tn_builder *builder, const char *name, const char *body, const tn_frame *in_body,
+                             const double size[4], int rows, int columns, const double *elevations) {
+    if (!tn_builder_begin(builder)) return;
+    xmlNode *geom;
+    tn_status status = add_geom(builder, name, body, in_body, "hfield", 0, &geom);
+    if (status == TN_OK) status = add_height_field(builder, name, size, rows, columns, elevations);
+    if (status == TN_OK) tn_mjcf_set(&builder->editor, geom, "hfield", name);
+    tn_builder_end(builder, status, "hfield", name);
 }
 
 static void release(tn_builder *builder) {

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "collision/coulomb/coulomb.h"
 #include "collision/tangent.h"
+#include "collision/terrain/search.h"
 #include "model/geom_shape.h"
 #include "model/law.h"
 
@@ -48,35 +49,29 @@ static bool make_room(tn_contact_set *contacts, tn_pair *pair) {
 }
 
 static bool keep_manifold(tn_contact_set *contacts, tn_pair *pair, const int geoms[2], int explicit_pair) {
-    static const tn_point_source UNUSED;
     if (!tn_list_reserve(&contacts->manifolds, (size_t)contacts->manifolds.count + 1)) return false;
     bool on_kink = tn_tangents_choose(pair->points, pair->count, pair->shape[1].pose) || pair->on_kink;
     for (int i = 0; i < pair->count; i++) on_kink |= pair->points[i].source.on_kink;
     tn_manifold *manifold = &contacts->manifolds.items[contacts->manifolds.count++];
-    for (int side = 0; side < 2; side++) {
-        manifold->geom[side] = geoms[side];
-        manifold->is_inner[side] = pair->is_inner[side];
-    }
+    tn_pair_describe(manifold, pair);
+    for (int side = 0; side < 2; side++) manifold->geom[side] = geoms[side];
     manifold->pair = explicit_pair;
     manifold->first_point = contacts->points.count;
-    manifold->point_count = pair->count;
     manifold->on_kink = on_kink;
-    manifold->view = pair->view;
-    manifold->blend = pair->blend;
-    manifold->sweep = pair->sweep;
-    const bool reads_deepest = pair->view.type == TN_VIEW_DEEPEST || pair->blend.used || pair->sweep.used;
-    manifold->deepest = *(reads_deepest ? &pair->deepest : &UNUSED);
     if (explicit_pair >= 0) sort_in_newest(contacts);
     contacts->points.count += pair->count;
     return contacts->points.count <= TN_MAX_CONTACTS && make_room(contacts, pair);
 }
 
-static bool collide_under_mujoco(tn_contact_set *contacts, tn_pair *pair, const scene *all,
-                                 const int geoms[2], int explicit_pair) {
-    const tn_model *model = all->model;
-    if (explicit_pair >= 0)
-        pair->margin += tn_pair_detection_margin(model, &model->pairs[explicit_pair]) -
-                        tn_detection_margin(model, &model->geoms[geoms[1]]);
+/* MuJoCo's margin and gap of two geoms. */
+static double detection_margin(const tn_model *model, const int geoms[2], int explicit_pair) {
+    if (explicit_pair >= 0) return tn_pair_detection_margin(model, &model->pairs[explicit_pair]);
+    return tn_detection_margin(model, &model->geoms[geoms[0]]) +
+           tn_detection_margin(model, &model->geoms[geoms[1]]);
+}
+
+static bool collide_under_mujoco(tn_contact_set *contacts, tn_pair *pair, const int geoms[2],
+                                 int explicit_pair) {
     void (*const search)(tn_pair *) = SEARCHES[pair->shape[0].type][pair->shape[1].type];
     (search ? search : pair->shape[0].type == TN_PLANE ? tn_search_plane_convex : tn_search_convex)(pair);
     if (pair->count > 0) tn_pair_keep_nearest(pair);
@@ -100,17 +95,45 @@ static bool collide_under_coulomb(tn_contact_set *contacts, tn_pair *pair, const
     return ok && !all->scratch->failed;
 }
 
+/* Its points may fill several manifolds. */
+static bool collide_with_terrain(tn_contact_set *contacts, tn_pair *pair, const scene *all,
+                                 const int geoms[2], int explicit_pair) {
+    const tn_model *model = all->model;
+    const tn_geom *field = &model->geoms[geoms[0]], *solid = &model->geoms[geoms[1]];
+    const tn_travel *travel[2] = {all->travels ? &all->travels[field->body] : NULL,
+                                  all->travels ? &all->travels[solid->body] : NULL};
+    tn_terrain_search search = {.terrain = tn_terrain_of(model, field->height_field),
+                                .pair = pair,
+                                .contacts = contacts,
+                                .travel = all->travels ? travel : NULL,
+                                .margin = detection_margin(model, geoms, explicit_pair),
+                                .bounding_radius = solid->bounding_radius};
+    if (!tn_terrain_search_open(&search)) return true;
+    pair->scratch = all->scratch;
+    pair->deepest = (tn_point_source){0};
+    (pair->speculative ? tn_search_surface : tn_search_prisms)(&search);
+    for (int left = pair->count; left > 0; left -= pair->count) {
+        pair->count = left < TN_MAX_MANIFOLD_POINTS ? left : TN_MAX_MANIFOLD_POINTS;
+        if (!keep_manifold(contacts, pair, geoms, explicit_pair)) return false;
+    }
+    return !all->scratch->failed;
+}
+
 static bool collide_pair(tn_contact_set *contacts, tn_pair *pair, const scene *all, tn_candidate candidate,
                          int explicit_pair) {
     const tn_model *model = all->model;
     const int geoms[2] = {candidate.first, candidate.second};
-    if (model->geoms[geoms[1]].type == TN_PLANE) return true;
+    if (model->geoms[geoms[1]].type <= TN_HEIGHT_FIELD) return true;
     tn_pair_clear(pair);
     for (int side = 0; side < 2; side++)
         pair->shape[side] = tn_shape_of(model, &model->geoms[geoms[side]], &all->poses[geoms[side]]);
     pair->margin = candidate.margin;
-    return (pair->speculative ? collide_under_coulomb : collide_under_mujoco)(contacts, pair, all, geoms,
-                                                                              explicit_pair);
+    if (explicit_pair >= 0 && !pair->speculative)
+        pair->margin += detection_margin(model, geoms, explicit_pair) - detection_margin(model, geoms, -1);
+    if (pair->shape[0].type == TN_HEIGHT_FIELD)
+        return collide_with_terrain(contacts, pair, all, geoms, explicit_pair);
+    return pair->speculative ? collide_under_coulomb(contacts, pair, all, geoms, explicit_pair)
+                             : collide_under_mujoco(contacts, pair, geoms, explicit_pair);
 }
 
 static tn_candidate candidate_of(const tn_geom_pair *pair, const double *margins) {

@@ -43,6 +43,17 @@ static inline void tn_pair_clear(tn_pair *pair) {
     pair->sweep = (tn_sweep_record){0};
     pair->count = 0;
 }
+/* Give a manifold what its adjoint needs of the search. */
+static inline void tn_pair_describe(tn_manifold *manifold, const tn_pair *pair) {
+    static const tn_point_source UNUSED;
+    for (int side = 0; side < 2; side++) manifold->is_inner[side] = pair->is_inner[side];
+    manifold->point_count = pair->count;
+    manifold->view = pair->view;
+    manifold->blend = pair->blend;
+    manifold->sweep = pair->sweep;
+    const bool reads_deepest = pair->view.type == TN_VIEW_DEEPEST || pair->blend.used || pair->sweep.used;
+    manifold->deepest = *(reads_deepest ? &pair->deepest : &UNUSED);
+}
 /* Add a point whose witness is known, if there is room. */
 void tn_pair_append(tn_pair *pair, const tn_point_source *source, const tn_witness *witness, double share);
 /* Keep a source for the adjoint. */

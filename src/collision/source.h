@@ -19,6 +19,7 @@ typedef enum {
     TN_EDGE_ENDS,   /* Two boxes' edges that are nearest at an end; the normal is the manifold's view. */
     TN_AXIS_SPHERE, /* A sphere on a capsule's axis, against a box. */
     TN_CLIP_NODE,   /* A corner of the overlap of a face with a face or edge; see collision/mujoco/clip.h. */
+    TN_ON_TERRAIN,  /* A point of one part of a height field; see collision/terrain/search.h. */
 } tn_pairing;
 
 /* What set a point's share in a blended manifold; see collision/coulomb/blend.h. */
@@ -38,6 +39,10 @@ typedef struct {
             tn_plain_vec3 point; /* On the first core. */
             double gap;
         } frozen;
+        struct {
+            int place, index; /* Of the part among the sources, and of the point among the part's. */
+            int moved_to;     /* The face of a prism that the point was moved to, or 0. */
+        } part;
         struct {
             int reference, node; /* The side whose face clips the other's feature, and the corner's node. */
         } clip;

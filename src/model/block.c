@@ -32,6 +32,8 @@ static const array_layout ARRAYS[] = {
     {ARRAY(equalities, equality_count, tn_equality), TN_EQUALITY, true},
     {ARRAY(pairs, pair_count, tn_geom_pair), TN_PAIR, true},
     {ARRAY(sensors, sensor_count, tn_sensor), TN_SENSOR, true},
+    {ARRAY(height_fields, height_field_count, tn_height_field), TN_HFIELD, true},
+    {ARRAY(elevations, elevation_count, double), UNNAMED, true},
     {ARRAY(exclusions, exclusion_count, tn_exclusion), UNNAMED, false},
     {ARRAY(cameras, camera_count, tn_camera), UNNAMED, false},
     {ARRAY(ray_targets, ray_target_count, tn_ray_target), UNNAMED, false},

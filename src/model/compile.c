@@ -161,6 +161,19 @@ static void *copy_in_order(compiler *c, tn_item_list list, size_t size, int *cou
     return array;
 }
 
+static tn_status finish_height_field(compiler *c, const void *element) {
+    (void)c, (void)element;
+    return TN_OK;
+}
+
+static tn_status compile_height_fields(compiler *c) {
+    const tn_item_list fields = TN_ITEMS(TN_HFIELD, c->draft->height_fields);
+    c->model.height_fields = copy_in_order(c, fields, sizeof(tn_height_field), &c->model.height_field_count);
+    c->model.elevations = c->draft->elevations.items;
+    c->model.elevation_count = c->draft->elevations.count;
+    return c->arena.failed ? tn_out_of_memory(c->err) : compile_items(c, fields, finish_height_field);
+}
+
 /* The elements that refer to others by name, each kind after those that it may name. */
 static tn_status compile_referrers(compiler *c) {
     tn_model *model = &c->model;
@@ -296,6 +309,7 @@ static tn_status compile_loose(compiler *c) {
     TN_TRY(tn_draft_check_counts(draft, c->err));
     if (!tn_lay_out(&c->model, draft, &c->arena)) return tn_out_of_memory(c->err);
     TN_TRY(compile_items(c, TN_ITEMS(TN_JOINT, draft->joints), finish_joint));
+    TN_TRY(compile_height_fields(c));
     TN_TRY(compile_items(c, TN_ITEMS(TN_GEOM, draft->geoms), finish_geom));
     c->model.hull_words = draft->hull_words.items;
     c->model.hull_word_count = draft->hull_words.count;

@@ -36,6 +36,8 @@ void tn_draft_free(tn_draft *draft) {
     free(draft->actuators.items);
     free(draft->sensors.items);
     free(draft->cameras.items);
+    free(draft->height_fields.items);
+    free(draft->elevations.items);
     free(draft->hull_words.items);
     free(draft->keys.items);
     free(draft->notices.items);

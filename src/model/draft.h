@@ -54,6 +54,13 @@ typedef struct {
 
 typedef struct {
     tn_draft_item item;
+    tn_height_field field;
+} tn_draft_height_field;
+
+typedef TN_LIST(double) tn_draft_numbers;
+
+typedef struct {
+    tn_draft_item item;
     tn_site site;
 } tn_draft_site;
 
@@ -147,7 +154,8 @@ typedef struct {
     TN_LIST(tn_draft_actuator) actuators;
     TN_LIST(tn_draft_sensor) sensors;
     TN_LIST(tn_camera) cameras;
-    TN_LIST(double) hull_words;
+    TN_LIST(tn_draft_height_field) height_fields;
+    tn_draft_numbers hull_words, elevations;
     TN_LIST(tn_draft_key) keys;
     TN_LIST(const char *) notices;
     TN_LIST(const char *) files; /* Absolute paths, which may repeat. */

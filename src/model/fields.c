@@ -1,6 +1,7 @@
 #include "model/fields.h"
 
 #include "model/orientation.h"
+#include "shapes/terrain.h"
 
 /* Define the `applies` of a field, as a test of `it`, element `index` of an array, and the component k. */
 #define CONDITION(name, array, test)                                                                         \
@@ -252,6 +253,9 @@ const tn_field tn_fields[] = {
     {"actrange", TN_IN_ACTUATOR(act_range), 2, TN_ANY_REAL, bounds_act},
 
     {"delay", TN_IN_SENSOR(delay), 1, TN_NOT_NEGATIVE, keeps_readings},
+
+    {"size", TN_IN_HFIELD(size), 4, TN_POSITIVE, NULL},
+    {"elevation", TN_HFIELD, 0, TN_PER_SAMPLE, TN_ANY_REAL, NULL},
 };
 const int tn_field_count = TN_COUNT_OF(tn_fields);
 
@@ -345,6 +349,14 @@ static const char *actuator_flaw(const tn_actuator *actuator) {
     return is_backward(actuator->act_limited, actuator->act_range) ? "actrange" BACKWARD : NULL;
 }
 
+static const char *height_field_flaw(const tn_model *model, const tn_height_field *field) {
+    for (int i = 0; i < tn_adjustable_samples(field); i++)
+        if (!(field->size[TN_ELEVATION_SCALE] * model->elevations[field->first + i] >
+              -field->size[TN_BASE_DEPTH]))
+            return "every elevation must lie above the bottom of the base";
+    return NULL;
+}
+
 const char *tn_element_flaw(const tn_model *model, int kind, int element) {
     switch (kind) {
     case TN_OPTIONS:
@@ -357,6 +369,7 @@ const char *tn_element_flaw(const tn_model *model, int kind, int element) {
     case TN_EQUALITY: return equality_flaw(&model->equalities[element]);
     case TN_PAIR: return pair_flaw(&model->pairs[element]);
     case TN_ACTUATOR: return actuator_flaw(&model->actuators[element]);
+    case TN_HFIELD: return height_field_flaw(model, &model->height_fields[element]);
     default: return NULL;
     }
 }

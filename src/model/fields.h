@@ -4,8 +4,8 @@
 
 #include "model/parameters.h"
 
-/* As a field's length: there is one number in each term of a tendon. */
-enum { TN_PER_TERM = -1 };
+/* As a field's length: there is one number in each term of a tendon, or for each sample of a height field. */
+enum { TN_PER_TERM = -1, TN_PER_SAMPLE = -2 };
 
 /* Consecutive doubles of an element. Several are named "name.0", "name.1" and so on; one is just "name". */
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "model/law.h"
 #include "shapes/shape.h"
+#include "shapes/terrain.h"
 
 /* NULL unless the geom is a mesh that collides. */
 static inline const tn_hull *tn_hull_of(const tn_model *model, const tn_geom *geom) {
@@ -17,6 +18,16 @@ static inline tn_shape tn_shape_of(const tn_model *model, const tn_geom *geom, c
     return (tn_shape){
         pose,      {half.x, half.y, half.z}, geom->core_radius, tn_shape_descriptors[geom->type], hull,
         geom->type};
+}
+
+static inline tn_terrain tn_terrain_of(const tn_model *model, int height_field) {
+    const tn_height_field *field = &model->height_fields[height_field];
+    return (tn_terrain){
+        (tn_adjustable_samples(field) ? model->elevations : model->hull_words) + field->first,
+        field->size,
+        field->rows,
+        field->columns,
+        {2 * field->size[TN_HALF_X] / (field->columns - 1), 2 * field->size[TN_HALF_Y] / (field->rows - 1)}};
 }
 
 /* Set what follows from a geom's type and sizes. */

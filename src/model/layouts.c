@@ -30,4 +30,6 @@ const tn_layout LAYOUTS[TN_LAYOUT_COUNT] = {
     {ARRAY(tendon_wraps, tendon_wrap_count, tn_tendon_wrap), {RUN(tn_tendon_wrap, wound, wound)}},
     {ARRAY(equalities, equality_count, tn_equality), {RUN(tn_equality, anchor, frames)}},
     {ARRAY(pairs, pair_count, tn_geom_pair), {RUN(tn_geom_pair, friction, gap)}},
+    {ARRAY(height_fields, height_field_count, tn_height_field), {RUN(tn_height_field, size, size)}},
+    {ARRAY(elevations, elevation_count, tn_real), {{0, sizeof(tn_real)}}},
 };

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { TN_MOST_RUNS = 3, TN_LAYOUT_COUNT = 13 };
+enum { TN_MOST_RUNS = 3, TN_LAYOUT_COUNT = 15 };
 
 /* The model's own struct, or the elements of one of its arrays. */
 typedef struct {

@@ -17,6 +17,7 @@
 #include "model/camera.h"
 #include "model/common.h"
 #include "model/equality.h"
+#include "model/height_field.h"
 #include "model/input.h"
 #include "model/sensor.h"
 #include "model/tendon.h"
@@ -162,7 +163,8 @@ typedef struct {
     int name;
     tn_shape_type type;
     int body;
-    int mesh; /* Where a mesh's hull starts in tn_model.hull_words; -1 for any other geom. */
+    int mesh;         /* Where a mesh's hull starts in tn_model.hull_words; -1 for any other geom. */
+    int height_field; /* Its index, if the geom is one. */
     uint32_t contype, conaffinity;
     bool has_fluid_shape;
     bool has_surface_velocity;
@@ -307,6 +309,7 @@ struct tn_model {
     int site_count, tendon_count, tendon_term_count, equality_count, pair_count, exclusion_count,
         sensor_count;
     int tendon_wrap_count, tendon_dof_count, fluid_shape_count;
+    int height_field_count, elevation_count;
     int mocap_count, key_pose_count;
     int input_count, taken_input_count; /* That it could take, and that it does. */
     bool takes[TN_INPUT_KINDS];         /* Whether it takes any of a kind. */
@@ -330,12 +333,15 @@ struct tn_model {
     tn_equality *equalities;
     tn_geom_pair *pairs;      /* Ordered by their lower geom, then their higher. */
     tn_exclusion *exclusions; /* Ordered likewise. */
+    tn_height_field *height_fields;
+    tn_real *elevations;
     tn_actuator *actuators;
     tn_sensor *sensors;
     tn_camera *cameras;
     tn_ray_target *ray_targets; /* Only in a model with a rangefinder. */
-    double *hull_words; /* The tn_hull blocks of the meshes that collide, and the triangles of those that stop
-                           rays. */
+    /* The tn_hull blocks of the meshes that collide, the triangles of those that stop rays, and the
+     * elevations of large height fields. */
+    double *hull_words;
     tn_key *keys;
     double *key_values;
     double *key_poses; /* [key_count][mocap_count][TN_POSE_SIZE]; NaN where a keyframe gives none. */

@@ -17,7 +17,7 @@ static const char *const KIND_WORDS[] = {
     [TN_PARAMETER] = "parameter", [TN_SIGNAL] = "signal",     [TN_NOTICE] = "notice",
     [TN_SITE] = "site",           [TN_TENDON] = "tendon",     [TN_EQUALITY] = "equality",
     [TN_PAIR] = "pair",           [TN_SENSOR] = "sensor",     [TN_FILE] = "file",
-    [TN_INPUT] = "input",
+    [TN_INPUT] = "input",         [TN_HFIELD] = "hfield",
 };
 
 const char *tn_kind_word(tn_kind kind) {

@@ -16,10 +16,13 @@ static bool is_registered(const tn_field *field, const tn_model *model, int elem
 }
 
 static int field_length(const tn_field *field, const tn_model *model, int element) {
+    if (field->length == TN_PER_SAMPLE) return tn_adjustable_samples(&model->height_fields[element]);
     return field->length == TN_PER_TERM ? model->tendons[element].term_count : field->length;
 }
 
 static const double *field_value(const tn_field *field, const tn_model *model, int element, int component) {
+    if (field->length == TN_PER_SAMPLE)
+        return &model->elevations[model->height_fields[element].first + component];
     if (field->length == TN_PER_TERM) {
         const tn_tendon_term *term = &model->tendon_terms[model->tendons[element].first_term + component];
         return (const double *)((const char *)term + field->offset);

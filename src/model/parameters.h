@@ -34,6 +34,7 @@ enum { TN_OPTIONS = -1 };
 #define TN_IN_EQUALITY(member) TN_EQUALITY, offsetof(tn_equality, member)
 #define TN_IN_PAIR(member) TN_PAIR, offsetof(tn_geom_pair, member)
 #define TN_IN_SENSOR(member) TN_SENSOR, offsetof(tn_sensor, member)
+#define TN_IN_HFIELD(member) TN_HFIELD, offsetof(tn_height_field, member)
 #define TN_IN_ACTUATOR(member) TN_ACTUATOR, offsetof(tn_actuator, member)
 
 /* Check one element's parameters, each against its domain and all against each other. */

@@ -64,6 +64,17 @@ static const char *sensor_need(const tn_model *model, const tn_sensor *sensor) {
     }
 }
 
+/* Of a geom, or of a body's geoms. */
+static bool has_height_field(const tn_model *model, tn_object object) {
+    for (int g = 0; model->height_field_count > 0 && g < model->geom_count; g++)
+        if (model->geoms[g].type == TN_HEIGHT_FIELD &&
+            (object.type == TN_OBJECT_GEOM
+                 ? object.index == g
+                 : object.type == TN_OBJECT_INERTIAL && object.index == model->geoms[g].body))
+            return true;
+    return false;
+}
+
 tn_status tn_resolve_sensor(tn_model *model, const tn_draft_sensor *given, tn_error *err) {
     tn_sensor *sensor = &model->sensors[given->item.index];
     if (sensor->cutoff < 0)
@@ -82,6 +93,9 @@ tn_status tn_resolve_sensor(tn_model *model, const tn_draft_sensor *given, tn_er
     if (is_clearance && sensor->object.type == sensor->reference.type &&
         sensor->object.index == sensor->reference.index)
         return tn_fail(err, TN_BAD_INPUT, "it measures from '%s' to itself", given->object);
+    if (is_clearance &&
+        (has_height_field(model, sensor->object) || has_height_field(model, sensor->reference)))
+        return tn_fail(err, TN_BAD_INPUT, "the distance to a height field is not supported");
     const char *need = sensor_need(model, sensor);
     return need ? tn_fail(err, TN_BAD_INPUT, "'%s' is not %s", given->object, need) : TN_OK;
 }

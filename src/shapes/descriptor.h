@@ -76,7 +76,7 @@ typedef struct {
 
 #define TN_SOLID_DECLARATION(type, name) extern const tn_shape_descriptor tn_##name##_shape;
 TN_EACH_SOLID(TN_SOLID_DECLARATION)
-extern const tn_shape_descriptor tn_plane_shape;
+extern const tn_shape_descriptor tn_plane_shape, tn_height_field_shape;
 
 extern const tn_shape_descriptor *const tn_shape_descriptors[TN_SHAPE_COUNT];
 

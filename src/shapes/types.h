@@ -12,10 +12,10 @@
     X(TN_MESH, mesh)
 
 #define TN_SOLID_TYPE(type, name) type,
-typedef enum { TN_PLANE, TN_EACH_SOLID(TN_SOLID_TYPE) TN_SHAPE_COUNT } tn_shape_type;
+typedef enum { TN_PLANE, TN_HEIGHT_FIELD, TN_EACH_SOLID(TN_SOLID_TYPE) TN_SHAPE_COUNT } tn_shape_type;
 
 #define TN_SOLID_WORD(type, name) " " #name
-#define TN_SHAPE_TYPES "plane" TN_EACH_SOLID(TN_SOLID_WORD)
+#define TN_SHAPE_TYPES "plane hfield" TN_EACH_SOLID(TN_SOLID_WORD)
 
 /* Where the warm-start cache files a geom's contact points, so that they keep their keys while it rolls. */
 typedef enum {

@@ -49,15 +49,25 @@ tn_status tn_geom_describe(const tn_model *model, int geom, tn_geom_shape *shape
                              .vertex_count = hull ? hull->vertex_count : 0};
     for (int face = 0; hull && face < hull->face_count; face++)
         shape->triangle_count += tn_hull_faces(hull)[face].corners.count - 2;
+    if (described->type != TN_HEIGHT_FIELD) return TN_OK;
+    const tn_terrain terrain = tn_terrain_of(model, described->height_field);
+    for (int k = 0; k < 3; k++) shape->dimensions[k] = terrain.size[k];
+    shape->vertex_count = tn_terrain_vertex_count(&terrain);
+    shape->triangle_count = tn_terrain_triangle_count(&terrain);
     return TN_OK;
 }
 
 tn_status tn_geom_hull(const tn_model *model, int geom, double *vertices, int *triangles, tn_error *err) {
     TN_TRY(check_geom(model, geom, err));
     const tn_hull *hull = tn_hull_of(model, &model->geoms[geom]);
-    if (!hull) return TN_OK;
+    if (!hull && model->geoms[geom].type != TN_HEIGHT_FIELD) return TN_OK;
     if (!vertices || !triangles)
         return tn_fail(err, TN_BAD_INPUT, "the place for the vertices or the triangles is NULL");
+    if (!hull) {
+        const tn_terrain terrain = tn_terrain_of(model, model->geoms[geom].height_field);
+        tn_terrain_surface(&terrain, vertices, triangles);
+        return TN_OK;
+    }
     for (int i = 0; i < hull->vertex_count; i++, vertices += 3)
         tn_vec3_store(vertices, tn_hull_vertices(hull)[i].pos);
     for (int face = 0; face < hull->face_count; face++) {

@@ -1,6 +1,8 @@
 #include "step/sensor_rays.h"
 
 #include "collision/pair.h"
+#include "model/geom_shape.h"
+#include "shapes/terrain_ray.h"
 #include "shapes/triangle_tree.h"
 
 /* As in MuJoCo, a site in the camera's plane counts as this many metres from it. */
@@ -30,6 +32,11 @@ static void cast(tn_ray_hit *hit, const tn_ray *ray, const tn_model *model, cons
     const tn_geom *geom = &model->geoms[target->geom];
     switch (geom->type) {
     case TN_PLANE: cast_on_plane(hit, ray, target->half); break;
+    case TN_HEIGHT_FIELD: {
+        const tn_terrain terrain = tn_terrain_of(model, geom->height_field);
+        tn_terrain_cast(hit, ray, &terrain, geom->core_half.z);
+        break;
+    }
     case TN_MESH:
         tn_triangle_tree_cast(hit, ray, (const tn_triangle_tree *)(model->hull_words + target->triangles));
         break;

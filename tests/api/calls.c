@@ -29,6 +29,7 @@ static tn_status build(const char *name, const tn_frame *frame, const double *ve
     tn_builder_body(builder, "b", NULL);
     tn_builder_geom(builder, name, name, frame, "box", vector, mass);
     tn_builder_geom(builder, "g", "b", NULL, "box", SIZE, 1);
+    tn_builder_height_field(builder, "f", "world", frame, (double[]){1, 1, 1, 1}, 2, 2, NULL);
     tn_builder_hinge(builder, name, "world", vector, vector, name, vector, vector, axes);
     tn_builder_joint(builder, "j", name, frame, "b", frame, axes);
     return tn_builder_finish(builder, model, failure);
@@ -100,6 +101,7 @@ static tn_status build(const char *name, const tn_frame *frame, const double *ve
     X(clear_inputs, tn_model_clear_inputs(a->model)) \
     X(reset, tn_sim_reset(a->sim)) \
     X(no_builder, (tn_builder_body(NULL, a->name, NULL), tn_builder_geom(NULL, "g", "b", NULL, "box", a->vector, 1), \
+                   tn_builder_height_field(NULL, "f", "b", NULL, NULL, 2, 2, NULL), \
                    tn_builder_joint(NULL, "j", "a", NULL, "b", NULL, a->axes), \
                    tn_builder_hinge(NULL, "h", "a", NULL, NULL, "b", NULL, NULL, NULL), \
                    tn_builder_actuator(NULL, "m", "motor", NULL)))

@@ -127,6 +127,24 @@ static void read_urdf(const uint8_t *data, size_t size) {
         use_model(model);
 }
 
+static void read_height_field(const uint8_t *data, size_t size) {
+    static const char *const NAMES[] = {"input.png", "input.bin"};
+    for (int i = 0; i < TN_COUNT_OF(NAMES); i++) {
+        char text[512];
+        const int length = snprintf(
+            text, sizeof text,
+            "<mujoco><asset><hfield name='f' file='%s' size='9 9 1 1'/></asset><worldbody><geom "
+            "type='hfield' hfield='f'/>"
+            "<body pos='0 0 .5'><freejoint/><geom type='box' size='.1 .1 .5'/></body></worldbody></mujoco>",
+            NAMES[i]);
+        put_file(NAMES[i], data, size);
+        tn_model *model = NULL;
+        if (loaded(tn_model_load(put_file("input.xml", text, (size_t)length), &model, &err)))
+            step_once(model, NULL);
+        tn_model_free(model);
+    }
+}
+
 static void read_mesh(const uint8_t *data, size_t size) {
     static const char *const NAMES[] = {"input.obj", "input.stl"};
     static const char *const INERTIAS[] = {"legacy", "convex", "exact", "shell"};
@@ -196,9 +214,10 @@ static void read_snapshot(const uint8_t *data, size_t size) {
 static const struct {
     const char *flag;
     void (*read)(const uint8_t *data, size_t size);
-} READERS[] = {{"--reader=mjcf", read_mjcf}, {"--reader=urdf", read_urdf},
-               {"--reader=mesh", read_mesh}, {"--reader=csv", read_csv},
-               {"--reader=task", read_task}, {"--reader=snapshot", read_snapshot}};
+} READERS[] = {{"--reader=mjcf", read_mjcf},        {"--reader=urdf", read_urdf},
+               {"--reader=mesh", read_mesh},        {"--reader=hfield", read_height_field},
+               {"--reader=csv", read_csv},          {"--reader=task", read_task},
+               {"--reader=snapshot", read_snapshot}};
 static int chosen = -1;
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
@@ -214,7 +233,7 @@ static void clean_up(void) {
 int LLVMFuzzerInitialize(int *argc, char ***argv) { /* NOLINT(readability-non-const-parameter): libFuzzer's */
     for (int i = 0; *argc > 1 && i < TN_COUNT_OF(READERS); i++)
         if (strcmp((*argv)[1], READERS[i].flag) == 0) chosen = i;
-    require(chosen >= 0, "the first argument is --reader=mjcf, urdf, mesh, csv, task or snapshot");
+    require(chosen >= 0, "the first argument is --reader=mjcf, urdf, mesh, hfield, csv, task or snapshot");
     (void)snprintf(folder, sizeof folder, "%s/tenon-fuzz-XXXXXX",
                    access("/dev/shm", W_OK) == 0 ? "/dev/shm" : P_tmpdir);
     require(mkdtemp(folder) && atexit(clean_up) == 0, "a scratch folder is made");

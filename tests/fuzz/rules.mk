@@ -1,7 +1,7 @@
 # Fuzz each reader in turn, under ASan and UBSan. Needs clang with libFuzzer.
 #   make fuzz FUZZ_SECONDS=600 FUZZ_TARGETS='csv task'
 # The corpora, the logs and any input that fails stay in $(BUILD)/fuzz.
-FUZZ_TARGETS ?= mjcf urdf mesh csv task snapshot
+FUZZ_TARGETS ?= mjcf urdf mesh hfield csv task snapshot
 FUZZ_SECONDS ?= 10
 FUZZ_CC ?= clang
 FUZZ_PACKAGES := clang libclang-rt-dev libomp-dev

@@ -6,6 +6,7 @@
 #include "adjoint/collision/mujoco/capsule_box.h"
 #include "adjoint/collision/mujoco/clip.h"
 #include "adjoint/collision/tangent.h"
+#include "adjoint/collision/terrain/search.h"
 
 /* `unit_bar` is the adjoint of the view once it has been scaled to unit length. */
 static void view_vjp(tn_pair_bar *pair, tn_vec3_bar unit_bar, const tn_view *view) {
@@ -29,7 +30,7 @@ static void plain_points_vjp(tn_pair_bar *pair, const tn_manifold_bar *bar) {
     for (int i = 0; i < bar->manifold->point_count; i++) {
         if (!tn_point_is_reached(bar, i)) continue;
         const tn_contact_point *point = &bar->points[i];
-        if (point->source.pairing == TN_POINT_PLANE) {
+        if (point->source.pairing == TN_POINT_PLANE && !pair->bars[0].vertices) {
             tn_point_on_face_vjp(pair->bars, &bar->points_bar[i], pair->shapes, point);
         } else if (point->source.pairing == TN_CLIP_NODE) {
             i = tn_clip_vjp(pair, bar, i);
@@ -53,6 +54,13 @@ static void points_vjp(tn_pair_bar *pair, tn_manifold_bar *bar) {
         plain_points_vjp(pair, bar);
 }
 
+void tn_pair_points_vjp(tn_pair_bar *pair, tn_manifold_bar *bar) {
+    if (bar->manifold->sweep.used)
+        tn_sweep_vjp(pair, bar, points_vjp);
+    else
+        points_vjp(pair, bar);
+}
+
 void tn_manifold_vjp(tn_manifold_bar *bar, const tn_model *model, const tn_pose poses[2]) {
     const tn_manifold *manifold = bar->manifold;
     tn_pair_bar pair;
@@ -67,10 +75,12 @@ void tn_manifold_vjp(tn_manifold_bar *bar, const tn_model *model, const tn_pose 
         if (tn_point_is_reached(bar, i))
             tn_tangent_choose_vjp(&bar->points_bar[i].normal, pair.bars[1].pose, bar->points_bar[i].tangent,
                                   &bar->points[i], pair.shapes[1].pose);
-    if (manifold->sweep.used)
-        tn_sweep_vjp(&pair, bar, points_vjp);
-    else
-        points_vjp(&pair, bar);
+    if (pair.shapes[0].type == TN_HEIGHT_FIELD) {
+        const tn_terrain terrain = tn_terrain_of(model, model->geoms[manifold->geom[0]].height_field);
+        tn_terrain_manifold_vjp(&pair, bar, &terrain);
+    } else {
+        tn_pair_points_vjp(&pair, bar);
+    }
     for (int side = 0; side < 2; side++) {
         const tn_geom *geom = &model->geoms[manifold->geom[side]];
         if (manifold->is_inner[side]) tn_inner_sphere_vjp(&pair.bars[side], tn_shape_of(model, geom, NULL));

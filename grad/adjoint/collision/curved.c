@@ -83,8 +83,12 @@ void tn_curved_solve_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar
                          tn_scale(tn_outward(side), normal), offset);
             continue;
         }
+        if (feature.form != TN_RIM) {
+            tn_bar_accumulate(&witness_bar->direction[side],
+                              tn_bar_scale(tn_dot(offset, witness->direction[side]), point_bar));
+            continue;
+        }
         tn_fixed_direction_vjp(shapes_bar[side].pose, point_bar, offset);
-        if (feature.form == TN_RIM)
-            shapes_bar[side].half[0] += tn_bar_dot(offset, point_bar) / shapes[side].half[0];
+        shapes_bar[side].half[0] += tn_bar_dot(offset, point_bar) / shapes[side].half[0];
     }
 }

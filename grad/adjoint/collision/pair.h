@@ -36,4 +36,7 @@ static inline void tn_witness_middle_vjp(tn_pair_bar *pair, tn_retraced *point, 
     tn_middle_vjp(pair->bars, &point->bar, pos_bar, &point->witness, point->source);
 }
 
+/* From the adjoints of a manifold's points, but for their tangents. */
+void tn_pair_points_vjp(tn_pair_bar *pair, tn_manifold_bar *bar);
+
 #endif

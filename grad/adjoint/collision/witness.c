@@ -100,7 +100,7 @@ TN_KERNEL void feature_vjp(tn_shape_bar *shape_bar, const tn_witness_bar *bar, c
                            const tn_shape *shape, tn_feature feature, int side) {
     const tn_vec3 anchor = tn_is_curved(feature) ? tn_anchor(shape, feature) : witness->anchor[side];
     tn_anchor_vjp(shape_bar, bar->anchor[side], shape, feature, anchor);
-    tn_fixed_direction_vjp(shape_bar->pose, bar->direction[side], witness->direction[side]);
+    tn_direction_vjp(shape_bar, bar->direction[side], shape, feature, witness->direction[side]);
 }
 
 void tn_witness_find_vjp(tn_shape_bar shapes_bar[2], tn_witness_bar *witness_bar, const tn_witness *witness,

@@ -97,15 +97,12 @@ static tn_vec3_bar basis_vjp(const tn_kinematics_bar *bar, const tn_spatial_bar 
 /* The narrow phase's adjoint in one lane. */
 static void lane_geometry_vjp(const tn_kinematics_bar *bar, tn_manifold_bar *found_bar,
                               const tn_pose placed[2], int lane) {
-    const tn_kinematics *kinematics = bar->kinematics;
     const int *geoms = found_bar->manifold->geom;
     const tn_plain_pose poses[2] = {tn_pose_lane(&placed[0], lane), tn_pose_lane(&placed[1], lane)};
-    tn_manifold_vjp(found_bar, tn_model_in_lane(kinematics->model, lane), poses);
+    tn_manifold_model_vjp(found_bar, bar->model_bar, poses, lane);
     for (int side = 0; side < 2; side++) {
         tn_bar_accumulate_lane(&bar->geoms[geoms[side]].pos, found_bar->poses_bar[side].pos, lane);
         tn_bar_accumulate_lane(&bar->geoms[geoms[side]].turn, found_bar->poses_bar[side].turn, lane);
-        tn_bar *size_bar = tn_field_bar(bar->model_bar, kinematics->model->geoms[geoms[side]].size);
-        for (int k = 0; k < 3; k++) TN_BAR_LANE(size_bar[k], lane) += found_bar->sizes_bar[side][k];
     }
 }
 

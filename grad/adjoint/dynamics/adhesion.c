@@ -35,15 +35,12 @@ static tn_bar mean_pull(const tn_kinematics *kinematics, const tn_tendon_path_ba
 }
 
 static void geoms_vjp(const tn_kinematics_bar *bar, tn_manifold_bar *found_bar) {
-    const tn_model *model = bar->kinematics->model;
     const int *geoms = found_bar->manifold->geom;
-    tn_manifold_vjp(found_bar, model,
-                    (tn_pose[]){bar->kinematics->geoms[geoms[0]], bar->kinematics->geoms[geoms[1]]});
+    tn_manifold_model_vjp(found_bar, bar->model_bar,
+                          (tn_pose[]){bar->kinematics->geoms[geoms[0]], bar->kinematics->geoms[geoms[1]]}, 0);
     for (int side = 0; side < 2; side++) {
         tn_bar_accumulate(&bar->geoms[geoms[side]].pos, found_bar->poses_bar[side].pos);
         tn_bar_accumulate(&bar->geoms[geoms[side]].turn, found_bar->poses_bar[side].turn);
-        tn_bar_accumulate_array(tn_field_bar(bar->model_bar, model->geoms[geoms[side]].size),
-                                tn_bar_load(found_bar->sizes_bar[side]));
     }
 }
 

@@ -107,6 +107,15 @@ static inline tn_vec3_bar tn_unit_vjp(tn_vec3_bar unit_bar, tn_vec3 unit, tn_rea
     return tn_bar_scale(1 / length, tn_bar_sub(unit_bar, tn_bar_along(tn_bar_dot(unit, unit_bar), unit)));
 }
 
+/* The unit normal of a triangle, whose area vector changes by the sum of (the side opposite) x d(corner). */
+static inline void tn_triangle_normal_vjp(tn_vec3_bar corners_bar[3], tn_vec3_bar normal_bar,
+                                          const tn_vec3 corners[3]) {
+    const tn_vec3 area = tn_cross(tn_sub(corners[1], corners[0]), tn_sub(corners[2], corners[0]));
+    const tn_vec3_bar area_bar = tn_unit_vjp(normal_bar, tn_unit(area), tn_norm(area));
+    for (int k = 0; k < 3; k++)
+        corners_bar[k] = tn_bar_cross(tn_sub(corners[(k + 1) % 3], corners[(k + 2) % 3]), area_bar);
+}
+
 /* A world direction that is fixed in the pose. */
 static inline void tn_fixed_direction_vjp(tn_pose_bar *pose_bar, tn_vec3_bar direction_bar,
                                           tn_vec3 direction) {

@@ -36,6 +36,22 @@ static inline void tn_field_accumulate(const tn_model_bar *model_bar, const tn_v
     tn_bar_accumulate_array(tn_field_bar(model_bar, &field->x), gain);
 }
 
+/* Where one lane's adjoints of a height field's numbers lie, `stride` apart. NULL for those that have none.
+ */
+typedef struct {
+    tn_plain_bar *size, *elevations;
+    int stride;
+} tn_terrain_bar;
+
+static inline tn_terrain_bar tn_terrain_bar_of(const tn_model_bar *model_bar, int height_field, int lane) {
+    const tn_height_field *field = &model_bar->model->height_fields[height_field];
+    tn_terrain_bar bar = {&TN_BAR_LANE(*tn_field_bar(model_bar, field->size), lane), NULL, TN_WIDTH};
+    if (tn_adjustable_samples(field))
+        bar.elevations =
+            &TN_BAR_LANE(*tn_field_bar(model_bar, &model_bar->model->elevations[field->first]), lane);
+    return bar;
+}
+
 /* The lanes of the step in which a tie with this effect counts. */
 static inline tn_lane_set tn_tie_has_effect(const tn_model_bar *model_bar, tn_bar effect_bar) {
     if (!model_bar->ties) return 0;

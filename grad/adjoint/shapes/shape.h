@@ -10,7 +10,13 @@ typedef struct {
     tn_pose_bar *pose;
     tn_bar half[3];
     tn_bar radius;
+    tn_vec3_bar *vertices; /* Of a hull that can change, in its frame; else NULL. */
 } tn_shape_bar;
+
+void tn_hull_anchor_vjp(tn_vec3_bar *vertices_bar, tn_vec3_bar anchor_bar, const tn_shape *shape,
+                        tn_feature feature);
+void tn_hull_direction_vjp(tn_vec3_bar *vertices_bar, tn_vec3_bar direction_bar, const tn_shape *shape,
+                           tn_feature feature);
 
 static inline void tn_shape_of_vjp(tn_bar size_bar[3], const tn_shape_bar *shape_bar, const tn_geom *geom) {
     const tn_shape_descriptor *descriptor = tn_shape_descriptors[geom->type];
@@ -38,6 +44,13 @@ TN_KERNEL void tn_anchor_vjp(tn_shape_bar *shape_bar, tn_vec3_bar anchor_bar, co
     tn_bar_accumulate_array(
         shape_bar->half,
         tn_bar_times(tn_anchor_ratios(feature), tn_bar_apply_transposed(&shape->pose->rot, anchor_bar)));
+    if (shape_bar->vertices) tn_hull_anchor_vjp(shape_bar->vertices, anchor_bar, shape, feature);
+}
+
+TN_KERNEL void tn_direction_vjp(tn_shape_bar *shape_bar, tn_vec3_bar direction_bar, const tn_shape *shape,
+                                tn_feature feature, tn_vec3 direction) {
+    tn_fixed_direction_vjp(shape_bar->pose, direction_bar, direction);
+    if (shape_bar->vertices) tn_hull_direction_vjp(shape_bar->vertices, direction_bar, shape, feature);
 }
 
 static inline void tn_radius_vjp(tn_shape_bar *shape_bar, tn_bar radius_bar, tn_feature feature) {

@@ -1,5 +1,8 @@
 #include "adjoint/step/sensor_rays.h"
 
+#include "adjoint/shapes/terrain.h"
+#include "model/geom_shape.h"
+
 /* The hit x stays on the surface F = 0, whose gradient is g, so it moves by a dt along the ray d with
  * (g . d) dt + dF = 0. On a quadric F = (|(x - centre) / radii|^2 - 1) / 2. Returns the adjoint of x at a
  * fixed t, in the geom's frame. */
@@ -24,6 +27,23 @@ static tn_vec3_bar surface_vjp(const tn_model_bar *model_bar, tn_bar distance_ba
     return point_bar;
 }
 
+/* From the adjoints of the surface's place at the hit and of its unit normal, in the field's frame. */
+static void terrain_vjp(const tn_model_bar *model_bar, tn_vec3_bar rise_bar, tn_vec3_bar normal_bar,
+                        const tn_sighting *seen, tn_vec3 point) {
+    const int field = model_bar->model->geoms[seen->geom].height_field;
+    const tn_terrain terrain = tn_terrain_of(model_bar->model, field);
+    const tn_terrain_bar bar = tn_terrain_bar_of(model_bar, field, 0);
+    const tn_vec3 local = tn_to_local(&seen->pose, point), normal = tn_unit(seen->hit.gradient);
+    if (normal.z > 0) {
+        tn_terrain_rise_vjp(&bar, rise_bar, &terrain, local);
+        tn_facet_vjp(&bar, normal_bar, &terrain, tn_terrain_facet_at(&terrain, local));
+    } else {
+        bar.size[normal.z < 0    ? TN_BASE_DEPTH
+                 : normal.x != 0 ? TN_HALF_X
+                                 : TN_HALF_Y] += tn_bar_dot(normal, rise_bar);
+    }
+}
+
 /* Returns the adjoint of the world point at the hit's distance along the ray. */
 static tn_vec3_bar hit_vjp(const tn_sensing_bar *bar, tn_bar distance_bar, tn_vec3_bar normal_bar,
                            const tn_sighting *seen, tn_vec3 point) {
@@ -33,8 +53,12 @@ static tn_vec3_bar hit_vjp(const tn_sensing_bar *bar, tn_bar distance_bar, tn_ve
     tn_fixed_direction_vjp(pose_bar, normal_bar, tn_apply(rot, normal));
     const tn_vec3_bar gradient_bar =
         tn_unit_vjp(tn_bar_apply_transposed(rot, normal_bar), normal, tn_norm(seen->hit.gradient));
-    const tn_vec3_bar point_bar =
-        tn_bar_apply(rot, surface_vjp(bar->kinematics->model_bar, distance_bar, gradient_bar, seen));
+    const tn_model_bar *model_bar = bar->kinematics->model_bar;
+    const tn_vec3_bar local_bar = surface_vjp(model_bar, distance_bar, gradient_bar, seen),
+                      point_bar = tn_bar_apply(rot, local_bar);
+    if (model_bar->model->geoms[seen->geom].type == TN_HEIGHT_FIELD)
+        terrain_vjp(model_bar, tn_bar_scale(-1, local_bar), tn_bar_apply_transposed(rot, normal_bar), seen,
+                    point);
     tn_fixed_point_vjp(pose_bar, tn_bar_scale(-1, point_bar), &seen->pose, point);
     return point_bar;
 }

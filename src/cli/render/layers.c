@@ -126,7 +126,9 @@ void draw_shadows(const draw_context *at) {
     for (int geom = 0; geom < shown->geom_count; geom++) {
         const solid *part = &shown->solids[geom];
         const pose *where = pose_of(shown, 0, at->frame, geom);
-        if (part->shape.kind == TN_SHAPE_PLANE || height_over_floor(shown, where->position) < 0) continue;
+        if (part->shape.kind == TN_SHAPE_PLANE || part->shape.kind == TN_SHAPE_HEIGHT_FIELD ||
+            height_over_floor(shown, where->position) < 0)
+            continue;
         const int first = at->canvas->points.count;
         for (int i = 0; i < part->vertices.count; i++) {
             const vec world = placed(where, part->vertices.items[i]);

@@ -76,7 +76,8 @@ solid primitive_solid(const tn_geom_shape *shape, int sides, double plane_extent
         revolve(&made, (ring[]){{1, -1}, {1, 1}}, 2, sides, (vec){size.x, size.x, size.y});
         break;
     case TN_SHAPE_BOX: revolve(&made, (ring[]){{M_SQRT2, -1}, {M_SQRT2, 1}}, 2, 4, size); break;
-    case TN_SHAPE_MESH: break;
+    case TN_SHAPE_MESH:
+    case TN_SHAPE_HEIGHT_FIELD: break;
     }
     return made;
 }

@@ -1,4 +1,4 @@
-/* A geom's surface as flat faces. Every solid is convex. */
+/* A geom's surface as flat faces. Every geom's solid but a height field's is convex. */
 #ifndef TN_CLI_RENDER_SOLID_H
 #define TN_CLI_RENDER_SOLID_H
 
@@ -34,7 +34,7 @@ solid primitive_solid(const tn_geom_shape *shape, int sides, double plane_extent
 /* The same for any geom. A mesh without a hull has no faces. */
 tn_status geom_solid(const tn_model *model, int geom, int sides, double plane_extent, solid *made,
                      tn_error *err);
-/* Along z from 0 to 1. It alone is not convex. */
+/* Along z from 0 to 1. It is not convex. */
 solid arrow_solid(void);
 
 static inline vec face_corner(const solid *of, const face *side, int corner) {

@@ -1,7 +1,7 @@
 #include "collision/coulomb/blending.h"
 
 /* A cylinder's cap is outlined by a power of two of corners, between these bounds. */
-enum { FEWEST_CAP_CORNERS = 8, MOST_CAP_CORNERS = 64 };
+enum { MOST_CAP_CORNERS = 64 };
 /* Many-faced hulls look less far ahead once they have this many pairs of features, or the manifold is full.
  * They still look this many metres beyond their deepest point. */
 enum { MOST_PAIRINGS = 4096 };
@@ -10,9 +10,9 @@ static const double LEAST_SPAN = 2e-4;
 /* The other geom covers few corners of a cap that is much wider than itself, so that cap can afford more. */
 static int cap_corners_of(tn_pair *pair, int side) {
     const tn_shape *other = &pair->shape[!side];
-    if (other->type == TN_PLANE) return FEWEST_CAP_CORNERS;
+    if (other->type == TN_PLANE) return TN_FEWEST_CAP_CORNERS;
     double span = 2 * tn_shape_size(other);
-    int count = FEWEST_CAP_CORNERS;
+    int count = TN_FEWEST_CAP_CORNERS;
     while (count < MOST_CAP_CORNERS && tn_passes(pair, 2 * pair->shape[side].half[0] - span)) {
         count *= 2;
         span *= 2;

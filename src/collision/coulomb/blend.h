@@ -20,6 +20,9 @@
 /* Points that are as deep as the deepest leave it nothing once their shares sum to 1 / this. */
 #define TN_DEEPEST_YIELD 8.0
 
+/* How many corners outline a cylinder's cap, on a plane and against all but much smaller geoms. */
+enum { TN_FEWEST_CAP_CORNERS = 8 };
+
 /* Fill the pair's points. `deepest` spans its distance; over a seam's surface, it is the seam's lowest point.
  */
 void tn_blend_manifold(tn_pair *pair, const tn_deepest *deepest, const tn_seam *seam);

@@ -105,12 +105,7 @@ static bool search_on_plane(tn_pair *pair) {
     }
 }
 
-void tn_search_coulomb(tn_pair *pair, const int geoms[2], const tn_travel *const *travel,
-                       const tn_tiling *tiling) {
-    if (pair->shape[0].type != TN_PLANE || !search_on_plane(pair)) {
-        search_solids(pair, geoms, travel, tiling);
-        return;
-    }
+void tn_sweep_over_plane(tn_pair *pair, const tn_travel *const *travel) {
     if (!travel || pair->count == 0) return;
     const tn_contact_point *lowest = pair->points;
     for (int i = 1; i < pair->count; i++)
@@ -120,6 +115,14 @@ void tn_search_coulomb(tn_pair *pair, const int geoms[2], const tn_travel *const
     tn_sweep sweep;
     tn_sweep_open(&sweep, pair->shape, travel, 0);
     tn_sweep_carry_back(pair, &sweep, lowest->distance, lowest->normal);
+}
+
+void tn_search_coulomb(tn_pair *pair, const int geoms[2], const tn_travel *const *travel,
+                       const tn_tiling *tiling) {
+    if (pair->shape[0].type == TN_PLANE && search_on_plane(pair))
+        tn_sweep_over_plane(pair, travel);
+    else
+        search_solids(pair, geoms, travel, tiling);
 }
 
 /* As a cube is, whose sizes can change one by one. */

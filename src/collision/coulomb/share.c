@@ -7,8 +7,6 @@
 static const double FULL_AGREEMENT = 0.65, FULL_SIDE_AGREEMENT = 0.98;
 /* A crossing races along lines that are nearly parallel. Round ones give way to their ends at this sine. */
 static const double LEAST_ROUND_SINE = 1e-3;
-/* A rim's lowest point races around a cap that is nearly flat. It counts in full from this squared sine. */
-static const double RIM_TILT = 4e-4;
 /* The end of a cylinder's wall counts in full up to this squared cosine between its normal and the axis. */
 static const double WALL_TILT = 5e-3;
 
@@ -114,7 +112,7 @@ static void fade_cylinder(tn_fades *fades, int side) {
         apply(fades,
               between(TN_BY_CAP_TILT, side, squared_cosine(shape, fades->gauge->normal), 1 - TN_CAP_TILT, 1));
     else if (feature.form == TN_RIM)
-        apply(fades, between(TN_BY_OWN_TILT, side, own, 1, 1 - RIM_TILT));
+        apply(fades, between(TN_BY_OWN_TILT, side, own, 1, 1 - TN_RIM_TILT));
     else if (feature.form == TN_WALL && feature.sign == 0)
         apply(fades, between(TN_BY_OWN_TILT, side, own, 2 * WALL_TILT, WALL_TILT));
 }

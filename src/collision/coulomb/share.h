@@ -25,6 +25,8 @@
 #define TN_LEAST_CROSSING_SINE 5e-5
 /* An edge is a ridge where its flanks' squared cosines with the normal differ by less than this. */
 #define TN_RIDGE_WIDTH 0.25
+/* A rim's lowest point races around a cap that is nearly flat. It counts in full from this squared sine. */
+#define TN_RIM_TILT 4e-4
 /* A cap's polygon is gone at this squared sine of its tilt. */
 #define TN_CAP_TILT 0.09
 

@@ -1,7 +1,8 @@
 /* Any two convex solids, as MuJoCo's single-shot multicontact treats them. Their deepest point is the only
  * one, unless a face there lies nearly flat on a face or an edge of the other solid. Then one is clipped to
  * the other, and up to four corners of the overlap take its place. */
-#include "collision/distance/deepest.h"
+#include "collision/mujoco/convex.h"
+
 #include "collision/distance/proof.h"
 #include "collision/mujoco/clip.h"
 #include "collision/mujoco/flats.h"
@@ -135,7 +136,7 @@ static bool lies_flat(const tn_shape shapes[2], const tn_point_source *source) {
     return cosine > TN_FLAT_COSINE || 1 - cosine * cosine / 2 > TN_FLAT_COSINE;
 }
 
-static bool add_flat_points(tn_pair *pair, const tn_deepest *deepest) {
+bool tn_add_flat_points(tn_pair *pair, const tn_deepest *deepest) {
     tn_flats faces[2];
     for (int side = 0; side < 2; side++) list_faces(&faces[side], &pair->shape[side], deepest, side);
     tn_point_source source = {.pairing = TN_CLIP_NODE};
@@ -160,6 +161,12 @@ static void settle_parallel_shafts(tn_deepest *deepest, const tn_shape shapes[2]
         *deepest = tie;
 }
 
+void tn_convex_points(tn_pair *pair, const tn_deepest *deepest) {
+    if (pair->one_point || tn_is_round(&pair->shape[0]) || tn_is_round(&pair->shape[1]) ||
+        !tn_add_flat_points(pair, deepest))
+        tn_pair_append(pair, &deepest->source, &deepest->witness, 1);
+}
+
 void tn_search_convex(tn_pair *pair) {
     tn_deepest deepest;
     if (!tn_deepest_find(&deepest, pair) ||
@@ -167,7 +174,5 @@ void tn_search_convex(tn_pair *pair) {
         return;
     if (tn_has_shaft(&pair->shape[0]) && tn_has_shaft(&pair->shape[1]))
         settle_parallel_shafts(&deepest, pair->shape);
-    if (pair->one_point || tn_is_round(&pair->shape[0]) || tn_is_round(&pair->shape[1]) ||
-        !add_flat_points(pair, &deepest))
-        tn_pair_append(pair, &deepest.source, &deepest.witness, 1);
+    tn_convex_points(pair, &deepest);
 }

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/file.h"
@@ -51,6 +52,16 @@ const char *tn_mjcf_asset_path(tn_mjcf_reader *reader, const xmlNode *asset) {
     return path_of(reader, asset, tn_mjcf_get(asset, "file"));
 }
 
+/* A pipe could wait for ever, and saving reads the file again. */
+tn_status tn_mjcf_find_asset(tn_mjcf_reader *reader, const xmlNode *asset, const char **path) {
+    *path = tn_mjcf_asset_path(reader, asset);
+    if (!*path) return tn_out_of_memory(reader->err);
+    struct stat file;
+    if (stat(*path, &file) != 0) return tn_fail(reader->err, TN_BAD_INPUT, "cannot find '%s'", *path);
+    return S_ISREG(file.st_mode) ? TN_OK
+                                 : tn_fail(reader->err, TN_BAD_INPUT, "'%s' is not a regular file", *path);
+}
+
 const char *tn_mjcf_asset_name(const xmlNode *asset, tn_draft *draft) {
     const char *name = tn_mjcf_get(asset, "name"), *file = tn_mjcf_get(asset, "file");
     if (name || !file) return name;
@@ -86,6 +97,7 @@ tn_status tn_mjcf_read_assets(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sco
     TN_TRY(tn_mjcf_read_children(reader, node, FILES, scope));
     TN_EACH_CHILD(child, node) {
         if (tn_mjcf_is(child, "mesh")) TN_TRY(tn_mjcf_read_mesh(reader, child, scope));
+        if (tn_mjcf_is(child, "hfield")) TN_TRY(tn_mjcf_read_height_field(reader, child, scope));
     }
     return TN_OK;
 }

@@ -52,10 +52,11 @@ static bool gives(const xmlNode *node, const char *field, int component) {
 
 static xmlNode *node_of(const tn_draft *draft, tn_kind kind, int element) {
     const tn_item_list lists[] = {
-        TN_ITEMS(TN_BODY, draft->bodies),    TN_ITEMS(TN_JOINT, draft->joints),
-        TN_ITEMS(TN_GEOM, draft->geoms),     TN_ITEMS(TN_SITE, draft->sites),
-        TN_ITEMS(TN_TENDON, draft->tendons), TN_ITEMS(TN_EQUALITY, draft->equalities),
-        TN_ITEMS(TN_PAIR, draft->pairs),     TN_ITEMS(TN_ACTUATOR, draft->actuators)};
+        TN_ITEMS(TN_BODY, draft->bodies),          TN_ITEMS(TN_JOINT, draft->joints),
+        TN_ITEMS(TN_GEOM, draft->geoms),           TN_ITEMS(TN_SITE, draft->sites),
+        TN_ITEMS(TN_TENDON, draft->tendons),       TN_ITEMS(TN_EQUALITY, draft->equalities),
+        TN_ITEMS(TN_HFIELD, draft->height_fields), TN_ITEMS(TN_PAIR, draft->pairs),
+        TN_ITEMS(TN_ACTUATOR, draft->actuators)};
     const tn_item_list *list = lists;
     while (list->kind != kind) list++;
     int position = 0;
@@ -155,7 +156,9 @@ static tn_status settle_all(tn_mjcf_reader *reader, const tn_model *stated, tn_m
     return TN_OK;
 }
 
+/* The attribute of a height field cannot hold any elevations, since it is scaled to run from 0 to 1. */
 bool tn_mjcf_lacks_attribute(const tn_field *field) {
+    if (field->length == TN_PER_SAMPLE) return true;
     return field->kind == TN_GEOM && tn_word_position("stiffness dissipation restitution", field->name) >= 0;
 }
 

@@ -4,7 +4,7 @@
 
 #define RECORD tn_mjcf_geom
 static const tn_attribute GEOM_ROWS[] = {
-    TN_KEYWORD("type", draft.geom.type, TN_SHAPE_TYPES " | hfield sdf"),
+    TN_KEYWORD("type", draft.geom.type, TN_SHAPE_TYPES " | sdf"),
     TN_NUMBERS("size", draft.geom.size, 1, 3),
     TN_POSE_ROWS,
     TN_NUMBERS("fromto", pose.fromto, 6, 6),
@@ -26,7 +26,7 @@ static const tn_attribute GEOM_ROWS[] = {
     TN_TEXT("rgba", rgba),
     TN_TEXT("material", material),
     TN_NUMBER("fitscale", fit_scale),
-    TN_REFUSED("hfield"),
+    TN_TEXT("hfield", height_field),
     TN_FLAG("shellinertia", draft.is_shell, "false true"),
     TN_ONLY_ZERO("adhesion"),
     TN_NUMBERS("surfacevel", draft.geom.surface_velocity, 1, 6),
@@ -72,15 +72,18 @@ static bool weighs(const tn_draft *draft, const tn_draft_geom *geom) {
            tn_inertia_is_from_geoms(&draft->inertia_rules, &draft->bodies.items[body]);
 }
 
-/* A mesh, or anything unsupported, matters only as far as the geom collides, weighs or is referred to. */
+/* A mesh, a height field, or anything unsupported, matters only as far as the geom collides, weighs or is
+ * referred to. */
 static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record) {
     tn_draft_geom *draft = &record->draft;
     tn_geom *geom = &draft->geom;
     const bool has_mesh = record->mesh && *record->mesh;
-    draft->inert = (has_mesh || tn_attributes_refuse(node, &record->unsupported, NULL) != TN_OK) &&
-                   ((geom->contype == 0 && geom->conaffinity == 0) || reader->detail != TN_READ_WHOLE) &&
-                   !geom->has_fluid_shape && !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name) &&
-                   !tn_mjcf_geom_is_measured(reader, draft);
+    const bool has_field = geom->type == TN_HEIGHT_FIELD || (record->height_field && *record->height_field);
+    draft->inert =
+        (has_mesh || has_field || tn_attributes_refuse(node, &record->unsupported, NULL) != TN_OK) &&
+        ((geom->contype == 0 && geom->conaffinity == 0) || reader->detail != TN_READ_WHOLE) &&
+        !geom->has_fluid_shape && !xmlHashLookup(reader->named_geoms, BAD_CAST draft->item.name) &&
+        !tn_mjcf_geom_is_measured(reader, draft);
     if (draft->stops_rays && geom->type != TN_MESH) draft->inert = false;
     if (draft->inert && !draft->stops_rays &&
         (reader->detail == TN_READ_LAYOUT || !weighs(&reader->draft, draft))) {
@@ -98,6 +101,7 @@ static tn_status read_shape(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf
         TN_TRY(tn_mjcf_shape_from_mesh(reader, node, record));
     else if (geom->type == TN_MESH)
         return tn_fail_at(reader->err, draft->item.origin, "<geom> type=\"mesh\" needs the attribute 'mesh'");
+    if (has_field) TN_TRY(tn_mjcf_shape_from_height_field(reader, node, record));
     TN_TRY(tn_mjcf_shape_resolve(&record->pose, &reader->angles, node, geom->type, geom->size, &geom->frame,
                                  reader->err));
     if (!has_mesh) return TN_OK;

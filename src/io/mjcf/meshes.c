@@ -1,6 +1,5 @@
 /* <mesh>, and the geoms that take their shape from one. A mesh is read only once a geom needs it. */
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "io/mesh_builtin.h"
 #include "io/mjcf/assets.h"
@@ -81,15 +80,8 @@ static tn_status take_lists(tn_mjcf_reader *reader, const tn_mjcf_mesh *record, 
 }
 
 static tn_status find_file(tn_mjcf_reader *reader, const mesh_asset *asset, tn_mesh_source *source) {
-    source->path = tn_mjcf_asset_path(reader, asset->node);
     source->content_type = tn_mjcf_get(asset->node, "content_type");
-    if (!source->path) return tn_out_of_memory(reader->err);
-    struct stat file; /* A pipe could wait for ever, and saving reads the mesh again. */
-    if (stat(source->path, &file) == 0)
-        return S_ISREG(file.st_mode)
-                   ? TN_OK
-                   : tn_fail(reader->err, TN_BAD_INPUT, "'%s' is not a regular file", source->path);
-    return tn_fail(reader->err, TN_BAD_INPUT, "cannot find '%s'", source->path);
+    return tn_mjcf_find_asset(reader, asset->node, &source->path);
 }
 
 static tn_status complete_source(tn_mjcf_reader *reader, const mesh_asset *asset, tn_mesh_source *source) {
@@ -169,8 +161,9 @@ static void take_shape(const tn_mjcf_reader *reader, const mesh_asset *asset, tn
 tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record) {
     const tn_origin origin = tn_mjcf_origin(node);
     const tn_shape_type type = record->draft.geom.type;
-    if (type == TN_PLANE || record->pose.fromto_source)
-        return tn_fail_at(reader->err, origin, "<%s> with a mesh cannot be a plane or have fromto",
+    if (type <= TN_HEIGHT_FIELD || record->pose.fromto_source)
+        return tn_fail_at(reader->err, origin,
+                          "<%s> with a mesh cannot be a plane or a height field, or have fromto",
                           tn_mjcf_tag(node));
     mesh_asset *asset = xmlHashLookup(reader->meshes, BAD_CAST record->mesh);
     if (!asset) return tn_mjcf_fail_missing(reader, node, reader->meshes, "mesh", record->mesh);

@@ -17,6 +17,7 @@ void tn_mjcf_reader_free(tn_mjcf_reader *reader) {
     xmlHashFree(reader->classes, NULL);
     xmlHashFree(reader->custom_names, NULL);
     xmlHashFree(reader->meshes, NULL);
+    xmlHashFree(reader->height_fields, NULL);
     xmlHashFree(reader->named_geoms, NULL);
     xmlHashFree(reader->sensed, NULL);
     free(reader->entries.items);

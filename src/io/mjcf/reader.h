@@ -42,7 +42,7 @@ typedef struct {
     tn_draft_geom draft;
     tn_mjcf_pose pose;
     int group;
-    const char *mesh;
+    const char *mesh, *height_field;
     const char *rgba, *material;
     double fit_scale;
     tn_unsupported unsupported;
@@ -154,14 +154,15 @@ typedef struct {
     tn_mjcf_detail detail;
     TN_LIST(tn_mjcf_entry) entries;
     xmlDoc *document;
-    xmlHashTable *classes, *custom_names, *meshes;
+    xmlHashTable *classes, *custom_names, *meshes, *height_fields;
     xmlHashTable *named_geoms; /* Those that a pair or a sensor refers to. */
     xmlHashTable *sensed;      /* See sensed.h. */
     bool casts_rays, discards_visuals;
     const char *unseen_geom; /* Why rangefinders cannot see some visual geom; NULL if they see all. */
     int sensor_values;
     const char *mesh_folder, *texture_folder;
-    int mesh_vertices; /* Of the meshes that have been read. */
+    int terrain_samples; /* Of the height fields that have been read. */
+    int mesh_vertices;   /* Of the meshes that have been read. */
     bool strip_paths, fit_to_bounds, fuses_static, aligns_free;
     tn_conflict conflict;
     tn_mjcf_angles angles;
@@ -226,6 +227,7 @@ tn_mjcf_handler tn_mjcf_read_world;
 tn_mjcf_handler tn_mjcf_read_joint, tn_mjcf_read_free_joint, tn_mjcf_read_default_joint;
 tn_mjcf_handler tn_mjcf_read_assets;
 tn_mjcf_handler tn_mjcf_read_mesh, tn_mjcf_read_default_mesh;
+tn_mjcf_handler tn_mjcf_read_height_field;
 tn_mjcf_handler tn_mjcf_read_geom, tn_mjcf_read_default_geom, tn_mjcf_note_named_geoms;
 tn_mjcf_handler tn_mjcf_read_site, tn_mjcf_read_default_site;
 tn_mjcf_handler tn_mjcf_read_tendons, tn_mjcf_read_default_tendon;
@@ -240,6 +242,7 @@ const tn_mjcf_mesh *tn_mjcf_mesh_record(const tn_mjcf_reader *reader, const char
 xmlNode *tn_mjcf_mesh_node(const tn_mjcf_reader *reader, const char *name);
 /* Give a geom the shape of the mesh that it names, or fit its primitive to that. */
 tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);
+tn_status tn_mjcf_shape_from_height_field(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);
 /* Give each muscle of a derived model the length range that it lacks, and derive the model again. */
 tn_status tn_mjcf_find_length_ranges(const tn_mjcf_reader *reader, tn_model *model);
 /* Whether a joint or a tendon has more than one number for its stiffness or its damping. */

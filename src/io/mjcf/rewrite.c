@@ -281,6 +281,8 @@ static const rewrite_row ROWS[] = {
     {TN_IN_PAIR(friction_solref), "solreffriction", 2, 2, write_numbers},
     {TN_IN_PAIR(margin), "margin", 1, 1, write_numbers},
 
+    {TN_IN_HFIELD(size), "size", 4, 4, write_numbers},
+
     {TN_IN_ACTUATOR(gear), "gear", 1, 6, write_numbers},
     {TN_IN_ACTUATOR(rod_length), "cranklength", 1, 1, write_numbers},
     {TN_IN_ACTUATOR(own.damping), "damping", 1, 3, write_numbers},
@@ -325,6 +327,7 @@ void tn_mjcf_rewrite_attributes(tn_mjcf_editor *editor) {
     rewrite_items(editor, TN_ITEMS(TN_TENDON, draft->tendons));
     rewrite_items(editor, TN_ITEMS(TN_EQUALITY, draft->equalities));
     rewrite_items(editor, TN_ITEMS(TN_PAIR, draft->pairs));
+    rewrite_items(editor, TN_ITEMS(TN_HFIELD, draft->height_fields));
     rewrite_items(editor, TN_ITEMS(TN_ACTUATOR, draft->actuators));
     rewrite_items(editor, TN_ITEMS(TN_SENSOR, draft->sensors));
 }

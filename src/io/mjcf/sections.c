@@ -122,6 +122,7 @@ tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
     reader->classes = xmlHashCreate(0);
     reader->custom_names = xmlHashCreate(0);
     reader->meshes = xmlHashCreate(0);
+    reader->height_fields = xmlHashCreate(0);
     reader->named_geoms = xmlHashCreate(0);
     if (!reader->draft.folder)
         reader->draft.folder = tn_mjcf_folder_of(tn_mjcf_origin(root).file, &reader->draft);

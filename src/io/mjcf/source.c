@@ -1,4 +1,4 @@
-/* A model's document made to stand alone: each mesh file that it uses becomes lists of vertices and faces. */
+/* A model's document made to stand alone: each file of a mesh or a height field becomes lists of numbers. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -68,12 +68,13 @@ static tn_status embed_meshes(tn_mjcf_editor *editor, tn_error *err) {
 static tn_status write_source(tn_mjcf_editor *editor, const tn_model *model, char **text, tn_error *err) {
     const char *document = model->text + model->document;
     tn_mjcf_reader *reader = &editor->reader;
-    if (strstr(document, "<mesh")) {
+    if (strstr(document, "<mesh") || model->height_field_count > 0) {
         TN_TRY(tn_mjcf_reader_start(reader, err));
         TN_TRY(tn_mjcf_open_text(document, &reader->draft, &reader->document, err));
         reader->draft.folder = model->text + model->folder;
         TN_TRY(tn_mjcf_read(reader));
         TN_TRY(embed_meshes(editor, err));
+        tn_mjcf_embed_height_fields(editor);
         document = tn_mjcf_text(reader->document, &reader->draft);
     }
     *text = document && !editor->failed ? strdup(document) : NULL;

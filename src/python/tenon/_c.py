@@ -17,7 +17,7 @@ REGIMES = ("open", "sticking", "sliding")
 RULES = ("bounds", "prior", "share", "weight")
 KINDS = (
     *("qpos", "qvel", "act", "ctrl", "body", "joint", "geom", "actuator", "key", "parameter", "signal"),
-    *("notice", "site", "tendon", "equality", "pair", "sensor", "file", "input"),
+    *("notice", "site", "tendon", "equality", "pair", "sensor", "file", "input", "hfield"),
 )
 
 # Unlike a bare address, a typed pointer in a struct keeps its array alive.

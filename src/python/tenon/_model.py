@@ -20,7 +20,7 @@ Law = Literal["mujoco", "coulomb"]
 _LAWS: tuple[Law, ...] = get_args(Law)
 Kind = Literal[
     "qpos", "qvel", "act", "ctrl", "body", "joint", "geom", "actuator", "key", "parameter", "signal",
-    "notice", "site", "tendon", "equality", "pair", "sensor", "input",
+    "notice", "site", "tendon", "equality", "pair", "sensor", "input", "hfield",
 ]  # fmt: skip
 
 PICKLE_FORMAT = 1

@@ -23,6 +23,7 @@ LIBRARIES = (
     Library("libcsv-dev", "libcsv", "csv.h"),
     Library("libassimp-dev", "libassimp", "assimp/cimport.h", "assimp"),
     Library("libqhull-dev", "libqhull_r", "libqhull_r/libqhull_r.h", "qhull_r"),
+    Library("libpng-dev", "libpng16", "png.h", "libpng"),
     Library("libgomp1", "libgomp", ""),
 )
 

@@ -40,6 +40,22 @@ static void point_vjp(clip_bar *bar, const tn_contact_point_bar *point_bar, cons
     reach(bar, node, tn_bar_add(point_bar->pos, tn_bar_along(rise_bar, clip->up)));
 }
 
+/* The normal of a side's plane, by the vertices of a hull. It lies along up x (to - from). */
+static void side_vjp(tn_vec3_bar *vertices_bar, tn_vec3_bar outward_bar, const tn_clip *clip, int side) {
+    const tn_shape *hull = clip->reference;
+    const int count = tn_outline_size(hull, clip->face);
+    const tn_feature from = tn_clip_corner(hull, clip->face, side),
+                     to = tn_clip_corner(hull, clip->face, (side + 1) % count);
+    const tn_vec3 chord = tn_sub(tn_anchor(hull, to), tn_anchor(hull, from)),
+                  outward = tn_cross(clip->up, chord);
+    tn_vec3_bar up_bar = {0}, chord_bar = {0};
+    tn_cross_vjp(&up_bar, &chord_bar, tn_unit_vjp(outward_bar, tn_unit(outward), tn_norm(outward)), clip->up,
+                 chord);
+    tn_hull_direction_vjp(vertices_bar, up_bar, hull, clip->face);
+    tn_hull_anchor_vjp(vertices_bar, chord_bar, hull, to);
+    tn_hull_anchor_vjp(vertices_bar, tn_bar_scale(-1, chord_bar), hull, from);
+}
+
 /* p = P + t e, with e = Q - P, stays in the plane o . (p - a) = 0. So with dq = (1 - t) dP + t dQ,
  * dp = dq + e (o . (da - dq) - (p - a) . do) / (o . e). The plane's normal is fixed in the reference. */
 static void cut_vjp(clip_bar *bar, const tn_clip *clip, int index) {
@@ -53,8 +69,9 @@ static void cut_vjp(clip_bar *bar, const tn_clip *clip, int index) {
     const tn_vec3_bar push_bar = tn_bar_along(slide_bar, outward),
                       carried_bar = tn_bar_sub(bar->nodes[index], push_bar);
     tn_anchor_vjp(bar->reference, push_bar, clip->reference, corner, anchor);
-    tn_fixed_direction_vjp(bar->reference->pose, tn_bar_along(slide_bar, tn_sub(anchor, clip->nodes[index])),
-                           outward);
+    const tn_vec3_bar outward_bar = tn_bar_along(slide_bar, tn_sub(anchor, clip->nodes[index]));
+    tn_fixed_direction_vjp(bar->reference->pose, outward_bar, outward);
+    if (bar->reference->vertices) side_vjp(bar->reference->vertices, outward_bar, clip, node->side);
     reach(bar, node->from, tn_bar_scale(1 - part, carried_bar));
     reach(bar, node->to, tn_bar_scale(part, carried_bar));
 }
@@ -91,8 +108,12 @@ int tn_clip_vjp(tn_pair_bar *pair, const tn_manifold_bar *manifold_bar, int firs
             point_vjp(&bar, &manifold_bar->points_bar[next], &clip, &points[next]);
     for (int node = clip.node_count - 1; node >= 0; node--)
         if (bar.is_reached[node]) (node < clip.corner_count ? corner_vjp : cut_vjp)(&bar, &clip, node);
-    tn_fixed_direction_vjp((clip.part_is_edge ? bar.reference : bar.subject)->pose, bar.normal, clip.normal);
-    tn_fixed_direction_vjp(bar.reference->pose, bar.up, clip.up);
+    if (clip.part_is_edge)
+        tn_bar_accumulate(&bar.up, bar.normal);
+    else
+        tn_direction_vjp(bar.subject, tn_bar_scale(-1, bar.normal), clip.subject, clip.part,
+                         tn_scale(-1, clip.normal));
+    tn_direction_vjp(bar.reference, bar.up, clip.reference, clip.face, clip.up);
     tn_anchor_vjp(bar.reference, bar.origin, clip.reference, tn_clip_corner(clip.reference, clip.face, 0),
                   clip.corners[0]);
     return next - 1;

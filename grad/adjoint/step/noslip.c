@@ -27,9 +27,13 @@ static bool open_pass(reverse_pass *pass, const tn_load_bar *final_bar, tn_arena
     pass->sets = tn_arena_zeros(arena, set_bar, pass->friction->set_count);
     pass->loads.impulses = tn_arena_zeros(arena, tn_bar, problem->row_count);
     pass->loads.wrenches = tn_arena_zeros(arena, tn_spatial_bar, problem->group_count);
+    pass->loads.tendons = tn_arena_zeros(arena, tn_bar, problem->model->tendon_count);
     pass->velocity = tn_arena_array(arena, double, problem->nv);
     if (arena->failed) return false;
     memcpy(pass->velocity, pass->step->solution.velocity, (size_t)problem->nv * sizeof(double));
+    /* Friction that has a row reaches its bound through its set. */
+    for (int t = 0; final_bar && final_bar->tendons && t < problem->model->tendon_count; t++)
+        if (problem->model->tendons[t].friction.loss == 0) pass->loads.tendons[t] = final_bar->tendons[t];
     for (int g = 0; final_bar && g < problem->group_count; g++)
         for (int r = problem->groups[g].first_row, end = r + problem->groups[g].row_count; r < end; r++)
             pass->loads.impulses[r] = final_bar->impulses[r] +

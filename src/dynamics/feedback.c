@@ -34,7 +34,8 @@ static tn_mask target_is_held(const tn_forces *forces, const tn_actuator *actuat
 
 tn_mask tn_losses_answer(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
-    return tn_mask_if(tn_law_of(model)->conserving) | tn_not(joint_is_held(forces, &model->actuators[index]));
+    return tn_law_of(model)->conserving ? tn_mask_if(true)
+                                        : tn_not(joint_is_held(forces, &model->actuators[index]));
 }
 
 static tn_real less_losses(tn_real rate, const tn_forces *forces, int index, int by) {
@@ -47,7 +48,7 @@ tn_real tn_feedback_share(const tn_forces *forces, int index) {
     const tn_actuator *actuator = &model->actuators[index];
     if (!tn_actuator_works(model, actuator)) return tn_splat(0);
     const tn_real *range = actuator->force_range, shared = forces->efforts[index].shared;
-    const tn_mask held = tn_mask_if(actuator->force_limited) & is_held(shared, range);
+    const tn_mask held = actuator->force_limited ? is_held(shared, range) : tn_mask_if(false);
     if (!tn_law_of(model)->conserving) return tn_select(held | target_is_held(forces, actuator), 0, 1);
     if (!tn_any(held)) return tn_splat(1);
     const tn_real secant = (range[1] - range[0]) / tn_abs(2 * shared - range[0] - range[1]);

@@ -12,7 +12,7 @@ static void set_target(tn_orientation_servo *servo, const tn_forces *forces, con
     }
     servo->wanted = tn_vec3_load(values);
     const tn_quat given = tn_quat_load(values);
-    servo->is_blank = tn_mask_if(actuator->ctrl_count == 4) & (tn_quat_norm(given) == 0);
+    servo->is_blank = actuator->ctrl_count == 4 ? tn_quat_norm(given) == 0 : tn_mask_if(false);
     servo->target = actuator->ctrl_count == 3 ? tn_quat_exp(servo->wanted)
                                               : tn_quat_select(servo->is_blank, tn_quat_identity(), given);
 }

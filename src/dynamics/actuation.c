@@ -16,7 +16,19 @@ static inline tn_real input_of(const tn_forces *forces, const tn_actuator *actua
     return actuator->act_early ? tn_next_activation(model, actuator, act, rate) : act;
 }
 
-static inline void set_plain_demand(const tn_forces *forces, int index) {
+static inline void set_direct_demand(const tn_forces *forces, const tn_actuator *actuator, int index) {
+    const tn_real *bias = actuator->bias;
+    tn_effort *effort = &forces->efforts[index];
+    effort->ctrl = forces->ctrl ? forces->ctrl[actuator->first_ctrl] : tn_splat(0);
+    effort->input = tn_command_of(forces->kinematics->model, actuator, effort->ctrl);
+    effort->gain = (tn_actuator_term){.value = actuator->gain[0]};
+    effort->bias = (tn_actuator_term){bias[0] + bias[1] * forces->transmissions[index].length +
+                                          bias[2] * effort->velocity,
+                                      {bias[1], bias[2]}};
+    effort->demand = effort->gain.value * effort->input + effort->bias.value;
+}
+
+static void set_plain_demand(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_actuator *actuator = &model->actuators[index];
     const tn_real length = forces->transmissions[index].length;
@@ -48,7 +60,9 @@ static inline void set_demand(const tn_forces *forces, int index) {
         return;
     }
     effort->velocity = velocity;
-    if (tn_is_device(actuator))
+    if (actuator->is_direct)
+        set_direct_demand(forces, actuator, index);
+    else if (tn_is_device(actuator))
         set_device_demand(forces, index);
     else
         set_plain_demand(forces, index);
@@ -118,13 +132,10 @@ static tn_real curve_margin(const tn_forces *forces, int index) {
     return bias->margin ? tn_min(bias->margin(actuator->bias, length, velocity), margin) : margin;
 }
 
-static inline tn_real plain_margin(const tn_forces *forces, int index) {
+static tn_real plain_margin(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_actuator *actuator = &model->actuators[index];
-    const tn_real ctrl = forces->efforts[index].ctrl;
-    tn_real margin = tn_range_margin(ctrl, tn_clamps_ctrl(model, actuator), actuator->ctrl_range);
-    if (tn_gain_types[actuator->gain_type].margin || tn_bias_types[actuator->bias_type].margin)
-        margin = tn_min(curve_margin(forces, index), margin);
+    const tn_real ctrl = forces->efforts[index].ctrl, margin = curve_margin(forces, index);
     const tn_dynamics_type *dynamics = &tn_dynamics_types[actuator->activation];
     if (!dynamics->margin) return margin;
     return tn_min(dynamics->margin(actuator->dynamics, tn_command_of(model, actuator, ctrl),
@@ -142,13 +153,11 @@ static tn_real device_margin(const tn_forces *forces, int index) {
     return margin;
 }
 
-static tn_real actuator_margin(const tn_forces *forces, int index) {
+static tn_real indirect_margin(const tn_forces *forces, int index) {
     const tn_model *model = forces->kinematics->model;
     const tn_actuator *actuator = &model->actuators[index];
     const tn_tendon *tendon = tn_limiting_tendon(model, actuator);
-    tn_real margin = tn_min(
-        tn_is_device(actuator) ? device_margin(forces, index) : plain_margin(forces, index),
-        tn_range_margin(forces->efforts[index].shared, actuator->force_limited, actuator->force_range));
+    tn_real margin = tn_is_device(actuator) ? device_margin(forces, index) : plain_margin(forces, index);
     if (actuator->transmission == TN_DRIVE_CRANK)
         margin = tn_min(tn_crank_margin(forces->kinematics, actuator), margin);
     if (tendon)
@@ -160,6 +169,17 @@ static tn_real actuator_margin(const tn_forces *forces, int index) {
         margin = tn_min(tn_range_margin(next, true, actuator->act_range), margin);
     }
     return margin;
+}
+
+static inline tn_real actuator_margin(const tn_forces *forces, int index) {
+    const tn_model *model = forces->kinematics->model;
+    const tn_actuator *actuator = &model->actuators[index];
+    const tn_effort *effort = &forces->efforts[index];
+    tn_real margin = tn_range_margin(effort->shared, actuator->force_limited, actuator->force_range);
+    if (!tn_is_device(actuator))
+        margin = tn_min(tn_range_margin(effort->ctrl, tn_clamps_ctrl(model, actuator), actuator->ctrl_range),
+                        margin);
+    return actuator->is_direct ? margin : tn_min(indirect_margin(forces, index), margin);
 }
 
 tn_real tn_actuation_margin(const tn_forces *forces) {

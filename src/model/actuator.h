@@ -124,6 +124,9 @@ typedef struct {
     tn_bias_type bias_type;
     tn_servo servo;
     tn_history history; /* Of its controls. */
+    /* A motor or a servo on a hinge or a slide, without an activation. Most actuators are such, and their
+     * force gain[0] ctrl + bias . (1, length, velocity) needs no descriptor. */
+    bool is_direct;
     bool has_damping_ratio;
     bool disabled; /* With its group: it gives no force, and its activation stands still. */
     bool ctrl_limited, force_limited, act_limited;

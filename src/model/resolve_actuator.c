@@ -70,6 +70,9 @@ tn_status tn_resolve_actuator(tn_model *model, const tn_draft_actuator *given, t
     if (has_polynomial_damping(actuator))
         *(actuator->transmission == TN_DRIVE_TENDON ? &model->tendons[actuator->tendon].has_polynomials
                                                     : &model->joints[actuator->joint].has_polynomials) = true;
+    actuator->is_direct = actuator->gain_type == TN_GAIN_FIXED && actuator->bias_type <= TN_BIAS_AFFINE &&
+                          actuator->act < 0 && actuator->transmission <= TN_DRIVE_JOINT_IN_PARENT &&
+                          !tn_joint_has_quaternion(model->joints[actuator->joint].type);
     model->has_dc_motor |= actuator->gain_type == TN_GAIN_DC_MOTOR;
     model->has_adhesion |= actuator->transmission == TN_DRIVE_BODY;
     if (actuator->gain_type == TN_GAIN_ORIENTATION) model->further_axes += 2;

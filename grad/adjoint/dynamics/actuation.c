@@ -53,7 +53,26 @@ static void input_vjp(const tn_forces_bar *bar, int index, tn_bar input_bar) {
                                                       tn_clamps_ctrl(model, actuator), actuator->ctrl_range);
 }
 
-static inline void plain_demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
+static inline void direct_demand_vjp(const tn_forces_bar *bar, const tn_actuator *actuator, int index,
+                                     tn_bar demand_bar) {
+    const tn_model_bar *model_bar = bar->model_bar;
+    const tn_effort *effort = &bar->forces->efforts[index];
+    tn_effort_bar *own = &bar->efforts[index];
+    *tn_field_bar(model_bar, actuator->gain) += effort->input * demand_bar;
+    if (actuator->bias_type == TN_BIAS_AFFINE) {
+        tn_bar *bias_bar = tn_field_bar(model_bar, actuator->bias);
+        bias_bar[0] += demand_bar;
+        bias_bar[1] += bar->forces->transmissions[index].length * demand_bar + own->bias.partials[0];
+        bias_bar[2] += effort->velocity * demand_bar + own->bias.partials[1];
+        bar->transmissions[index].length += actuator->bias[1] * demand_bar;
+        own->velocity += actuator->bias[2] * demand_bar;
+    }
+    bar->ctrl[actuator->first_ctrl] +=
+        tn_limited_vjp(model_bar, actuator->gain[0] * demand_bar, effort->ctrl,
+                       tn_clamps_ctrl(model_bar->model, actuator), actuator->ctrl_range);
+}
+
+static void plain_demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
     const tn_model *model = bar->model_bar->model;
     const tn_actuator *actuator = &model->actuators[index];
     const tn_effort *effort = &bar->forces->efforts[index];
@@ -84,7 +103,9 @@ static void demand_vjp(const tn_forces_bar *bar, int index, tn_bar demand_bar) {
         own->velocity -= tn_servo_spring_damping(bar->forces, index) * demand_bar;
         tn_servo_spring_damping_vjp(bar, index, -effort->velocity * demand_bar);
     }
-    if (tn_is_device(&model->actuators[index])) {
+    if (model->actuators[index].is_direct) {
+        direct_demand_vjp(bar, &model->actuators[index], index, demand_bar);
+    } else if (tn_is_device(&model->actuators[index])) {
         own->gain.value = demand_bar;
         tn_device_adjoint_of(&model->actuators[index])->evaluate(bar, index);
     } else {

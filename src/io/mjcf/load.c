@@ -65,8 +65,8 @@ tn_status tn_mjcf_build(tn_mjcf_reader *reader, tn_model **model, tn_error *err)
     reader->draft.document = tn_mjcf_text(reader->document, &reader->draft);
     if (!reader->draft.document) return tn_out_of_memory(err);
     tn_status status = compile(reader, model, err);
-    if (status == TN_OK) status = tn_mjcf_check_integrator(reader, *model, err);
     if (status == TN_OK) status = complete(reader, *model, err);
+    if (status == TN_OK) status = tn_mjcf_check_integrator(reader, *model, err);
     if (status == TN_OK) return TN_OK;
     tn_model_free(*model);
     *model = NULL;

@@ -4,7 +4,7 @@
 
 void tn_add_armature_mass(const tn_model *model, const tn_tendon_path *tendons, tn_real *mass) {
     for (int t = 0; t < model->tendon_count; t++)
-        tn_mass_add_outer(model, mass, &tendons[t], model->tendons[t].armature, true);
+        tn_mass_add_outer(model, mass, &tendons[t], model->tendons[t].armature, false);
 }
 
 /* With direction n, and relative velocity u and acceleration a:  length'' = n . a + length |n'|^2. */

@@ -8,7 +8,7 @@ void tn_add_armature_mass_vjp(const tn_model_bar *model_bar, const tn_tendon_pat
     for (int t = 0; t < model->tendon_count; t++) {
         const tn_real *armature = &model->tendons[t].armature;
         *tn_field_bar(model_bar, armature) +=
-            tn_mass_add_outer_vjp(model, tendons_bar[t].moments, product, &tendons[t], *armature, true);
+            tn_mass_add_outer_vjp(model, tendons_bar[t].moments, product, &tendons[t], *armature, false);
     }
 }
 

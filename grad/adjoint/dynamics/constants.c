@@ -85,6 +85,18 @@ static void add_body_term(weight_pass *pass, int index, int component) {
     }
 }
 
+/* A plain slider's weight is 1 / mass only while its tendons have no armature. From above, it is M^-1 again.
+ */
+static void slider_tendons_vjp(const weight_pass *pass, int dof, tn_bar mass_bar) {
+    for (int t = 0; t < pass->model->tendon_count; t++) {
+        const tn_tendon_path *path = &pass->reference.tendons[t];
+        const int k = tn_tendon_place_of(path, dof);
+        if (k < path->dof_count && path->dofs[k] == dof)
+            *tn_field_bar(pass->model_bar, &pass->model->tendons[t].armature) +=
+                path->moments[k] * path->moments[k] * mass_bar;
+    }
+}
+
 /* j picks out the dof, whose term is shared by all weights of its group. */
 static void add_dof_term(weight_pass *pass, int dof) {
     const tn_model *model = pass->model;
@@ -97,6 +109,7 @@ static void add_dof_term(weight_pass *pass, int dof) {
     if (tn_is_plain_slider(model, model->dofs[dof].body)) {
         const double *mass = &model->bodies[model->dofs[dof].body].mass;
         *tn_field_bar(pass->model_bar, mass) -= term_bar / (*mass * *mass);
+        slider_tendons_vjp(pass, dof, -term_bar / (*mass * *mass));
         return;
     }
     pass->response[dof] = 1;

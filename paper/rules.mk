@@ -25,7 +25,7 @@ $(eval $(call recording,smoothness,smoothness,$(SMOOTHNESS),,none,friction))
 $(eval $(call recording,parity,parity,$(PARITY),DATA,index of the model,models rollouts packaged_rollouts))
 $(eval $(call recording,bench,bench,$(BENCH),DATA,0,\
     step batch models gradient batch_gradient linearize pgs pgs_coulomb coulomb coulomb_gradient drops towers\
-    memory large))
+    memory large terrain))
 $(eval $(call recording,cube-toss,cube_toss,$(CUBE_TOSS),DATA,none,means held_out parameters))
 $(eval $(call recording,plans,plans,$(PLANS),DATA,0,plans poses contacts))
 $(eval $(call recording,optimisers,plans,$(PLANS),DATA,0,costs))

@@ -14,6 +14,7 @@ static const recipe NAMED[] = {
     {"ant", ROBOTS, 500, .published = "gymnasium/ant.xml", .make_euler = true},
     {"go2", ROBOTS, 500, .published = "menagerie/unitree_go2/phys_scene.xml"},
     {"humanoid", ROBOTS, 500, .published = "mujoco/humanoid.xml"},
+    {"go2_on_terrain", TERRAIN, 500, .published = "menagerie/unitree_go2/phys_go2.xml", .stands = true},
     {"heap", HEAPS, 500, .write = write_heap, .bodies = 20},
     {"harsh_heap", HEAPS, 500, .write = write_harsh_heap, .bodies = 20},
     {"pile_10", PYRAMIDS, 100, .write = write_pile, .bodies = 10},

@@ -136,3 +136,12 @@ void write_chain(FILE *file, int count, gsl_rng *random) {
     for (int k = 0; k < count; k++) (void)fputs("</body>", file);
     end(file, "");
 }
+
+void write_terrain(FILE *file, gsl_rng *random) {
+    enum { SIDE = 200 };
+    (void)fprintf(file, "<asset><hfield name='ground' nrow='%d' ncol='%d' size='5 5 0.02 0.1' elevation='",
+                  SIDE, SIDE);
+    for (int k = 0; k < SIDE * SIDE; k++) (void)fprintf(file, "%.3f ", gsl_rng_uniform(random));
+    (void)fputs("'/></asset><worldbody><geom type='hfield' hfield='ground' pos='0 0 -0.03'/></worldbody>\n",
+                file);
+}

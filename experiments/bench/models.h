@@ -23,4 +23,7 @@ model_writer write_tower;
 /* Hinged capsules that fall on the floor. */
 model_writer write_chain;
 
+/* The sections of MJCF that add a height field of 200 by 200 samples, 5 cm apart and up to 2 cm high. */
+void write_terrain(FILE *file, gsl_rng *random);
+
 #endif

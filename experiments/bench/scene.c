@@ -14,13 +14,16 @@ double heap_bytes(void) {
     return (double)(heap.uordblks + heap.hblkhd);
 }
 
-static void copy_with_euler(FILE *to, const char *path) {
+static void copy_changed(FILE *to, const char *path, const recipe *changes, gsl_rng *random) {
+    const char *before = changes->stands ? "<motor class" : "RK4";
+    const char *after = changes->stands ? "<position kp='60' kv='2' class" : "Euler";
     FILE *from = open_file(path, "r");
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, from) >= 0;) {
-        const char *found = strstr(line, "RK4");
-        if (found) (void)fprintf(to, "%.*sEuler", (int)(found - line), line);
-        (void)fputs(found ? found + strlen("RK4") : line, to);
+        if (changes->stands && strstr(line, "</mujoco>")) write_terrain(to, random);
+        const char *found = strstr(line, before);
+        if (found) (void)fprintf(to, "%.*s%s", (int)(found - line), line, after);
+        (void)fputs(found ? found + strlen(before) : line, to);
     }
     free(line);
     (void)fclose(from);
@@ -30,7 +33,7 @@ static void copy_with_euler(FILE *to, const char *path) {
 static void find_file(char path[PATH_MAX], const recipe *from, const folders *where, gsl_rng *random) {
     char published[PATH_MAX];
     (void)snprintf(published, PATH_MAX, "%s/%s", where->models, from->write ? "" : from->published);
-    if (!from->write && !from->make_euler) {
+    if (!from->write && !from->make_euler && !from->stands) {
         memcpy(path, published, PATH_MAX);
         return;
     }
@@ -39,7 +42,7 @@ static void find_file(char path[PATH_MAX], const recipe *from, const folders *wh
     if (from->write)
         from->write(file, from->bodies, random);
     else
-        copy_with_euler(file, published);
+        copy_changed(file, published, from, random);
     require(fclose(file) == 0, path, NULL);
 }
 
@@ -98,6 +101,8 @@ bool scene_load(scene *s, const recipe *from, int rollouts, const folders *where
         s->nu = (int)s->rival->nu;
         place_starts(s, rollouts);
         draw_controls(s, rollouts, random);
+        for (int k = 0; from->stands && k < rollouts * s->steps * s->nu; k++)
+            s->controls[k] = s->rival->key_ctrl[k % s->nu];
     } else {
         (void)fprintf(stderr, "bench: %s is left out: %s\n", s->name, err.message);
     }

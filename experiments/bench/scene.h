@@ -24,6 +24,7 @@ enum {
     APART = 64,
     DROPS = 128,
     PUBLISHED = 256,
+    TERRAIN = 512,
 };
 
 /* A model is either written here or published. */
@@ -32,6 +33,7 @@ typedef struct {
     unsigned group;
     int steps, bodies;
     bool make_euler;
+    bool stands; /* On rough ground, with servos in place of its motors that hold its keyframe. */
     model_writer *write;
     const char *published; /* Its path in the folder of models. */
 } recipe;

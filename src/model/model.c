@@ -34,14 +34,25 @@ const double *tn_ctrl_range(const tn_model *model, int ctrl) {
     return model->disabled.clamp_ctrl ? NULL : tn_control_range(actuator, ctrl - actuator->first_ctrl);
 }
 
+static bool takes_quaternion(const tn_actuator *actuator) {
+    return actuator->gain_type == TN_GAIN_ORIENTATION && actuator->ctrl_count == 4;
+}
+
+/* The past of a quaternion control is no rotation. */
+static void start_quaternion_histories(const tn_model *model, double *act) {
+    for (int a = 0; a < model->actuator_count; a++) {
+        const tn_history *history = &model->actuators[a].history;
+        for (int sample = 0; sample < history->samples && takes_quaternion(&model->actuators[a]); sample++)
+            act[tn_history_entry(history, sample, 0)] = 1;
+    }
+}
+
 /* Four zeros also stand for no rotation, but have no derivative. */
 static void fill_blank_quaternions(const tn_model *model, double *ctrl) {
     for (int a = 0; a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         double *quat = ctrl + actuator->first_ctrl;
-        if (actuator->gain_type == TN_GAIN_ORIENTATION && actuator->ctrl_count == 4 &&
-            tn_quat_norm(tn_quat_load(quat)) == 0)
-            quat[0] = 1;
+        if (takes_quaternion(actuator) && tn_quat_norm(tn_quat_load(quat)) == 0) quat[0] = 1;
     }
 }
 
@@ -54,6 +65,7 @@ tn_status tn_model_start(const tn_model *model, const char *key, double *state, 
     tn_reference_qpos(model, state);
     if (values) memcpy(state, values, (size_t)model->keys[index].qpos_given * sizeof *state);
     for (int i = model->nq; i < size; i++) state[i] = values ? values[i] : 0;
+    start_quaternion_histories(model, state + model->nq + model->nv);
     if (ctrl) tn_controls_at_rest(model, ctrl);
     if (!ctrl) return TN_OK;
     if (values) memcpy(ctrl, values + size, (size_t)model->nu * sizeof *ctrl);

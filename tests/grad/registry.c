@@ -7,6 +7,7 @@
 #include "model/fields.h"
 #include "support/actuator_rigs.h"
 #include "support/constraint_rig.h"
+#include "support/delay_rig.h"
 #include "support/mjcf.h"
 #include "support/option_rig.h"
 #include "support/random_tree.h"
@@ -83,6 +84,7 @@ Test(grad_registry, every_field_has_its_derivative) {
     survey_rig(shown, SPRING_RIGS[0], rng);
     survey_rig(shown, SPRING_RIGS[1], rng);
     survey_rig(shown, FLUID_RIGS[0], rng);
+    survey_rig(shown, DELAY_RIG, rng);
     for (int seed = 0; seed < SCENE_CYCLE; seed++) {
         survey(shown, random_trial(seed, (tn_law)(seed % 2), "elliptic", STEPS, &options));
         survey(shown, random_tree_trial(seed, TN_LAW_MUJOCO, STEPS, &options));

@@ -16,7 +16,8 @@
     "<motor name='held' joint='b' delay='0.0105' interp='zoh' gear='0.3'/>"                                  \
     "<general name='late' joint='a' gaintype='affine' gainprm='1 0 -2' delay='0.0151'/>"                     \
     "<motor name='prompt' joint='a' nsample='0'/></actuator><sensor>"                                        \
-    "<actuatorfrc actuator='linear'/><touch site='s'/><jointpos name='late' joint='b' nsample='3' "          \
+    "<actuatorfrc actuator='linear'/><touch site='s'/><magnetometer site='s'/><jointpos name='late' "        \
+    "joint='b' nsample='3' "                                                                                 \
     "delay='0.0053' interp='cubic'/>"                                                                        \
     "<accelerometer site='s' nsample='2' delay='0.0061' interp='linear' cutoff='30'/><gyro site='s' "        \
     "nsample='1' interval='0.009713'/>"                                                                      \

@@ -15,6 +15,7 @@ int tn_slot_width(const tn_sensor *sensor) {
 
 tn_datum tn_datum_of(const tn_sensor *sensor, int component) {
     const int width = tn_slot_width(sensor);
+    if (width == 0) return (tn_datum){.axis = component};
     tn_datum datum = {.slot = component / width, .axis = component % width};
     while (datum.axis >= field_width(sensor, datum.field)) datum.axis -= field_width(sensor, datum.field++);
     return datum;

@@ -1,10 +1,9 @@
 /* Delayed controls and sensors. */
 #include <stdio.h>
 
-#include "grad/trial.h"
 #include "support/delay_rig.h"
-#include "support/lane_trial.h"
 #include "support/recording.h"
+#include "support/rig_trial.h"
 #include "support/scene.h"
 #include "support/scratch.h"
 
@@ -86,11 +85,21 @@ Test(step_delay, a_changed_delay_is_saved_as_the_attribute) {
     scene_close(&scene);
 }
 
-static trial rig_trial(tn_law law, const char *integrator) {
-    char text[4096];
-    (void)snprintf(text, sizeof text, DELAY_RIG, integrator);
-    const tn_options options = tight_options();
-    trial run = trial_open(trial_model(text, law), 6, &options);
+Test(step_delay, a_snapshot_without_histories_opens_with_empty_ones) {
+    test_scene prompt = scene_open(TN_LAW_MUJOCO, SLIDER, ""),
+               late = scene_open(TN_LAW_MUJOCO, SLIDER, "nsample='2'");
+    prompt.qvel[0] = 3;
+    late.qvel[2] = 1;
+    assert_ok(tn_snapshot_save(prompt.sim, prompt.qpos, "state.json", &err));
+    assert_ok(tn_snapshot_load(late.sim, late.qpos, "state.json", &err));
+    assert_near(late.qvel[0], 3, 0);
+    assert_near(late.qvel[2], 0, 0);
+    scene_close(&prompt);
+    scene_close(&late);
+}
+
+static trial shaken_rig(const char *rig, tn_law law, const char *integrator) {
+    trial run = rig_trial(rig, integrator, law, 6);
     gsl_rng *rng = seeded_rng(2);
     trial_shake(&run, rng, 1e-4, 0.05);
     gsl_rng_free(rng);
@@ -107,16 +116,16 @@ static void check_adjoints(trial run) {
 }
 
 Test(step_delay, adjoints_match_differences) {
-    check_adjoints(rig_trial(TN_LAW_MUJOCO, "implicitfast"));
-    check_adjoints(rig_trial(TN_LAW_COULOMB, "Euler"));
+    check_adjoints(shaken_rig(DELAY_RIG, TN_LAW_MUJOCO, "implicitfast"));
+    check_adjoints(shaken_rig(DELAY_RIG, TN_LAW_COULOMB, "Euler"));
 }
 
 Test(step_delay, adjoints_match_differences_under_rk4) {
-    check_adjoints(rig_trial(TN_LAW_MUJOCO, "RK4"));
+    check_adjoints(shaken_rig(DELAY_RIG, TN_LAW_MUJOCO, "RK4"));
 }
 
 Test(step_delay, adjoints_match_differences_through_a_bounce) {
-    trial run = rig_trial(TN_LAW_COULOMB, "Euler");
+    trial run = shaken_rig(DELAY_RIG, TN_LAW_COULOMB, "Euler");
     assert_ok(tn_model_set(run.model, "geom.a.restitution", 0.6, &err));
     run.start[0] = -0.05;
     run.start[2] = 5;
@@ -124,7 +133,7 @@ Test(step_delay, adjoints_match_differences_through_a_bounce) {
 }
 
 Test(step_delay, a_forward_product_matches_the_gradient) {
-    trial run = rig_trial(TN_LAW_MUJOCO, "Euler");
+    trial run = shaken_rig(DELAY_RIG, TN_LAW_MUJOCO, "Euler");
     trial_differentiate(&run);
     enum { CONTROLS = 6 * 5 };
     double controls_dot[CONTROLS], parameters_dot[512] = {0}, values_dot[2048], got = 0;
@@ -140,7 +149,7 @@ Test(step_delay, a_forward_product_matches_the_gradient) {
 }
 
 Test(step_delay, a_delay_of_whole_steps_is_flagged) {
-    trial run = rig_trial(TN_LAW_MUJOCO, "Euler");
+    trial run = shaken_rig(DELAY_RIG, TN_LAW_MUJOCO, "Euler");
     int delay;
     assert_ok(tn_model_find(run.model, TN_PARAMETER, "actuator.linear.delay", &delay, &err));
     trial_differentiate(&run);
@@ -151,17 +160,34 @@ Test(step_delay, a_delay_of_whole_steps_is_flagged) {
     trial_close(&run);
 }
 
-Test(step_delay, lanes_with_different_delays_have_the_bits_of_width_1) {
+static lane_totals try_lanes(const char *rig) {
     if (!has_lanes()) cr_skip_test("this build or processor has only width 1");
     lane_totals totals = {0};
     for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++) {
-        trial run = rig_trial(law, "RK4");
+        trial run = shaken_rig(rig, law, "RK4");
         expect_lanes_agree(&(lane_trial){"delay", run.model, run.start, .seed = 1, .items = 7, .steps = 8,
                                          .displacement = 1e-3, .speed = 0.1, .parameters = SCALED_PARAMETERS},
                            &totals);
         trial_close(&run);
     }
+    return totals;
+}
+
+Test(step_delay, lanes_with_different_delays_have_the_bits_of_width_1) {
+    const lane_totals totals = try_lanes(DELAY_RIG_WITH(""));
     expect_mostly_wide(&totals, 0.5);
+}
+
+/* With a sensor that needs the step's solution, and with some that do not. Their reverse pass has width 1. */
+Test(step_delay, lanes_take_the_samples_of_width_1) {
+    const char *rigs[] = {DELAY_RIG,
+                          DELAY_RIG_WITH("<gyro site='s' nsample='2' interval='0.007'/><actuatorfrc "
+                                         "actuator='cubic' nsample='1' delay='0.004'/>")};
+    for (int i = 0; i < COUNT(rigs); i++) {
+        const lane_totals totals = try_lanes(rigs[i]);
+        cr_assert_eq(totals.succeeded, totals.items);
+        cr_assert_gt(totals.forward.wide, totals.forward.alone);
+    }
 }
 
 static double sweep(int actuator, double time) {

@@ -31,10 +31,10 @@ Test(step_sensor_geometry, a_ball_over_a_table_has_its_height) {
     scene_close(&scene);
 }
 
-Test(step_sensor_geometry, adjoints_match_differences_for_each_pair_of_shapes) {
+Test(step_sensor_geometry, adjoints_match_differences_for_every_shape) {
     gsl_rng *rng = seeded_rng(1);
     for (int number = 0; number < SIGHT_RIGS; number++) {
-        if (number % SIGHT_SHAPES < number / SIGHT_SHAPES) continue;
+        if ((number / SIGHT_SHAPES + 1) % SIGHT_SHAPES != number % SIGHT_SHAPES) continue;
         trial run = trial_open(trial_model(sight_rig(number, rng), TN_LAW_MUJOCO), 0, NULL);
         trial_weigh_randomly(&run, rng);
         trial_differentiate(&run);

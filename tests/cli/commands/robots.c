@@ -34,7 +34,7 @@ Test(cli_robots, activations_and_sensors_are_written_and_differentiated) {
         "<geom size='1' mass='2'/><site name='s'/></body></worldbody>"
         "<actuator><general joint='j' dyntype='integrator'/></actuator><keyframe><key name='k' "
         "ctrl='8'/></keyframe>"
-        "<sensor><accelerometer name='a' site='s'/><rangefinder name='r' site='s'/></sensor></mujoco>");
+        "<sensor><accelerometer name='a' site='s'/><clock name='r'/></sensor></mujoco>");
     double act, derivative;
     printed result =
         run_shell("tenon simulate m.xml --key k --steps 1 --record sensor.a.2 --out o.csv --json", 0);
@@ -45,7 +45,6 @@ Test(cli_robots, activations_and_sensors_are_written_and_differentiated) {
     result = run_shell("tenon gradient m.xml --key k --steps 1 --of sensor.a.2 --json", 0);
     assert_unpacks(result, "{s{s[f!]}}", "gradient", "act", &derivative);
     assert_near(derivative, 0.5, 1e-15);
-    assert_contains(run_shell("tenon simulate m.xml --record sensor.r.0 --out o.csv", 2).errors,
-                    "rangefinder");
+    assert_contains(run_shell("tenon simulate m.xml --record sensor.r.0 --out o.csv", 2).errors, "clock");
     assert_contains(run_shell("tenon simulate m.xml --record act.0 --out o.csv", 2).errors, "already has");
 }

@@ -304,3 +304,19 @@ Test(faults_files, the_first_load_of_a_process) {
     }
     cr_assert_gt(turn, 2);
 }
+
+Test(faults_files, mjcf_with_copies_scales_and_fused_bodies) {
+    write_stl();
+    write_file(
+        "part.xml",
+        "<mujoco model='part'><compiler angle='radian' boundmass='1'/><option timestep='1'/>"
+        "<asset><mesh file='m.stl'/></asset>\n<worldbody>\n <body name='b'><joint name='j' type='slide'/>"
+        "<body euler='1 0 0'><geom type='mesh' mesh='m' contype='0' "
+        "conaffinity='0'/></body><site/></body>\n</worldbody>"
+        "<actuator><motor joint='j'/></actuator><keyframe><key qpos='1'/></keyframe></mujoco>");
+    sweep_load(MJCF("<compiler fusestatic='true' conflict='merge'/><default><geom "
+                    "size='1'/></default><asset><model file='part.xml'/></asset>"
+                    "<worldbody>\n <replicate count='2'><frame scale='2'><attach model='part' "
+                    "prefix='p'/></frame></replicate>\n"
+                    " <body><freejoint align='true'/><geom/></body></worldbody>"));
+}

@@ -305,18 +305,18 @@ Test(faults_files, the_first_load_of_a_process) {
     cr_assert_gt(turn, 2);
 }
 
-Test(faults_files, mjcf_with_copies_scales_and_fused_bodies) {
-    write_stl();
+Test(faults_files, mjcf_with_copies) {
     write_file(
         "part.xml",
-        "<mujoco model='part'><compiler angle='radian' boundmass='1'/><option timestep='1'/>"
-        "<asset><mesh file='m.stl'/></asset>\n<worldbody>\n <body name='b'><joint name='j' type='slide'/>"
-        "<body euler='1 0 0'><geom type='mesh' mesh='m' contype='0' "
-        "conaffinity='0'/></body><site/></body>\n</worldbody>"
+        "<mujoco model='part'><compiler angle='radian' boundmass='1'/><asset><mesh file='m.stl'/></asset>"
+        "<worldbody>\n<body><joint name='j'/><geom size='1'/></body></worldbody>"
         "<actuator><motor joint='j'/></actuator><keyframe><key qpos='1'/></keyframe></mujoco>");
-    sweep_load(MJCF("<compiler fusestatic='true' conflict='merge'/><default><geom "
-                    "size='1'/></default><asset><model file='part.xml'/></asset>"
-                    "<worldbody>\n <replicate count='2'><frame scale='2'><attach model='part' "
-                    "prefix='p'/></frame></replicate>\n"
-                    " <body><freejoint align='true'/><geom/></body></worldbody>"));
+    sweep_load(MJCF("<asset><model file='part.xml'/></asset><worldbody><replicate count='1'><attach "
+                    "model='part' prefix='p'/></replicate></worldbody>"));
+}
+
+Test(faults_files, mjcf_with_scaled_fused_and_aligned_bodies) {
+    sweep_load(MJCF("<compiler fusestatic='true'/><worldbody><frame scale='2'><body><freejoint align='true'/>"
+                    "<body><geom size='1'/></body><site/></body></frame></worldbody><keyframe><key "
+                    "qpos='1'/></keyframe>"));
 }

@@ -56,6 +56,7 @@ void tn_part_free(tn_mjcf_part *part) {
     xmlHashFree(part->models, free_child);
     xmlHashFree(part->prefixes, NULL);
     tn_mjcf_reader_free(&part->editor.reader);
+    *part = (tn_mjcf_part){0}; /* A table that ran out of memory may still list it. */
 }
 
 static tn_status expand(tn_mjcf_part *part) {

@@ -12,10 +12,13 @@ static void measure(const xmlNode *node, size_t affix, double *nodes, double *by
     *bytes += xmlStrlen(node->name) + xmlStrlen(node->content);
     if (node->type != XML_ELEMENT_NODE) return;
     *nodes += node->children != NULL; /* Its end tag. */
-    for (const xmlNs *space = node->nsDef; space; space = space->next, ++*nodes)
-        *bytes += xmlStrlen(space->prefix) + xmlStrlen(space->href);
-    for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next, ++*nodes)
+    /* Copying a tag takes time with the square of its attributes, of which no valid one has this many. */
+    enum { MANY = 64 };
+    int count = 0;
+    for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
+        *nodes += ++count > MANY ? count : 1;
         *bytes += xmlStrlen(attribute->name) + (double)(strlen(tn_mjcf_value(attribute)) + affix);
+    }
     for (const xmlNode *child = node->children; child; child = child->next)
         measure(child, affix, nodes, bytes);
 }
@@ -78,13 +81,32 @@ static xmlNode *checked(tn_mjcf_part *part, tn_xml_watch *watch, xmlNode *node) 
     return NULL;
 }
 
-static xmlNode *copy_alone(tn_mjcf_part *part, const xmlNode *node) {
-    enum { WITH_ATTRIBUTES = 2 };
-    if (part->editor.failed) return NULL;
+/* xmlDocCopyNode leaks if memory runs out. An attribute with a namespace is only for editors. */
+static xmlNode *copy_element(tn_mjcf_part *part, const xmlNode *node) {
+    xmlNode *copy = tn_mjcf_new_element(&part->editor, tn_mjcf_tag(node));
+    for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next)
+        if (!attribute->ns)
+            tn_mjcf_set(&part->editor, copy, (const char *)attribute->name, tn_mjcf_value(attribute));
+    if (!part->editor.failed) return copy;
+    xmlFreeNode(copy);
+    return NULL;
+}
+
+static xmlNode *copy_text(tn_mjcf_part *part, const xmlNode *node) {
+    xmlDoc *document = part->editor.reader.document;
     tn_xml_watch watch;
     tn_xml_watch_begin(&watch);
-    xmlNode *copy =
-        checked(part, &watch, xmlDocCopyNode((xmlNode *)node, part->editor.reader.document, WITH_ATTRIBUTES));
+    return checked(part, &watch,
+                   node->type == XML_PI_NODE        ? xmlNewDocPI(document, node->name, node->content)
+                   : node->type == XML_COMMENT_NODE ? xmlNewDocComment(document, node->content)
+                   : node->type == XML_TEXT_NODE
+                       ? xmlNewDocText(document, node->content)
+                       : xmlNewCDataBlock(document, node->content, xmlStrlen(node->content)));
+}
+
+static xmlNode *copy_alone(tn_mjcf_part *part, const xmlNode *node) {
+    if (part->editor.failed) return NULL;
+    xmlNode *copy = node->type == XML_ELEMENT_NODE ? copy_element(part, node) : copy_text(part, node);
     if (!copy) return NULL;
     copy->_private = node->_private;
     copy->psvi = node->psvi;
@@ -189,6 +211,13 @@ void tn_part_add_note(tn_mjcf_part *part, xmlNode *element, const char *word, in
     if (!note) return;
     tn_xml_set_line(note, number);
     xmlAddChild(element, note);
+}
+
+void tn_part_rewrite_note(tn_mjcf_part *part, xmlNode *note, const char *text) {
+    tn_xml_watch watch;
+    tn_xml_watch_begin(&watch);
+    if (!part->editor.failed) xmlNodeSetContent(note, BAD_CAST text);
+    if (!tn_xml_watch_end(&watch)) part->editor.failed = true;
 }
 
 bool tn_mjcf_has_note(const xmlNode *element, const char *word) {

@@ -81,6 +81,7 @@ const char *tn_part_numbers(tn_mjcf_part *part, const double *values, int count)
 /* A note rides on an element through its copies, as a processing instruction, which the reader does not see.
  * It has a word, a number above 0 and a text. */
 void tn_part_add_note(tn_mjcf_part *part, xmlNode *element, const char *word, int number, const char *text);
+void tn_part_rewrite_note(tn_mjcf_part *part, xmlNode *note, const char *text);
 static inline bool tn_mjcf_is_note(const xmlNode *node) {
     return node->type == XML_PI_NODE && tn_xml_line(node) > 0;
 }

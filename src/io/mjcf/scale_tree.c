@@ -113,18 +113,15 @@ static tn_status place(const walk *w, xmlNode *node, const tn_scaling *s, placed
 void tn_scale_key_notes(tn_mjcf_part *part, xmlNode *node, const char *vector, int count, const tn_mat3 *map,
                         tn_vec3 offset) {
     for (xmlNode *note = node->children; note; note = note->next) {
+        if (part->editor.failed) return;
         if (!tn_mjcf_is_note(note) || !tn_mjcf_is(note, vector)) continue;
         const char *rest = (const char *)note->content;
         double x[3] = {0};
         int given = 0;
         while (given < count && tn_number_parse(rest, &x[given], &rest)) given++;
         tn_vec3_store(x, tn_add(tn_apply(map, tn_vec3_load(x)), offset));
-        xmlChar *text = xmlStrdup(
-            BAD_CAST tn_assembly_text(&part->editor, "%s%s", tn_part_numbers(part, x, given), rest));
-        part->editor.failed |= !text;
-        if (!text) return;
-        xmlFree(note->content);
-        note->content = text;
+        tn_part_rewrite_note(part, note,
+                             tn_assembly_text(&part->editor, "%s%s", tn_part_numbers(part, x, given), rest));
     }
 }
 
@@ -228,19 +225,7 @@ static void resize(const walk *w, xmlNode *node, tn_shape_type type, const doubl
                            (tn_vec3){f.x * size[0], f.y * size[1], f.z * size[2]});
 }
 
-static tn_status scale_site(walk *w, xmlNode *node, tn_scaling s) {
-    const tn_draft_item *item = &w->survey->draft.sites.items[w->sites++].item;
-    w->scaler->sites[item->index] = s;
-    if (!is_scaled(&s)) return TN_OK;
-    tn_mjcf_class record = class_of(item);
-    const tn_site *site = &record.site.draft.site;
-    TN_TRY(tn_mjcf_read_default_site(w->survey, node, (tn_mjcf_scope){.defaults = &record}));
-    TN_TRY(place_shape(w, node, &record.site.pose, site->type, &s));
-    resize(w, node, site->type, site->size, &s);
-    return TN_OK;
-}
-
-/* Point the geom at a copy of an asset, in which `attribute` has these numbers. */
+/* Point a geom or a site at a copy of an asset, in which `attribute` has these numbers. */
 static tn_status use_instance(const walk *w, xmlNode *geom, const char *name, xmlNode *asset,
                               const char *attribute, const double *numbers, int count) {
     tn_mjcf_part *part = w->part;
@@ -256,16 +241,28 @@ static tn_status use_instance(const walk *w, xmlNode *geom, const char *name, xm
     return tn_xml_hash_add(w->instances, key, asset) ? TN_OK : tn_out_of_memory(part->err);
 }
 
-static tn_status scale_mesh(const walk *w, xmlNode *node, tn_mjcf_geom *record, const tn_scaling *s) {
-    const tn_mjcf_mesh *mesh = tn_mjcf_mesh_record(w->survey, record->mesh);
+static tn_status scale_mesh(const walk *w, xmlNode *node, const char *name, const tn_scaling *s) {
+    const tn_mjcf_mesh *mesh = tn_mjcf_mesh_record(w->survey, name);
     if (!mesh) return TN_OK; /* The reader will tell, if it matters. */
     if (!keeps_axes(&s->stretch, 0))
         return fail_stretch(w, node, "a mesh that is turned against the frame is not supported");
-    if (record->draft.geom.type == TN_MESH) record->draft.is_shell = mesh->source.inertia == TN_MESH_SHELL;
     const tn_vec3 d = diagonal_of(&s->stretch), own = mesh->source.scale;
     if (d.x == 1 && d.y == 1 && d.z == 1) return TN_OK;
-    return use_instance(w, node, record->mesh, tn_mjcf_mesh_node(w->survey, record->mesh), "scale",
+    return use_instance(w, node, name, tn_mjcf_mesh_node(w->survey, name), "scale",
                         (double[]){d.x * own.x, d.y * own.y, d.z * own.z}, 3);
+}
+
+static tn_status scale_site(walk *w, xmlNode *node, tn_scaling s) {
+    const tn_draft_item *item = &w->survey->draft.sites.items[w->sites++].item;
+    w->scaler->sites[item->index] = s;
+    if (!is_scaled(&s)) return TN_OK;
+    tn_mjcf_class record = class_of(item);
+    const tn_site *site = &record.site.draft.site;
+    TN_TRY(tn_mjcf_read_default_site(w->survey, node, (tn_mjcf_scope){.defaults = &record}));
+    TN_TRY(place_shape(w, node, &record.site.pose, site->type, &s));
+    if (record.site.mesh && *record.site.mesh) return scale_mesh(w, node, record.site.mesh, &s);
+    resize(w, node, site->type, site->size, &s);
+    return TN_OK;
 }
 
 static tn_status scale_primitive(const walk *w, xmlNode *node, const tn_mjcf_geom *record,
@@ -282,6 +279,12 @@ static tn_status scale_primitive(const walk *w, xmlNode *node, const tn_mjcf_geo
     return TN_OK;
 }
 
+static bool is_shell(const walk *w, const tn_mjcf_geom *record) {
+    const tn_mjcf_mesh *mesh =
+        record->draft.geom.type == TN_MESH ? tn_mjcf_mesh_record(w->survey, record->mesh) : NULL;
+    return mesh ? mesh->source.inertia == TN_MESH_SHELL : record->draft.is_shell;
+}
+
 static tn_status scale_geom(walk *w, xmlNode *node, tn_scaling s) {
     const tn_draft_item *item = &w->survey->draft.geoms.items[w->geoms++].item;
     w->scaler->geoms[item->index] = s;
@@ -291,10 +294,10 @@ static tn_status scale_geom(walk *w, xmlNode *node, tn_scaling s) {
     TN_TRY(tn_mjcf_read_default_geom(w->survey, node, (tn_mjcf_scope){.defaults = &record}));
     TN_TRY(place_shape(w, node, &record.geom.pose, draft->geom.type, &s));
     if (record.geom.mesh && *record.geom.mesh)
-        TN_TRY(scale_mesh(w, node, &record.geom, &s));
+        TN_TRY(scale_mesh(w, node, record.geom.mesh, &s));
     else
         TN_TRY(scale_primitive(w, node, &record.geom, &s));
-    const double volume = s.length * s.length * (draft->is_shell ? 1 : s.length);
+    const double volume = s.length * s.length * (is_shell(w, &record.geom) ? 1 : s.length);
     if (!isnan(draft->mass))
         set_number(w, node, "mass", s.mass * draft->mass);
     else if (s.mass != volume)

@@ -43,6 +43,11 @@ tn_status tn_mjcf_read_height_field(tn_mjcf_reader *reader, xmlNode *node, tn_mj
     return tn_xml_hash_add(reader->height_fields, name, asset) ? TN_OK : tn_out_of_memory(reader->err);
 }
 
+xmlNode *tn_mjcf_height_field_node(const tn_mjcf_reader *reader, const char *name) {
+    const field_asset *asset = xmlHashLookup(reader->height_fields, BAD_CAST name);
+    return asset ? asset->node : NULL;
+}
+
 static tn_status read_file(tn_elevations *grid, tn_mjcf_reader *reader, const xmlNode *node, int room) {
     const char *path, *type = tn_mjcf_get(node, "content_type");
     if (type && *type && tn_word_position("image/png image/vnd.mujoco.hfield", type) < 0)

@@ -240,6 +240,8 @@ tn_mjcf_handler tn_mjcf_read_sensors;
 /* The <mesh> of this name and what it says, or NULL. */
 const tn_mjcf_mesh *tn_mjcf_mesh_record(const tn_mjcf_reader *reader, const char *name);
 xmlNode *tn_mjcf_mesh_node(const tn_mjcf_reader *reader, const char *name);
+/* The <hfield> of this name, or NULL. */
+xmlNode *tn_mjcf_height_field_node(const tn_mjcf_reader *reader, const char *name);
 /* Give a geom the shape of the mesh that it names, or fit its primitive to that. */
 tn_status tn_mjcf_shape_from_mesh(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);
 tn_status tn_mjcf_shape_from_height_field(tn_mjcf_reader *reader, const xmlNode *node, tn_mjcf_geom *record);

@@ -252,6 +252,18 @@ static tn_status scale_mesh(const walk *w, xmlNode *node, const char *name, cons
                         (double[]){d.x * own.x, d.y * own.y, d.z * own.z}, 3);
 }
 
+static tn_status scale_height_field(const walk *w, xmlNode *node, const char *name, const tn_scaling *s) {
+    static const tn_attribute SIZE = {"size", TN_READ_NUMBERS, 0, 4, 4, NULL};
+    xmlNode *asset = tn_mjcf_height_field_node(w->survey, name);
+    const tn_vec3 d = diagonal_of(&s->stretch);
+    if (!asset || (d.x == 1 && d.y == 1 && d.z == 1)) return TN_OK;
+    if (!keeps_axes(&s->stretch, ALIGNED)) return fail_stretch(w, node, "its axes must be the frame's");
+    double size[4] = {0};
+    TN_TRY(tn_mjcf_read_branch(w->survey, asset, &(tn_schema){&SIZE, 1, "", true}, size));
+    return use_instance(w, node, name, asset, "size",
+                        (double[]){d.x * size[0], d.y * size[1], d.z * size[2], d.z * size[3]}, 4);
+}
+
 static tn_status scale_site(walk *w, xmlNode *node, tn_scaling s) {
     const tn_draft_item *item = &w->survey->draft.sites.items[w->sites++].item;
     w->scaler->sites[item->index] = s;
@@ -295,6 +307,8 @@ static tn_status scale_geom(walk *w, xmlNode *node, tn_scaling s) {
     TN_TRY(place_shape(w, node, &record.geom.pose, draft->geom.type, &s));
     if (record.geom.mesh && *record.geom.mesh)
         TN_TRY(scale_mesh(w, node, record.geom.mesh, &s));
+    else if (draft->geom.type == TN_HEIGHT_FIELD)
+        TN_TRY(scale_height_field(w, node, record.geom.height_field, &s));
     else
         TN_TRY(scale_primitive(w, node, &record.geom, &s));
     const double volume = s.length * s.length * (is_shell(w, &record.geom) ? 1 : s.length);

@@ -230,3 +230,18 @@ Test(io_mjcf_shorthands, dots_in_a_path_undo_a_link) {
     assert_near(parameter_of(model, "body.a.mass"), 1, 1e-6);
     tn_model_free(model);
 }
+
+Test(io_mjcf_shorthands, an_attached_key_follows_actuators_with_several_controls) {
+    write_file("wrist.xml", "<mujoco model='w'><worldbody><body><joint name='b' type='ball'/>" BALL "</body>"
+                            "<body><joint name='h'/>" BALL "</body></worldbody>"
+                            "<actuator><orientation joint='b'/><motor joint='h'/></actuator>"
+                            "<keyframe><key name='k' ctrl='1 2 3 4'/></keyframe></mujoco>");
+    tn_model *model = model_from_mjcf(
+        MJCF("<asset><model file='wrist.xml'/></asset>"
+             "<worldbody><attach model='w' prefix='a'/><attach model='w' prefix='b'/></worldbody>"));
+    double state[18], ctrl[8];
+    cr_assert_eq(tn_model_count(model, TN_CTRL), 8);
+    assert_ok(tn_model_start(model, "bk", state, ctrl, &err));
+    for (int i = 0; i < 8; i++) assert_near(ctrl[i], i < 4 ? 0 : i - 3, 0);
+    tn_model_free(model);
+}

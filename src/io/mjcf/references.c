@@ -163,9 +163,10 @@ static tn_status consider(selector *s, xmlNode *element) {
     const bool stands_alone = count.inside + count.world + count.outside == 0 && !is_entry(element);
     if (count.inside == 0 && !(s->is_foreign && stands_alone)) return TN_OK;
     tn_node_list *list = count.lost > 0 ? &s->selection->stranded : &s->selection->followers;
-    const bool kept =
-        tn_list_push(list, element) && tn_mjcf_names_add(count.lost > 0 ? s->stranded : s->selection->inside,
-                                                         kind_of(element), tn_mjcf_get(element, "name"));
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): a list of pointers */
+    if (!tn_list_push(list, element)) return tn_out_of_memory(s->part->err);
+    const bool kept = tn_mjcf_names_add(count.lost > 0 ? s->stranded : s->selection->inside, kind_of(element),
+                                        tn_mjcf_get(element, "name"));
     return kept ? TN_OK : tn_out_of_memory(s->part->err);
 }
 

@@ -4,6 +4,7 @@
 
 #include "faults/heap.h"
 #include "grad/random_scene.h"
+#include "support/pairs.h"
 #include "support/random_tree.h"
 #include "support/workshop.h"
 
@@ -45,6 +46,17 @@ Test(grad_allocation, none_in_a_repeated_rollout_and_its_adjoint) {
         for (int seed = 0; seed < SCENE_CYCLE; seed++)
             assert_second_gradient_allocates_nothing(random_trial(seed, law, "pyramidal", 5, NULL));
     }
+}
+
+Test(grad_allocation, none_where_meshes_and_cylinders_lie_on_each_other) {
+    static char text[65536];
+    char *end = text + sprintf(text, "<mujoco>%s<worldbody><geom type='plane' size='1 1 1'/>", mesh_assets());
+    for (int shape = SHAPE_CYLINDER; shape < SHAPE_KINDS; shape++)
+        end += sprintf(end, "<body pos='.01 0 %g' euler='1 1 %d'><freejoint/><geom %s/></body>",
+                       0.03 + 0.07 * (SHAPE_KINDS - 1 - shape), 20 * shape, shape_attributes(shape));
+    sprintf(end, "</worldbody></mujoco>");
+    for (tn_law law = TN_LAW_MUJOCO; law <= TN_LAW_COULOMB; law++)
+        assert_second_gradient_allocates_nothing(trial_open(trial_model(text, law), 3, NULL));
 }
 
 Test(grad_allocation, none_with_any_integrator_or_actuator) {

@@ -144,8 +144,21 @@ void tn_clip_run(tn_clip *clip, const tn_shape shapes[2], const tn_point_source 
     for (int side = 0; side < sides && clip->count > 0; side++) cut(clip, side);
 }
 
+/* Whether a cut lies over an end of the side that made it. */
+static bool is_reference_corner(const tn_clip *clip, int node) {
+    for (int end = 0; node >= clip->corner_count && end < 2; end++) {
+        const tn_vec3 offset = tn_sub(clip->nodes[node], clip->corners[clip->cuts[node].side + end]),
+                      aside = tn_cross(clip->up, offset);
+        if (tn_dot(aside, aside) < TN_KINK_WIDTH * TN_KINK_WIDTH) return true;
+    }
+    return false;
+}
+
 bool tn_clip_is_one_face(const tn_clip *clip) {
-    int cuts = 0;
-    for (int i = 0; i < clip->count; i++) cuts += clip->outline[i] >= clip->corner_count;
-    return cuts == 0 || (cuts == clip->count && cuts == corner_count(clip->reference, clip->face));
+    bool is_subject = true, is_reference = true;
+    for (int i = 0; i < clip->count; i++) {
+        is_subject &= clip->outline[i] < clip->corner_count;
+        is_reference = is_reference && is_reference_corner(clip, clip->outline[i]);
+    }
+    return is_subject || is_reference;
 }

@@ -34,7 +34,7 @@ typedef struct {
 
 /* The source names the two features, and says which is the reference. */
 void tn_clip_run(tn_clip *clip, const tn_shape shapes[2], const tn_point_source *source);
-/* Whether the overlap is the whole of either face. */
+/* Whether the nodes that remain are all corners of the same face. */
 bool tn_clip_is_one_face(const tn_clip *clip);
 /* A corner of a face, counting clockwise from outside, or an end of an edge. */
 tn_feature tn_clip_corner(const tn_shape *shape, tn_feature part, int index);

@@ -52,6 +52,20 @@ static int level_edge(tn_pair *pair, const tn_flats *edges, tn_vec3 up) {
     return first;
 }
 
+/* The least tilt makes one end of a level edge the deepest, and another edge there may then be chosen. */
+static bool has_rival(const tn_shape *mesh, tn_feature edge, tn_vec3 up) {
+    if (!tn_is_marginal(tn_dot(tn_direction(mesh, edge), up))) return false;
+    tn_flats edges;
+    for (int end = 0; end < 2; end++) {
+        tn_edges_at(&edges, mesh, tn_clip_corner(mesh, edge, end));
+        for (int i = 0; i < edges.count; i++)
+            if (edges.features[i].to != (end ? edge.from : edge.to) &&
+                fabs(tn_dot(edges.directions[i], up)) < MOST_SLOPE)
+                return true;
+    }
+    return false;
+}
+
 /* An edge of the geom on `side`, and the face of the other that is nearest to being across the normal. */
 static bool choose_edge(tn_point_source *source, tn_pair *pair, const tn_deepest *deepest,
                         const tn_flats *faces, int side) {
@@ -66,6 +80,8 @@ static bool choose_edge(tn_point_source *source, tn_pair *pair, const tn_deepest
         const double angle = misfit(faces->directions[i], outward);
         if (edge < 0 || !tn_passes(pair, least - angle)) continue;
         least = angle;
+        if (pair->shape[side].hull)
+            pair->on_kink |= has_rival(&pair->shape[side], edges.features[edge], faces->directions[i]);
         source->feature[side] = edges.features[edge];
         source->feature[!side] = faces->features[i];
     }
@@ -94,16 +110,17 @@ static void add_node(tn_pair *pair, const tn_clip *clip, const tn_point_source *
 static bool add_overlap(tn_pair *pair, const tn_point_source *source) {
     tn_clip clip;
     tn_clip_run(&clip, pair->shape, source);
-    const bool is_rigid = clip.count > 4 && tn_clip_is_one_face(&clip);
     int kept = 0;
     for (int i = 0; i < clip.count; i++)
         if (tn_passes(pair, pair->margin - tn_clip_height(&clip, clip.outline[i])))
             clip.outline[kept++] = clip.outline[i];
+    clip.count = kept;
     pair->on_kink |= clip.on_kink;
     if (kept > 4) {
         const double least_gain = tn_has_rims(clip.reference) ? -AREA_TIE : AREA_TIE;
         const tn_quad quad = tn_swept_quad(&(tn_polygon_view){&clip, outline_corner, kept, least_gain});
-        pair->on_kink |= quad.met_tie && !is_rigid; /* The ties within one face hold in every pose. */
+        /* The ties within one face hold in every pose. */
+        pair->on_kink |= quad.met_tie && !tn_clip_is_one_face(&clip);
         for (int i = 0; i < 4; i++) add_node(pair, &clip, source, clip.outline[quad.index[i]]);
     } else {
         for (int i = 0; i < kept; i++) add_node(pair, &clip, source, clip.outline[i]);

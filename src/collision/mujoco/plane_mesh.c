@@ -28,17 +28,16 @@ static const tn_hull_face *lowest_polygon(tn_pair *pair, int vertex, tn_vec3 dow
     return lowest;
 }
 
-/* Whether another vertex is as low, and would give other points. The corners of a small polygon do not. */
-static bool is_tied(const tn_hull *hull, int vertex, const tn_hull_face *polygon, tn_vec3 down) {
+/* Whether another vertex is as low, and would give other points. One with the same lowest polygon does not,
+ * if all corners of that are taken. */
+static bool is_tied(tn_pair *pair, int vertex, const tn_hull_face *polygon, tn_vec3 down) {
+    const tn_hull *hull = pair->shape[1].hull;
     const tn_hull_vertex *vertices = tn_hull_vertices(hull);
     const tn_hull_run neighbours = vertices[vertex].neighbours;
     for (int i = 0; i < neighbours.count; i++) {
         const int other = tn_hull_links(hull, neighbours)[i];
         if (!tn_is_marginal(tn_dot(down, tn_sub(vertices[other].pos, vertices[vertex].pos)))) continue;
-        bool is_taken = false;
-        for (int k = 0; polygon->corners.count <= 4 && k < polygon->corners.count; k++)
-            is_taken |= tn_hull_corners(hull, polygon->corners)[k].vertex == other;
-        if (!is_taken) return true;
+        if (polygon->corners.count > 4 || lowest_polygon(pair, other, down) != polygon) return true;
     }
     return false;
 }
@@ -62,7 +61,7 @@ void tn_search_plane_mesh(tn_pair *pair) {
     if (!add_vertex(pair, lowest)) return;
     const tn_hull_face *face = lowest_polygon(pair, lowest, down);
     if (!face) return;
-    pair->on_kink |= is_tied(hull, lowest, face, down);
+    if (is_tied(pair, lowest, face, down)) pair->on_kink = true;
 
     const outline polygon = {tn_hull_vertices(hull), tn_hull_corners(hull, face->corners)};
     const int count = face->corners.count;

@@ -22,7 +22,7 @@ $(eval $(call recording,refusal,refusal,$(REFUSAL),,1 to 5,steps steps_points st
 $(eval $(call recording,fclib,fclib,$(FCLIB),DATA,none,errors timings))
 $(eval $(call recording,accuracy,accuracy,$(ACCURACY),,1 to 8,rollouts problems))
 $(eval $(call recording,smoothness,smoothness,$(SMOOTHNESS),,none,friction))
-$(eval $(call recording,parity,parity,$(PARITY),DATA,index of the model,models rollouts packaged_rollouts))
+$(eval $(call recording,parity,parity,$(PARITY),DATA,index of the model,models misses rollouts packaged_rollouts))
 $(eval $(call recording,bench,bench,$(BENCH),DATA,0,\
     step batch models gradient batch_gradient linearize pgs pgs_coulomb coulomb coulomb_gradient drops towers\
     memory large terrain))

@@ -51,6 +51,13 @@ def _parity(table: Table) -> Values:
     yield "parity.worst", rounded(max(table.numbers("worst_error")))
 
 
+def _misses(table: Table) -> Values:
+    yield "parity.plain", whole(sum(table.numbers("plain")))
+    yield "parity.plain.worst", rounded(max(table.numbers("worst_plain")))
+    yield "parity.misses", whole(sum(table.numbers("misses")))
+    yield "parity.unsettled", whole(sum(table.numbers("unsettled")))
+
+
 def _whole_rollouts(table: Table, name: str) -> Values:
     yield f"{name}.models", whole(len(table))
     yield f"{name}.near", whole(sum(row["error"] <= 1e-3 for row in table))
@@ -74,6 +81,7 @@ def values(results: Results) -> Values:
     yield from _rollouts(results.read("accuracy", "rollouts"))
     yield from _problems(results.read("accuracy", "problems"))
     yield from _parity(results.read("parity", "models"))
+    yield from _misses(results.read("parity", "misses"))
     yield from _whole_rollouts(results.read("parity", "rollouts"), "parity.data")
     yield from _whole_rollouts(results.read("parity", "packaged_rollouts"), "parity.packaged")
     yield from _smoothness(results.read("smoothness", "friction"))

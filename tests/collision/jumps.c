@@ -1,5 +1,7 @@
 /* Under the mujoco law the points of a pair can jump, and the poses next to a jump are flagged as kinks. */
+#include "step/step.h"
 #include "support/pairs.h"
+#include "support/scene.h"
 
 /* A move of a few millimetres and degrees from a pose in shallow contact. */
 typedef struct {
@@ -64,4 +66,22 @@ Test(collision_jumps, nearly_all_are_flagged_on_both_sides) {
     cr_assert_gt(jumps, 5 * PATHS);
     cr_assert_geq(flagged, 0.99 * jumps);
     gsl_rng_free(rng);
+}
+
+/* A keel's ends are equally low. The lowest polygon at one holds both, but that at the other does not. */
+Test(collision_jumps, a_level_keel_is_a_kink_whichever_end_is_lower) {
+    for (int way = -1; way <= 1; way += 2) {
+        test_scene scene = scene_open(
+            TN_LAW_MUJOCO,
+            "<mujoco><asset><mesh name='boat' scale='.05 .05 .05' vertex='-1 0 0 1 0 0 0 1 1 0 -1 2 3 .1 .2 "
+            "3 -.05 .3'/></asset>"
+            "<worldbody><geom type='plane' size='1 1 1'/><body pos='0 0 -.001' euler='0 %g 0'><freejoint/>"
+            "<geom type='mesh' mesh='boat'/></body></worldbody></mujoco>",
+            2e-5 * way);
+        scene_run(&scene, 1);
+        const tn_contact_set *found = scene.sim->found;
+        cr_assert_eq(found->points.count, way < 0 ? 2 : 1);
+        cr_assert(found->manifolds.items->on_kink);
+        scene_close(&scene);
+    }
 }

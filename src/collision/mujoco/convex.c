@@ -71,7 +71,7 @@ static bool choose_edge(tn_point_source *source, tn_pair *pair, const tn_deepest
                         const tn_flats *faces, int side) {
     const tn_vec3 outward = tn_scale(tn_outward(side), deepest->witness.normal);
     tn_flats edges;
-    edges.count = -1;
+    edges.count = -1; /* They are listed once a face needs them. */
     double least = INFINITY;
     for (int i = 0; i < faces->count; i++) {
         if (!tn_passes(pair, -tn_dot(faces->directions[i], outward) - LEAST_COSINE)) continue;

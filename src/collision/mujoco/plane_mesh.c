@@ -69,9 +69,9 @@ void tn_search_plane_mesh(tn_pair *pair) {
     while (first < count && polygon.corners[first].vertex != lowest) first++;
     const tn_quad quad = tn_widest_quad(&(tn_polygon_view){&polygon, corner_of, count, 0}, first);
     for (int k = 1; k < 4 && k < count; k++) {
-        /* A corner above the mesh's centre is left out. */
+        /* A corner above the mesh's centre is left out. That is a kink only if it is within the margin. */
         const double drop = tn_dot(down, quad.pos[k]);
-        if (drop > -TN_KINK_WIDTH && add_vertex(pair, polygon.corners[quad.index[k]].vertex))
-            pair->count -= !tn_passes(pair, drop);
+        if (drop <= -TN_KINK_WIDTH || !add_vertex(pair, polygon.corners[quad.index[k]].vertex)) continue;
+        if (!tn_passes(pair, drop)) pair->count--;
     }
 }

@@ -75,7 +75,7 @@ static tn_status check_actuators(tn_recording *recording, const tn_model *model,
     const tn_trajectory *trajectory = recording->trajectory;
     const bool has_controls = has_control_column(model, trajectory, signals);
     for (int control = 0; control < model->nu; control++) {
-        const int actuator = tn_actuator_of_ctrl(model, control);
+        const int actuator = tn_model_actuator_of(model, TN_CTRL, control);
         if (!tn_actuator_works(model, &model->actuators[actuator])) continue;
         recording->is_passive = !has_controls;
         if (recording->is_passive) return TN_OK;

@@ -60,6 +60,9 @@ TN_API void tn_model_free(tn_model *model);
 TN_API int tn_model_count(const tn_model *model, tn_kind kind);
 /* The model owns the text. NULL if index is out of range. */
 TN_API const char *tn_model_name(const tn_model *model, tn_kind kind, int index);
+/* The actuator to which an entry of TN_CTRL or TN_ACT belongs. An actuator's entries are consecutive. -1 for
+ * an input, for the history of a delay, and for any other kind or index. */
+TN_API int tn_model_actuator_of(const tn_model *model, tn_kind kind, int index);
 /* On failure the message suggests the nearest name. */
 TN_API tn_status tn_model_find(const tn_model *model, tn_kind kind, const char *name, int *index,
                                tn_error *err);

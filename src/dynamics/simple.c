@@ -42,6 +42,7 @@ static tn_mask holds_heavy_tendon(const tn_model *model, int body) {
 
 tn_mask tn_has_diagonal_mass(const tn_model *model, int index) {
     const tn_body *body = &model->bodies[index];
+    if (body->is_never_simple) return tn_mask_if(false);
     if (body->tree < 0 || model->trees[body->tree].body_count > 1 || model->bodies[body->parent].parent > 0)
         return tn_mask_if(false);
     tn_mask simple = has_simple_joints(model, body);

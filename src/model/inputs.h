@@ -63,6 +63,9 @@ static inline tn_real tn_input_value(const tn_model *model, const tn_real *ctrl,
 #if TN_WIDTH == 1
 /* Write the row that NULL stands for. */
 void tn_controls_at_rest(const tn_model *model, double *ctrl);
+/* Set each quaternion control of four zeros to 1 0 0 0. Both are no rotation, but zeros have no derivative.
+ */
+void tn_fill_blank_quaternions(const tn_model *model, double *ctrl);
 /* Make each next pose in a row the present one. */
 void tn_stop_mocap_bodies(const tn_model *model, double *ctrl);
 /* Make the model take an input, with the rest of its quaternion. */

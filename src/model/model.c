@@ -23,14 +23,19 @@ tn_status tn_model_set_law(tn_model *model, tn_law law, tn_error *err) {
     return TN_OK;
 }
 
-int tn_actuator_of_ctrl(const tn_model *model, int ctrl) {
-    int a = 0;
-    while (model->actuators[a].first_ctrl + model->actuators[a].ctrl_count <= ctrl) a++;
-    return a;
+int tn_model_actuator_of(const tn_model *model, tn_kind kind, int index) {
+    if (kind != TN_CTRL && kind != TN_ACT) return -1;
+    for (int a = 0; a < tn_model_count(model, TN_ACTUATOR); a++) {
+        const tn_actuator *actuator = &model->actuators[a];
+        const int first = kind == TN_CTRL ? actuator->first_ctrl : actuator->act,
+                  count = kind == TN_CTRL ? actuator->ctrl_count : actuator->act_count;
+        if (index >= first && index < first + count) return a;
+    }
+    return -1;
 }
 
 const double *tn_ctrl_range(const tn_model *model, int ctrl) {
-    const tn_actuator *actuator = &model->actuators[tn_actuator_of_ctrl(model, ctrl)];
+    const tn_actuator *actuator = &model->actuators[tn_model_actuator_of(model, TN_CTRL, ctrl)];
     return model->disabled.clamp_ctrl ? NULL : tn_control_range(actuator, ctrl - actuator->first_ctrl);
 }
 
@@ -47,8 +52,7 @@ static void start_quaternion_histories(const tn_model *model, double *act) {
     }
 }
 
-/* Four zeros also stand for no rotation, but have no derivative. */
-static void fill_blank_quaternions(const tn_model *model, double *ctrl) {
+void tn_fill_blank_quaternions(const tn_model *model, double *ctrl) {
     for (int a = 0; a < model->actuator_count; a++) {
         const tn_actuator *actuator = &model->actuators[a];
         double *quat = ctrl + actuator->first_ctrl;
@@ -69,6 +73,6 @@ tn_status tn_model_start(const tn_model *model, const char *key, double *state, 
     if (ctrl) tn_controls_at_rest(model, ctrl);
     if (!ctrl) return TN_OK;
     if (values) memcpy(ctrl, values + size, (size_t)model->nu * sizeof *ctrl);
-    fill_blank_quaternions(model, ctrl);
+    tn_fill_blank_quaternions(model, ctrl);
     return values ? tn_apply_key_poses(model, index, ctrl, err) : TN_OK;
 }

@@ -102,6 +102,7 @@ typedef struct {
     int parent;
     int first_joint, joint_count;
     bool has_fluid_shapes; /* Its geoms meet a fluid, in place of its box. */
+    bool is_never_simple;  /* The file forbids the shortcuts of dynamics/simple.h. */
     int mocap;          /* Counts from 1 the jointless children of the world that the user moves; else 0. */
     int weld;           /* The nearest mocap body or body with a joint, from this one up; else 0. */
     int last_dof;       /* The last dof that moves this body, or -1. */
@@ -378,9 +379,7 @@ static inline const tn_limit *tn_target_limit(const tn_model *model, const tn_ac
     const tn_joint *joint = &model->joints[actuator->joint];
     return joint->type == TN_JOINT_HINGE || joint->type == TN_JOINT_SLIDE ? &joint->limit : NULL;
 }
-/* The actuator that has one of the first nu controls. */
-int tn_actuator_of_ctrl(const tn_plain_model *model, int ctrl);
-/* The two ends that it is clamped to, or NULL. */
+/* The two ends that one of the first nu controls is clamped to, or NULL. */
 const double *tn_ctrl_range(const tn_plain_model *model, int ctrl);
 
 static inline int tn_state_size(const tn_model *model) {

@@ -4,7 +4,7 @@
 
 typedef struct {
     tn_mjcf_pose pose;
-    bool mocap;
+    bool mocap, is_never_simple;
     double gravcomp, mass, diagonal[3];
     double full[6]; /* xx yy zz xy xz yz */
 } placed_record;
@@ -13,10 +13,11 @@ typedef struct {
 static const tn_attribute BODY_ROWS[] = {
     TN_POSE_ROWS,
     TN_FLAG("mocap", mocap, "false true"),
+    TN_FLAG("simple", is_never_simple, "auto false"),
     TN_NUMBER("gravcomp", gravcomp),
     TN_ONLY("fuse", "false auto"),
 };
-TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep simple");
+TN_SCHEMA(BODY, BODY_ROWS, "name childclass user sleep");
 
 static const tn_attribute FRAME_ROWS[] = {
     TN_POSE_ROWS,
@@ -106,6 +107,7 @@ static tn_status add_body(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope s
     TN_TRY(read_placed(reader, node, &BODY, &record, &draft.body.inertial));
     draft.body.frame = tn_placement_leave(scope.frame, draft.body.inertial);
     draft.body.mocap = record.mocap;
+    draft.body.is_never_simple = record.is_never_simple;
     draft.body.gravcomp = record.gravcomp;
     draft.body.parent = scope.body;
     TN_TRY(find_inertial(reader, node, &draft));

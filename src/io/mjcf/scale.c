@@ -53,10 +53,10 @@ static const struct {
     {"torsional_friction rolling_friction torquescale cranklength", "L"},
     {"friction", "11L"},
     {"surfacevel", "LLL1"},
-    {"ref springref range margin springlength lengthrange", "Q"},
+    {"ref springref range margin springlength lengthrange imax slewmax velrange", "Q"},
     {"solimp solimplimit solimpfriction", "11Q1"},
-    {"frictionloss actuatorfrcrange forcerange force adhesion", "F"},
-    {"stiffness damping armature kp kv", "K"},
+    {"frictionloss actuatorfrcrange forcerange ffrange force adhesion", "F"},
+    {"stiffness damping armature kp kv ki", "K"},
     {"stiffnesspoly dampingpoly", "23"},
     {"ctrlrange actrange", "C"},
     {"gainprm", "GH"},
@@ -165,11 +165,12 @@ static factors transmission_factors(const tn_scaler *s, const tn_actuator *actua
 static factors actuator_factors(const tn_scaler *s, const tn_draft_item *item, bool *has_lever) {
     const tn_mjcf_source *source = item->source;
     const xmlNode *node = source->node;
-    factors f = transmission_factors(s, &s->editor.stated->actuators[item->index], has_lever);
+    const tn_actuator *actuator = &s->editor.stated->actuators[item->index];
+    factors f = transmission_factors(s, actuator, has_lever);
     const char *input = !tn_mjcf_is(node, "general")         ? NULL
                         : xmlHasProp(node, BAD_CAST "input") ? tn_mjcf_get(node, "input")
                                                              : source->scope.defaults->actuator.law.input;
-    if (tn_mjcf_is_among(node, "position velocity intvelocity") ||
+    if (tn_mjcf_is_among(node, "position velocity intvelocity") || tn_is_device(actuator) ||
         (input && tn_word_position("pos vel", input) >= 0))
         f.control = f.coordinate, f.signal = f.unit;
     if (tn_mjcf_is(node, "cylinder") || (input && strcmp(input, "pressure") == 0))
@@ -177,20 +178,48 @@ static factors actuator_factors(const tn_scaler *s, const tn_draft_item *item, b
     return f;
 }
 
+/* In a keyframe, a pid's setpoints and activations are of its coordinate, but for the feedforward force. */
+static void scale_pid_notes(const tn_scaler *s, const tn_draft_item *item, const tn_actuator *pid,
+                            factors f) {
+    double each[3] = {f.coordinate, f.coordinate, f.coordinate};
+    tn_mat3 map = {{{each[0], 0, 0}, {0, each[1], 0}, {0, 0, each[2]}}};
+    tn_scale_key_notes(s->part, tn_mjcf_node_of(item), "act", pid->act_count, &map, (tn_vec3){0});
+    if (tn_has_member(pid->setpoints, TN_SET_FORCE)) each[pid->ctrl_count - 1] = f.force;
+    map = (tn_mat3){{{each[0], 0, 0}, {0, each[1], 0}, {0, 0, each[2]}}};
+    tn_scale_key_notes(s->part, tn_mjcf_node_of(item), "ctrl", pid->ctrl_count, &map, (tn_vec3){0});
+}
+
+/* Its gains give a torque. MuJoCo scales its bound on a site as a force all the same. */
+static void scale_orientation_servo(const tn_scaler *s, tn_model *model, int index) {
+    tn_actuator *servo = &model->actuators[index];
+    const bool on_site = servo->transmission == TN_DRIVE_SITE;
+    const tn_scaling *scaling = on_site ? &s->sites[servo->site] : &s->joints[servo->joint];
+    scale_fields(model, TN_ACTUATOR, index, angular(scaling));
+    if (on_site) servo->force_range[1] /= scaling->unit_length;
+}
+
 static tn_status scale_actuator(const tn_scaler *s, tn_model *model, const tn_draft_item *item) {
     tn_actuator *actuator = &model->actuators[item->index];
+    if (actuator->gain_type == TN_GAIN_ORIENTATION) {
+        scale_orientation_servo(s, model, item->index);
+        return TN_OK;
+    }
     bool has_lever;
     const factors f = actuator_factors(s, item, &has_lever);
-    if (tn_is_device(actuator) && (f.coordinate != 1 || f.force != 1))
+    if (actuator->gain_type == TN_GAIN_DC_MOTOR && f.force == 1 && f.coordinate == 1) return TN_OK;
+    if (actuator->gain_type == TN_GAIN_DC_MOTOR)
         return tn_fail_at(s->part->err, item->origin,
-                          "scaling the forces of a pid, a dcmotor or an orientation servo is not supported");
-    if (tn_is_device(actuator)) return TN_OK;
+                          "scaling the forces or the lengths of a dcmotor is not supported");
     for (int k = 3; has_lever && k < 6; k++) actuator->gear[k] *= f.length;
     const double third_bias = actuator->given_bias[2];
     scale_fields(model, TN_ACTUATOR, item->index, f);
     if (third_bias > 0) actuator->given_bias[2] = third_bias; /* MuJoCo takes it for a damping ratio. */
-    scale_notes(s, item, "ctrl", f.control);
-    scale_notes(s, item, "act", f.control);
+    if (tn_is_device(actuator)) {
+        scale_pid_notes(s, item, actuator, f);
+    } else {
+        scale_notes(s, item, "ctrl", f.control);
+        scale_notes(s, item, "act", f.control);
+    }
     return TN_OK;
 }
 

@@ -178,6 +178,9 @@ Test(io_mjcf_shorthands, what_is_broken_or_too_large_is_refused_with_its_place) 
         {MJCF_WORLD("\n<frame scale='1 2 3'/>"), "bad.xml:2: <frame> with three different scales needs"},
         {MJCF_WORLD("<frame scale='1 2 3' scaling='geometry'>\n" BALL "</frame>"),
          "bad.xml:2: <geom> in a frame whose"},
+        {MJCF("<worldbody><frame scale='2'><body><joint name='j'/><geom size='1'/></body></frame></worldbody>"
+              "<actuator>\n<dcmotor joint='j' nominal='24 0.3 600'/></actuator>"),
+         "bad.xml:2: scaling the forces or the lengths of a dcmotor is not supported"},
         {BUILTIN("builtin='sphere' params='5'"),
          "the subdivision in its params is 5; give a number from 0 to 4"},
         {BUILTIN("builtin='cone' params='5'"), "its params are 1 numbers; give 2"},

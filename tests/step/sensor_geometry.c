@@ -98,7 +98,6 @@ Test(step_sensor_geometry, a_broken_sensor_is_refused_with_its_line) {
         {SENSING("<contact data='linvel' reduce='netforce'/>"), "has no linvel"},
         {SENSING("<camprojection site='s' camera='d'/>"), "no camera 'd'"},
         {SENSING("<gyro site='s' nsample='2' interval='0.1 -0.1'/>"), "interval is"},
-        {SENSING("<gyro site='s' delay='0.1'/>"), "a delay needs a history"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         tn_model *model;
@@ -109,6 +108,7 @@ Test(step_sensor_geometry, a_broken_sensor_is_refused_with_its_line) {
 Test(step_sensor_geometry, a_sensor_that_cannot_be_read_is_refused_only_when_asked_for) {
     const char *cases[][2] = {
         {SENSING("<rangefinder name='x' site='s'/>"), "lost.stl"},
+        {SENSING("<gyro name='x' site='s' delay='0.1'/>"), ":2: <gyro> has a delay, but no nsample"},
         {SENSING("<framepos name='x' objtype='camera' objname='c'/>"), "mode"},
         {SENSING("<insidesite name='x' site='s' objtype='geom' objname='g' enclosed='true'/>"), "enclosed"},
     };

@@ -270,6 +270,9 @@ static tn_status read_known(tn_mjcf_reader *reader, xmlNode *node, tn_sensor_typ
     TN_TRY(read_record(reader, node, &record));
     TN_TRY(find_cameras(reader, node, &record.draft, &cause));
     (void)tn_attributes_refuse(node, &record.unsupported, &cause);
+    if (record.draft.sensor.delay > 0 && record.draft.sensor.history.samples == 0)
+        (void)tn_fail_at(&cause, tn_mjcf_origin(node), "<%s> has a delay, but no nsample to keep its past in",
+                         tn_mjcf_tag(node));
     if (type == TN_SENSOR_RANGEFINDER && reader->unseen_geom)
         (void)tn_fail_at(&cause, tn_mjcf_origin(node), "<rangefinder> cannot see every geom (%.800s)",
                          reader->unseen_geom);

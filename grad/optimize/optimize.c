@@ -93,8 +93,11 @@ static tn_status run(tn_search *search, plan_result *result, tn_error *err) {
                       .states = best->trajectory.states};
     if (request->guess)
         memcpy(best->trajectory.controls, request->guess, (size_t)goal->steps * goal->nu * sizeof(double));
-    for (int step = 0; !request->guess && step < goal->steps; step++)
-        tn_controls_at_rest(goal->model, tn_ctrl_at(&best->trajectory, goal, step));
+    for (int step = 0; step < goal->steps; step++) {
+        double *ctrl = tn_ctrl_at(&best->trajectory, goal, step);
+        if (!request->guess) tn_controls_at_rest(goal->model, ctrl);
+        tn_fill_blank_quaternions(goal->model, ctrl);
+    }
     tn_error failure = {""};
     const tn_policy_run guess = tn_open_loop(&best->trajectory, &failure);
     if (!tn_run_policies(&guess, 1, goal, search->team.workers)) return tn_out_of_memory(err);

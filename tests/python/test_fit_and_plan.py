@@ -146,3 +146,20 @@ def test_a_keyframe_brings_its_controls_as_the_guess():
     model = tenon.loads(RAIL.replace("</mujoco>", '<keyframe><key name="k" ctrl="3"/></keyframe></mujoco>'))
     task = {"model": model, "steps": 5, "final": [{"of": "qvel", "weight": 0}]}
     assert (tenon.optimize(task, start="k", refine=1).ctrl == 3).all()
+
+
+BALL = """<mujoco><worldbody><body><joint name="j" type="ball"/><geom size="0.05"/></body></worldbody>
+<actuator><orientation joint="j" kp="0.5" kv="0.02" input="quat"/></actuator>
+<keyframe><key name="k" ctrl="0 1 0 0"/></keyframe></mujoco>"""
+
+
+def test_a_quaternion_control_is_planned_from_no_rotation():
+    def cost(k, values):
+        weight, miss = float(k == 50), values - 0.3
+        return weight * miss[0] ** 2, 2 * weight * miss, 2 * weight * np.eye(1)
+
+    model = tenon.loads(BALL)
+    plan = tenon.optimize(tenon.Task(model, 50, ["qpos.1"], cost), refine=30)
+    assert plan.state[-1, 1] == pytest.approx(0.3, abs=1e-4)
+    task = {"model": model, "steps": 5, "final": [{"of": "qvel", "weight": 0}]}
+    assert_array_equal(tenon.optimize(task, start="k", refine=1).ctrl[0], [0, 1, 0, 0])

@@ -167,7 +167,8 @@ def _set_start_and_guess(
     state, held = drive.defaults(start, guess)
     if start is not None:
         request.start = _convert.pointer(_convert.packed(_convert.rows(state, size, "start"), (size,)))
-    controls = _convert.rows(own_guess if guess is None and own_guess.any() else held, model.nu, "guess")
+    has_own = guess is None and own_guess.any() and (own_guess != model._start(None)[1]).any()
+    controls = _convert.rows(own_guess if has_own else held, model.nu, "guess")
     if guess is not None or isinstance(start, str) or outside:
         tables = drive.tables(controls, [_convert.array(value, name) for name, value in outside.items()])
         tables = {name: _convert.packed(t, (request.steps, t.shape[-1])) for name, t in tables.items()}

@@ -165,3 +165,13 @@ def test_pools_work_after_threads_have(box, method):
     here = final_states(box)
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert_array_equal(pool.apply_async(final_states, (box,)).get(60), here)
+
+
+def test_an_actuator_finds_its_controls_and_activations():
+    model = tenon.loads("""<mujoco><worldbody><body><joint name="j"/><geom size="0.1"/></body></worldbody>
+    <actuator><pid name="pid" joint="j" ki="1" input="pos vel ff" nsample="2"/><motor name="motor" joint="j"/>
+    <position name="servo" joint="j" timeconst="0.1"/></actuator></mujoco>""")
+    assert [model.entries(name) for name in model.names("actuator")] == [[0, 1, 2], [3], [4]]
+    assert [model.entries(name, "act") for name in model.names("actuator")] == [[0], [], [1]]
+    with pytest.raises(tenon.InputError, match="did you mean 'servo'"):
+        model.entries("serv")

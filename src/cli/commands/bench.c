@@ -89,10 +89,11 @@ static int rollouts_of(const benchmark *b, int kind) {
     return kind < SINGLE_KINDS ? 1 : b->batch.count;
 }
 
-/* A control without limits counts as running from -1 to 1. So do all, unless each actuator has one. */
-static double range_of(const invocation *call, int actuator) {
+/* A control without limits counts as running from -1 to 1. So does any but an actuator's first. */
+static double range_of(const invocation *call, int control) {
     const tn_model *model = call->model;
-    if (call->actuated != tn_model_count(model, TN_ACTUATOR)) return 2;
+    const int actuator = tn_model_actuator_of(model, TN_CTRL, control);
+    if (tn_model_actuator_of(model, TN_CTRL, control - 1) == actuator) return 2;
     const char *prefix = new_text("actuator.%s.ctrlrange", tn_model_name(model, TN_ACTUATOR, actuator));
     double low = -1, high = 1;
     (void)tn_model_get(model, new_text("%s.0", prefix), &low, NULL);

@@ -23,16 +23,35 @@ static json_t *json_names(const tn_model *model, tn_kind kind) {
     return names;
 }
 
+/* The names of an actuator's controls or activations. They start at *next, which moves past them. */
+static json_t *json_entries(const tn_model *model, int actuator, tn_kind kind, int *next) {
+    json_t *names = json_array();
+    for (; tn_model_actuator_of(model, kind, *next) == actuator; ++*next)
+        json_array_append_new(names, json_text(tn_model_name(model, kind, *next)));
+    return names;
+}
+
+static json_t *json_actuators(const tn_model *model) {
+    json_t *actuators = json_array();
+    for (int a = 0, ctrl = 0, act = 0; a < tn_model_count(model, TN_ACTUATOR); a++)
+        json_array_append_new(actuators,
+                              json_pack("{so so so}", "name", json_text(tn_model_name(model, TN_ACTUATOR, a)),
+                                        "ctrl", json_entries(model, a, TN_CTRL, &ctrl), "act",
+                                        json_entries(model, a, TN_ACT, &act)));
+    return actuators;
+}
+
 static json_t *describe(const invocation *call) {
     json_t *bodies = json_array();
     for (int body = 0; body < tn_model_count(call->model, TN_BODY); body++)
         json_array_append_new(bodies, json_pack("{so sf}", "name",
                                                 json_text(tn_model_name(call->model, TN_BODY, body)), "mass",
                                                 body_mass(call->model, body)));
-    return json_pack("{si si si si sf ss so so so so}", "nq", call->nq, "nv", call->nv, "nu", call->nu, "na",
-                     call->na, "timestep", call->timestep, "law", LAW_NAMES[tn_model_law(call->model)],
-                     "bodies", bodies, "parameters", json_names(call->model, TN_PARAMETER), "signals",
-                     json_names(call->model, TN_SIGNAL), "notices", json_names(call->model, TN_NOTICE));
+    return json_pack("{si si si si sf ss so so so so so}", "nq", call->nq, "nv", call->nv, "nu", call->nu,
+                     "na", call->na, "timestep", call->timestep, "law", LAW_NAMES[tn_model_law(call->model)],
+                     "bodies", bodies, "actuators", json_actuators(call->model), "parameters",
+                     json_names(call->model, TN_PARAMETER), "signals", json_names(call->model, TN_SIGNAL),
+                     "notices", json_names(call->model, TN_NOTICE));
 }
 
 static void print_names(const tn_model *model, const char *label, tn_kind kind) {
@@ -46,6 +65,19 @@ static void print_names(const tn_model *model, const char *label, tn_kind kind) 
     putchar('\n');
 }
 
+static void print_actuators(const tn_model *model) {
+    const int count = tn_model_count(model, TN_ACTUATOR), na = tn_model_count(model, TN_ACT);
+    int ctrl = 0, act = 0;
+    if (count > 0) puts("\nactuators");
+    for (int a = 0; a < count; a++) {
+        printf("  %-40s", tn_model_name(model, TN_ACTUATOR, a));
+        while (tn_model_actuator_of(model, TN_CTRL, ctrl) == a) printf(" ctrl.%d", ctrl++);
+        while (tn_model_actuator_of(model, TN_ACT, act) == a) printf(" act.%d", act++);
+        putchar('\n');
+    }
+    if (act < na) printf("\n%-42s act.%d to act.%d\n", "histories of delays", act, na - 1);
+}
+
 static tn_status print_description(const invocation *call, tn_error *err) {
     const tn_model *model = call->model;
     printf("%-*s nq %d, nv %d, nu %d, na %d\n", LABEL_WIDTH, "sizes", call->nq, call->nv, call->nu, call->na);
@@ -56,13 +88,13 @@ static tn_status print_description(const invocation *call, tn_error *err) {
     print_names(model, "sites", TN_SITE);
     print_names(model, "tendons", TN_TENDON);
     print_names(model, "equalities", TN_EQUALITY);
-    print_names(model, "actuators", TN_ACTUATOR);
     print_names(model, "sensors", TN_SENSOR);
     print_names(model, "keyframes", TN_KEY);
     print_names(model, "signals", TN_SIGNAL);
     puts("\nbodies");
     for (int body = 0; body < tn_model_count(model, TN_BODY); body++)
         printf("  %-40s %g kg\n", tn_model_name(model, TN_BODY, body), body_mass(model, body));
+    print_actuators(model);
     puts("\nparameters");
     for (int i = 0; i < tn_model_count(model, TN_PARAMETER); i++) {
         const char *name = tn_model_name(model, TN_PARAMETER, i);

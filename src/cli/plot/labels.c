@@ -14,6 +14,7 @@ static const struct {
     [VELOCITY] = {"velocity", "m/s"},
     [ANGULAR_VELOCITY] = {"angular velocity", "rad/s"},
     [ACTIVATION] = {"activation", NULL},
+    [HISTORY] = {"history", NULL},
     [CONTROL] = {"control", NULL},
     [APPLIED_FORCE] = {"applied force", NULL},
     [MOCAP_POSE] = {"mocap pose", NULL},
@@ -61,11 +62,22 @@ static label *add_joints(label *next, const tn_model *model, layout which) {
     return next;
 }
 
+/* A control or an activation goes by its actuator, and by its own name too unless it is the only control. */
+static const char *name_by_actuator(const tn_model *model, tn_kind kind, int index) {
+    const int actuator = tn_model_actuator_of(model, kind, index);
+    const char *name = name_of(model, TN_ACTUATOR, actuator, "actuator");
+    const bool is_alone = tn_model_actuator_of(model, kind, index - 1) != actuator &&
+                          tn_model_actuator_of(model, kind, index + 1) != actuator;
+    return kind == TN_CTRL && is_alone ? name : new_text("%s %s", name, tn_model_name(model, kind, index));
+}
+
 /* The velocities and activations, which a state and a tangent share. */
 static label *add_rates(label *next, const tn_model *model) {
     next = add_joints(next, model, IN_QVEL);
     for (int i = 0; i < tn_model_count(model, TN_ACT); i++)
-        *next++ = (label){tn_model_name(model, TN_ACT, i), ACTIVATION};
+        *next++ = tn_model_actuator_of(model, TN_ACT, i) < 0
+                      ? (label){tn_model_name(model, TN_ACT, i), HISTORY}
+                      : (label){name_by_actuator(model, TN_ACT, i), ACTIVATION};
     return next;
 }
 
@@ -80,11 +92,7 @@ const label *signal_labels(const tn_model *model) {
     const int count = tn_model_count(model, TN_SIGNAL);
     label *labels = new_array(label, count), *next = add_rates(add_joints(labels, model, IN_QPOS), model);
     const int controls = tn_model_count(model, TN_CTRL) - tn_model_count(model, TN_INPUT);
-    const bool one_each = controls == tn_model_count(model, TN_ACTUATOR);
-    for (int i = 0; i < controls; i++)
-        *next++ =
-            (label){one_each ? name_of(model, TN_ACTUATOR, i, "actuator") : tn_model_name(model, TN_CTRL, i),
-                    CONTROL};
+    for (int i = 0; i < controls; i++) *next++ = (label){name_by_actuator(model, TN_CTRL, i), CONTROL};
     for (int i = (int)(next - labels); i < count; i++)
         labels[i] = other_label(tn_model_name(model, TN_SIGNAL, i));
     return labels;
@@ -138,7 +146,7 @@ int add_motion_panels(panel *panels, const tn_model *model, const tn_trajectory 
                 candidates[count++] = (curve){.table = table, .column = column, .label = named.text};
                 wanted = wanted || is_worth_a_panel(table, column, measures);
             }
-            if (count == 0 || !wanted) continue;
+            if (count == 0 || !wanted || measures == HISTORY) continue;
             panels[rows] = (panel){.y_label = with_unit((label){QUANTITIES[measures].name, measures})};
             panel_add_curves(&panels[rows++], candidates, count);
         }

@@ -12,6 +12,7 @@ typedef enum {
     VELOCITY,
     ANGULAR_VELOCITY,
     ACTIVATION,
+    HISTORY, /* Of a delay. It repeats other curves, so it has no panel. */
     CONTROL,
     APPLIED_FORCE,
     MOCAP_POSE,

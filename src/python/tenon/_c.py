@@ -252,6 +252,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "tn_model_free": (None, _any),
     "tn_model_count": (c_int, _any, c_int),
     "tn_model_name": (c_char_p, _any, c_int, c_int),
+    "tn_model_actuator_of": (c_int, _any, c_int, c_int),
     "tn_model_find": (c_int, _any, c_int, c_char_p, ints, _err),
     "tn_model_get": (c_int, _any, c_char_p, doubles, _err),
     "tn_model_set": (c_int, _any, c_char_p, c_double, _err),

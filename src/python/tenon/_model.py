@@ -103,6 +103,14 @@ class Model:
             self._names[kind] = found
         return found
 
+    def entries(self, actuator: str, kind: Literal["ctrl", "act"] = "ctrl") -> list[int]:
+        """Where an actuator's controls lie in `ctrl`, or its activations in `act`."""
+        _convert.choice(kind, ("ctrl", "act"), "kind")
+        self._find("actuator", (actuator,))
+        index, code = self.names("actuator").index(actuator), _c.KINDS.index(kind)
+        owners = (lib.tn_model_actuator_of(self._handle, code, i) for i in range(len(self.names(kind))))
+        return [i for i, owner in enumerate(owners) if owner == index]
+
     @property
     def nq(self) -> int:
         return len(self.names("qpos"))

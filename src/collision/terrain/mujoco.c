@@ -169,11 +169,17 @@ static void move_to_face(prism_hit *hit) {
     add_point(hit, moved, 0);
 }
 
+static bool find_deepest(prism_hit *hit) {
+    const tn_shape *shapes = hit->found.shape;
+    if (shapes[1].type == TN_SPHERE && tn_prism_top_meets_sphere(&hit->deepest, hit->prism, shapes)) return true;
+    tn_prism_outline(hit->prism);
+    return tn_deepest_find(&hit->deepest, &hit->found);
+}
+
 static void meet_prism(prism_hit *hit) {
     const tn_witness *witness = &hit->deepest.witness;
     const tn_prism *prism = hit->prism;
-    if (!tn_deepest_find(&hit->deepest, &hit->found) || !(tn_witness_distance(witness) <= hit->found.margin))
-        return;
+    if (!find_deepest(hit) || !(tn_witness_distance(witness) <= hit->found.margin)) return;
     hit->point = tn_to_local(&prism->pose, witness->point[0]);
     hit->normal = tn_apply_transposed(&prism->pose.rot, witness->normal);
     const unsigned verdict = judge_walls(hit);
@@ -190,23 +196,19 @@ static void meet_prism(prism_hit *hit) {
     if (!move_to_lowest(hit) && !(verdict & ON_FLAT)) move_to_face(hit);
 }
 
-/* Whether the plane of the top or of a wall keeps the solid beyond the margin. */
-static bool is_apart(const tn_terrain_search *search, const tn_vec3 top[3]) {
-    const tn_pose *field = search->pair->shape[0].pose;
-    const tn_shape *solid = &search->pair->shape[1];
-    const tn_vec3 centre = tn_to_local(field, solid->pose->pos);
-    for (int k = 3; k >= 0; k--) {
-        const tn_vec3 edge = tn_sub(top[(k + 1) % 3], top[k % 3]),
-                      outward = tn_unit(k == 3 ? tn_facet_area(top) : (tn_vec3){edge.y, -edge.x, 0});
-        const double gap = tn_dot(outward, tn_sub(centre, top[k % 3])) - solid->radius -
-                           tn_extent_along(solid, tn_apply(&field->rot, tn_scale(-1, outward)));
-        if (gap > search->pair->margin) return true;
-    }
-    return false;
+/* Whether a plane keeps the solid beyond the margin. It is in the field's frame, as the solid's centre is. */
+static bool keeps_away(const tn_pair *pair, tn_vec3 centre, tn_vec3 anchor, tn_vec3 outward) {
+    const tn_shape *solid = &pair->shape[1];
+    const double gap = tn_dot(outward, tn_sub(centre, anchor)) - solid->radius - pair->margin;
+    return gap > 0 && (solid->type == TN_SPHERE ||
+                       gap > tn_extent_along(solid, tn_apply(&pair->shape[0].pose->rot, tn_scale(-1, outward))));
 }
 
 void tn_search_prisms(tn_terrain_search *search) {
     const tn_pose *field = search->pair->shape[0].pose;
+    const double *spacing = search->terrain.spacing;
+    const tn_vec3 centre = tn_to_local(field, search->pair->shape[1].pose->pos),
+                  diagonal_wall = tn_unit((tn_vec3){spacing[1], -spacing[0], 0});
     tn_prism prism;
     tn_contact_point points[TN_MAX_MANIFOLD_POINTS];
     prism_hit hit;
@@ -217,7 +219,10 @@ void tn_search_prisms(tn_terrain_search *search) {
             const tn_facet facet = {cell, half};
             tn_vec3 top[3];
             tn_facet_corners(top, &search->terrain, facet);
-            if (!tn_reaches_down_to(search, top, 3) || is_apart(search, top)) continue;
+            if (!tn_reaches_down_to(search, top, 3) ||
+                keeps_away(search->pair, centre, top[0], tn_scale(half ? -1 : 1, diagonal_wall)) ||
+                keeps_away(search->pair, centre, top[0], tn_unit(tn_facet_area(top))))
+                continue;
             if (!hit.prism) tn_prism_open(hit.prism = &prism);
             hit.part = (tn_terrain_part){TN_PART_PRISM, cell, half, -1, .margin = search->margin};
             tn_part_pair_open(&hit.found, search, tn_prism_place(&prism, &search->terrain, field, facet),

@@ -2,6 +2,13 @@
 
 #include <stddef.h>
 
+#include "collision/distance/gjk.h"
+#include "shapes/polytope.h"
+#include "shapes/support.h"
+
+/* A normal within this angle of the top's, in radians, is the top's. */
+static const double SAME_ANGLE = 1e-9;
+
 void tn_prism_open(tn_prism *prism) {
     prism->hull = (tn_hull){.vertex_count = 6,
                             .face_count = 5,
@@ -28,16 +35,23 @@ void tn_prism_open(tn_prism *prism) {
     prism->faces[TN_PRISM_BOTTOM].corners = (tn_hull_run){15, 3};
 }
 
-static void place_face(tn_prism *prism, tn_hull_face *face) {
-    tn_hull_corner *corners = prism->corners + face->corners.first;
-    const int count = face->corners.count;
-    tn_vec3 points[4];
-    for (int i = 0; i < count; i++) points[i] = prism->vertices[corners[i].vertex].pos;
-    face->normal = tn_unit(tn_facet_area(points));
-    for (int i = 0; i < count; i++) {
-        corners[i].outward =
-            tn_unit(tn_cross(tn_sub(points[i], points[i ? i - 1 : count - 1]), face->normal));
-        corners[i].offset = tn_dot(corners[i].outward, points[i]);
+static void set_outward(tn_prism *prism, int corner, tn_vec3 outward) {
+    prism->corners[corner].outward = outward;
+    prism->corners[corner].offset = tn_dot(outward, prism->vertices[prism->corners[corner].vertex].pos);
+}
+
+void tn_prism_outline(tn_prism *prism) {
+    const tn_vec3 up = prism->faces[TN_PRISM_TOP].normal;
+    for (int i = 0; i < 3; i++) {
+        const int k = prism->corners[12 + i].vertex;
+        const tn_vec3 along = tn_unit(tn_sub(prism->vertices[(k + 1) % 3].pos, prism->vertices[k].pos)),
+                      wall = prism->faces[k].normal;
+        set_outward(prism, 4 * k, tn_cross(wall, along));
+        set_outward(prism, 4 * k + 1, (tn_vec3){wall.y, -wall.x, 0});
+        set_outward(prism, 4 * k + 2, prism->faces[TN_PRISM_BOTTOM].normal);
+        set_outward(prism, 4 * k + 3, (tn_vec3){-wall.y, wall.x, 0});
+        set_outward(prism, 12 + (i + 1) % 3, tn_cross(along, up));
+        set_outward(prism, 17 - k, wall);
     }
 }
 
@@ -55,7 +69,12 @@ tn_shape tn_prism_place(tn_prism *prism, const tn_terrain *terrain, const tn_pos
         /* The order of MuJoCo's points follows from where the outline starts. */
         prism->corners[12 + k] = (tn_hull_corner){.vertex = (k + facet.half) % 3, .rank = k};
     }
-    for (int face = 0; face < 5; face++) place_face(prism, &prism->faces[face]);
+    const tn_vec3 diagonal = tn_unit((tn_vec3){terrain->spacing[1], -terrain->spacing[0], 0});
+    prism->faces[0].normal = facet.half ? (tn_vec3){0, -1, 0} : diagonal;
+    prism->faces[1].normal = facet.half ? (tn_vec3){1, 0, 0} : (tn_vec3){0, 1, 0};
+    prism->faces[2].normal = facet.half ? tn_scale(-1, diagonal) : (tn_vec3){-1, 0, 0};
+    prism->faces[TN_PRISM_TOP].normal = tn_unit(tn_facet_area(top));
+    prism->faces[TN_PRISM_BOTTOM].normal = (tn_vec3){0, 0, -1};
     tn_hull *hull = &prism->hull;
     hull->spread = (tn_vec3){terrain->spacing[0] / 2, terrain->spacing[1] / 2, (highest - bottom) / 2};
     hull->middle = tn_add(prism->vertices[3].pos, hull->spread);
@@ -63,4 +82,28 @@ tn_shape tn_prism_place(tn_prism *prism, const tn_terrain *terrain, const tn_pos
         tn_add(hull->spread, (tn_vec3){fabs(hull->middle.x), fabs(hull->middle.y), fabs(hull->middle.z)});
     return (tn_shape){&prism->pose, {hull->half.x, hull->half.y, hull->half.z}, 0, &tn_mesh_shape, hull,
                       TN_MESH};
+}
+
+/* The top's nearest point is also the prism's if the centre is higher than it, and above the top's plane. */
+bool tn_prism_top_meets_sphere(tn_deepest *deepest, const tn_prism *prism, const tn_shape shapes[2]) {
+    const tn_vec3 centre = tn_to_local(&prism->pose, shapes[1].pose->pos),
+                  up = prism->faces[TN_PRISM_TOP].normal;
+    tn_simplex top;
+    top.count = 3;
+    for (int k = 0; k < 3; k++)
+        top.corners[k] = (tn_difference){tn_sub(centre, prism->vertices[k].pos), {{.vertex = k}}};
+    const tn_vec3 offset = tn_simplex_reduce(&top);
+    if (!(tn_min(offset.z, tn_dot(offset, up)) > TN_KINK_WIDTH)) return false;
+    const int from = top.corners[0].on[0].vertex, to = top.corners[1].on[0].vertex;
+    const tn_feature ball = tn_support_feature(&shapes[1], up);
+    if (top.count == 3 || tn_norm(tn_cross(offset, up)) < SAME_ANGLE * offset.z)
+        deepest->source =
+            tn_vertex_source(TN_POINT_PLANE, 1, ball, tn_hull_feature(TN_HULL_FACE, TN_PRISM_TOP, 0));
+    else if (top.count == 2)
+        deepest->source = tn_vertex_source(TN_POINT_LINE, 1, ball, tn_hull_feature(TN_HULL_EDGE, from, to));
+    else
+        deepest->source = tn_vertex_source(TN_POINT_POINT, 1, ball, tn_vertex(&shapes[0], from));
+    deepest->stands_alone = deepest->overhangs = false;
+    tn_witness_find(&deepest->witness, shapes, &deepest->source);
+    return true;
 }

@@ -2,7 +2,7 @@
 #ifndef TN_COLLISION_TERRAIN_PRISM_H
 #define TN_COLLISION_TERRAIN_PRISM_H
 
-#include "shapes/shape.h"
+#include "collision/distance/deepest.h"
 #include "shapes/terrain.h"
 
 /* Vertex k is corner k of the triangle, and vertex 3 + k lies under it. Face k is the wall from corner k to
@@ -23,5 +23,9 @@ typedef struct {
 void tn_prism_open(tn_prism *prism);
 /* Make it that of a triangle. The shape points into it. */
 tn_shape tn_prism_place(tn_prism *prism, const tn_terrain *terrain, const tn_pose *field, tn_facet facet);
+/* Then set the outward directions of its faces' corners, which searches need. */
+void tn_prism_outline(tn_prism *prism);
+/* The deepest point of the prism and a sphere, with no search. False if it may not lie on the top. */
+bool tn_prism_top_meets_sphere(tn_deepest *deepest, const tn_prism *prism, const tn_shape shapes[2]);
 
 #endif

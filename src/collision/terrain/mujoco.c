@@ -8,8 +8,8 @@
 #include "shapes/support.h"
 
 enum { MOST_POINTS = 50 };
-/* Normals within the first cosine are alike, and within the second lie nearly flat on each other. */
-static const double ALIKE_COSINE = 0.99999, FLAT_COSINE = 0.996;
+/* Normals within this cosine are alike. One leans away from a wall from this sine on. */
+static const double ALIKE_COSINE = 0.99999, LEAST_LEAN = 1e-9;
 /* A seam is a ridge from the first of these sines on, and a sharp one from the second. */
 static const double RIDGE_SINE = 1e-5, SHARP_SINE = 1.745e-3;
 /* A point lies on a wall within the first of these lengths, in metres. The tests for moving it allow the
@@ -32,12 +32,11 @@ typedef struct {
     tn_vec3 point, normal;
 } prism_hit;
 
-/* What a point on a wall finds there. These are bits, since a point may lie on two. */
+/* How a wall hides a point on it. These are bits, since a point may lie on two. */
 enum {
-    ON_RIDGE = 1,    /* Its normal lies between those of the ridge's triangles. */
-    PAST_RIDGE = 2,  /* It lies beyond those of a sharp ridge. */
-    ON_FLAT = 4,     /* It leans over an edge between triangles in one plane. */
-    ELSE_HIDDEN = 8, /* It is hidden in some other way. */
+    PAST_RIDGE = 1,  /* Its normal lies beyond those of the triangles of a sharp ridge. */
+    ON_FLAT = 2,     /* It leans over an edge between triangles in one plane. */
+    ELSE_HIDDEN = 4, /* It is hidden in some other way. */
 };
 
 static double height_over(const tn_prism *prism, int face, tn_vec3 point) {
@@ -45,7 +44,8 @@ static double height_over(const tn_prism *prism, int face, tn_vec3 point) {
     return tn_dot(prism->faces[face].normal, tn_sub(point, anchor));
 }
 
-/* The triangle behind the wall decides. The field's own sides hide nothing. */
+/* The triangle behind the wall decides. The field's own sides hide nothing, and nor does a ridge if the
+ * normal lies between those of its triangles. */
 static unsigned judge_wall(const prism_hit *hit, int wall) {
     const tn_terrain *terrain = &hit->search->terrain;
     const tn_facet facet = {hit->part.node, hit->part.index};
@@ -59,24 +59,27 @@ static unsigned judge_wall(const prism_hit *hit, int wall) {
     const double rise = tn_dot(hit->prism->faces[TN_PRISM_TOP].normal, onward);
     tn_pair *pair = hit->search->pair;
     if (tn_passes(pair, -RIDGE_SINE - rise)) {
-        if (hit->normal.z > RIDGE_SINE && tn_passes(pair, -tn_dot(hit->normal, onward))) return ON_RIDGE;
+        if (hit->normal.z > RIDGE_SINE && tn_passes(pair, -tn_dot(hit->normal, onward))) return 0;
         return rise < -SHARP_SINE ? PAST_RIDGE : ELSE_HIDDEN;
     }
     const bool is_flat = 1 - rise * rise > ALIKE_COSINE * ALIKE_COSINE;
     return is_flat && fabs(hit->normal.z) > RIDGE_SINE ? ON_FLAT : ELSE_HIDDEN;
 }
 
-/* Nothing hides a corner of the field, and a flat does not hide the end of a ridge. */
+/* Only the walls that the normal leans over can hide the point, and none hides a corner of the field. */
 static unsigned judge_walls(const prism_hit *hit) {
     const double *size = hit->search->terrain.size;
     const tn_vec3 place = tn_add(hit->prism->origin, hit->point);
     if (tn_min(fabs(place.x) - size[TN_HALF_X], fabs(place.y) - size[TN_HALF_Y]) > -ON_WALL &&
         tn_min(place.x * hit->normal.x, place.y * hit->normal.y) >= 0)
         return 0;
+    const tn_vec3 lean = tn_part_across(hit->normal, hit->prism->faces[TN_PRISM_TOP].normal);
     unsigned verdict = 0;
     for (int wall = 0; wall < 3; wall++)
-        if (height_over(hit->prism, wall, hit->point) > -ON_WALL) verdict |= judge_wall(hit, wall);
-    return verdict == ON_RIDGE || verdict == (ON_RIDGE | ON_FLAT) ? 0 : verdict;
+        if (height_over(hit->prism, wall, hit->point) > -ON_WALL &&
+            tn_dot(lean, hit->prism->faces[wall].normal) > -LEAST_LEAN)
+            verdict |= judge_wall(hit, wall);
+    return verdict;
 }
 
 /* Where there is a point already, the deeper stays. */
@@ -171,7 +174,8 @@ static void move_to_face(prism_hit *hit) {
 
 static bool find_deepest(prism_hit *hit) {
     const tn_shape *shapes = hit->found.shape;
-    if (shapes[1].type == TN_SPHERE && tn_prism_top_meets_sphere(&hit->deepest, hit->prism, shapes)) return true;
+    if (shapes[1].type == TN_SPHERE && tn_prism_top_meets_sphere(&hit->deepest, hit->prism, shapes))
+        return true;
     tn_prism_outline(hit->prism);
     return tn_deepest_find(&hit->deepest, &hit->found);
 }
@@ -190,9 +194,6 @@ static void meet_prism(prism_hit *hit) {
         add_found(hit);
         return;
     }
-    if (verdict == (ON_RIDGE | ELSE_HIDDEN) && tn_passes(pair, cosine - FLAT_COSINE) &&
-        lay_flat(hit, TN_PRISM_TOP))
-        return;
     if (!move_to_lowest(hit) && !(verdict & ON_FLAT)) move_to_face(hit);
 }
 
@@ -200,8 +201,9 @@ static void meet_prism(prism_hit *hit) {
 static bool keeps_away(const tn_pair *pair, tn_vec3 centre, tn_vec3 anchor, tn_vec3 outward) {
     const tn_shape *solid = &pair->shape[1];
     const double gap = tn_dot(outward, tn_sub(centre, anchor)) - solid->radius - pair->margin;
-    return gap > 0 && (solid->type == TN_SPHERE ||
-                       gap > tn_extent_along(solid, tn_apply(&pair->shape[0].pose->rot, tn_scale(-1, outward))));
+    return gap > 0 &&
+           (solid->type == TN_SPHERE ||
+            gap > tn_extent_along(solid, tn_apply(&pair->shape[0].pose->rot, tn_scale(-1, outward))));
 }
 
 void tn_search_prisms(tn_terrain_search *search) {

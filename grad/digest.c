@@ -52,7 +52,7 @@ tn_digest tn_model_digest(const tn_model *model) {
         if (geom->mesh >= 0) add_hull(&digest, (const tn_hull *)(model->hull_words + geom->mesh));
     for (const tn_height_field *field = model->height_fields;
          field < model->height_fields + model->height_field_count; field++)
-        if (!tn_adjustable_samples(field))
+        if (!field->adjustable)
             tn_digest_numbers(&digest, model->hull_words + field->first,
                               (size_t)field->rows * field->columns);
     return digest;

@@ -9,6 +9,7 @@ enum {
     TN_MAX_FILE_MIB = 256, /* A model with its includes, a mesh, a task or a snapshot. */
     TN_MAX_CSV_MIB = 1000,
     TN_MAX_LINE_MIB = 64,
+    TN_MAX_TERRAIN_MIB = 64, /* The files of all height fields. */
 
     /* Documents. */
     TN_MAX_NESTING = 1000,

@@ -46,16 +46,26 @@ typedef struct {
     const char *bytes;
     size_t left;
     png_bytep pixels;
+    bool is_last_row, has_surplus;
     bool out_of_memory;
     tn_error *err;
 } png_source;
 
 static void take_bytes(png_structp png, png_bytep to, size_t count) {
     png_source *source = png_get_io_ptr(png);
-    if (count > source->left) png_error(png, "it is cut short");
+    if (count > source->left) png_error(png, source->has_surplus ? "Too much image data" : "it is cut short");
     memcpy(to, source->bytes, count);
     source->bytes += count;
     source->left -= count;
+}
+
+/* libpng would inflate all that follows the last row before it complains, so it gets little more. */
+static void after_row(png_structp png, png_row_infop row, png_bytep pixels) {
+    (void)row, (void)pixels;
+    enum { MOST_TRAILING_BYTES = 16384 };
+    png_source *source = png_get_io_ptr(png);
+    source->has_surplus = source->is_last_row && source->left > MOST_TRAILING_BYTES;
+    if (source->has_surplus) source->left = MOST_TRAILING_BYTES;
 }
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size) {
@@ -84,6 +94,8 @@ static tn_status read_pixels(tn_elevations *grid, png_structp png, png_infop inf
     png_read_info(png, info);
     TN_TRY(tn_elevations_open(grid, png_get_image_height(png, info), png_get_image_width(png, info), room,
                               source->err));
+    png_set_benign_errors(png, 0);
+    png_set_read_user_transform_fn(png, after_row);
     png_set_expand(png);
     png_set_strip_16(png);
     const int passes = png_set_interlace_handling(png);
@@ -91,8 +103,11 @@ static tn_status read_pixels(tn_elevations *grid, png_structp png, png_infop inf
     const size_t stride = png_get_rowbytes(png, info), channels = png_get_channels(png, info);
     source->pixels = calloc((size_t)grid->rows, stride);
     if (!source->pixels) return tn_out_of_memory(source->err);
-    for (int i = 0; i < passes * grid->rows; i++)
+    for (int i = 0; i < passes * grid->rows; i++) {
+        /* The last pass of an interlaced image has only the odd rows. */
+        source->is_last_row = i >= passes * grid->rows - 1 - (passes > 1 && grid->rows % 2);
         png_read_row(png, source->pixels + (size_t)(grid->rows - 1 - i % grid->rows) * stride, NULL);
+    }
     for (int i = 0; i < grid->rows * grid->columns; i++) grid->values[i] = source->pixels[i * channels];
     return TN_OK;
 }

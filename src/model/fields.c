@@ -350,7 +350,7 @@ static const char *actuator_flaw(const tn_actuator *actuator) {
 }
 
 static const char *height_field_flaw(const tn_model *model, const tn_height_field *field) {
-    for (int i = 0; i < tn_adjustable_samples(field); i++)
+    for (int i = 0; i < field->adjustable; i++)
         if (!(field->size[TN_ELEVATION_SCALE] * model->elevations[field->first + i] >
               -field->size[TN_BASE_DEPTH]))
             return "every elevation must lie above the bottom of the base";

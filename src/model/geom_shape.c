@@ -8,7 +8,7 @@ static double size_at(const tn_geom *geom, int index) {
 static void bound_height_field(const tn_model *model, tn_geom *geom) {
     const tn_height_field *field = &model->height_fields[geom->height_field];
     double highest = 1;
-    for (int i = 0; i < tn_adjustable_samples(field); i++)
+    for (int i = 0; i < field->adjustable; i++)
         highest = tn_max(highest, model->elevations[field->first + i]);
     geom->core_half =
         (tn_vec3){field->size[TN_HALF_X], field->size[TN_HALF_Y],

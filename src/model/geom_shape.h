@@ -23,7 +23,7 @@ static inline tn_shape tn_shape_of(const tn_model *model, const tn_geom *geom, c
 static inline tn_terrain tn_terrain_of(const tn_model *model, int height_field) {
     const tn_height_field *field = &model->height_fields[height_field];
     return (tn_terrain){
-        (tn_adjustable_samples(field) ? model->elevations : model->hull_words) + field->first,
+        (field->adjustable ? model->elevations : model->hull_words) + field->first,
         field->size,
         field->rows,
         field->columns,

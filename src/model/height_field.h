@@ -4,19 +4,16 @@
 
 #include "math/lanes.h"
 
-/* The elevations of a field of up to this many samples are parameters. Each costs a name, and a number in
- * every lane and every adjoint. */
-enum { TN_MOST_ADJUSTABLE_SAMPLES = 64 * 64 };
+/* The elevations of a field of up to the first many samples are parameters, while the model has no more than
+ * the second. Each costs a name, and a number in every lane and every adjoint. */
+enum { TN_MOST_ADJUSTABLE_SAMPLES = 64 * 64, TN_MOST_ADJUSTABLE_IN_ALL = 256 * 256 };
 
 typedef struct {
     int name;
     int rows, columns;
     int first; /* Of its elevations: in tn_model.elevations if they are parameters, else in hull_words. */
+    int adjustable; /* How many of them are parameters: all or none. */
     tn_real size[4];
 } tn_height_field;
-
-static inline int tn_adjustable_samples(const tn_height_field *field) {
-    return field->rows * field->columns <= TN_MOST_ADJUSTABLE_SAMPLES ? field->rows * field->columns : 0;
-}
 
 #endif

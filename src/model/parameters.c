@@ -16,7 +16,7 @@ static bool is_registered(const tn_field *field, const tn_model *model, int elem
 }
 
 static int field_length(const tn_field *field, const tn_model *model, int element) {
-    if (field->length == TN_PER_SAMPLE) return tn_adjustable_samples(&model->height_fields[element]);
+    if (field->length == TN_PER_SAMPLE) return model->height_fields[element].adjustable;
     return field->length == TN_PER_TERM ? model->tendons[element].term_count : field->length;
 }
 

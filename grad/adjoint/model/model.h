@@ -46,7 +46,7 @@ typedef struct {
 static inline tn_terrain_bar tn_terrain_bar_of(const tn_model_bar *model_bar, int height_field, int lane) {
     const tn_height_field *field = &model_bar->model->height_fields[height_field];
     tn_terrain_bar bar = {&TN_BAR_LANE(*tn_field_bar(model_bar, field->size), lane), NULL, TN_WIDTH};
-    if (tn_adjustable_samples(field))
+    if (field->adjustable)
         bar.elevations =
             &TN_BAR_LANE(*tn_field_bar(model_bar, &model_bar->model->elevations[field->first]), lane);
     return bar;

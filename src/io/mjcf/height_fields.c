@@ -60,7 +60,13 @@ static tn_status read_file(tn_elevations *grid, tn_mjcf_reader *reader, const xm
     char *bytes = NULL;
     size_t size;
     TN_TRY(tn_file_read(path, &bytes, &size, reader->err));
-    const tn_status status = tn_elevations_decode(grid, bytes, size, is_png, room, reader->err);
+    reader->terrain_bytes += size;
+    const tn_status status =
+        reader->terrain_bytes > (size_t)TN_MAX_TERRAIN_MIB << 20
+            ? tn_fail(reader->err, TN_BAD_INPUT,
+                      "the files of all height fields make more than %d MiB, which is the limit",
+                      TN_MAX_TERRAIN_MIB)
+            : tn_elevations_decode(grid, bytes, size, is_png, room, reader->err);
     free(bytes);
     if (status == TN_BAD_INPUT) tn_error_prefix(reader->err, "%s: ", path);
     return status;
@@ -86,7 +92,9 @@ static bool keep(tn_draft *draft, tn_draft_height_field *added, const tn_elevati
     const int count = grid->rows * grid->columns;
     added->field.rows = grid->rows;
     added->field.columns = grid->columns;
-    tn_draft_numbers *list = tn_adjustable_samples(&added->field) ? &draft->elevations : &draft->hull_words;
+    if (count <= TN_MOST_ADJUSTABLE_SAMPLES && draft->elevations.count + count <= TN_MOST_ADJUSTABLE_IN_ALL)
+        added->field.adjustable = count;
+    tn_draft_numbers *list = added->field.adjustable ? &draft->elevations : &draft->hull_words;
     if (!tn_list_reserve(list, (size_t)list->count + (size_t)count)) return false;
     added->field.first = list->count;
     for (int i = 0; i < count; i++) list->items[list->count++] = grid->values[i];
@@ -153,8 +161,7 @@ void tn_mjcf_embed_height_fields(tn_mjcf_editor *editor) {
         const tn_draft_height_field *given = &draft->height_fields.items[f];
         xmlNode *node = tn_mjcf_node_of(&given->item);
         if (!tn_mjcf_get(node, "file")) continue;
-        const tn_draft_numbers *list =
-            tn_adjustable_samples(&given->field) ? &draft->elevations : &draft->hull_words;
+        const tn_draft_numbers *list = given->field.adjustable ? &draft->elevations : &draft->hull_words;
         if (!tn_mjcf_get(node, "name")) tn_mjcf_set(editor, node, "name", given->item.name);
         tn_mjcf_unset(node, "file");
         tn_mjcf_unset(node, "content_type");

@@ -114,6 +114,39 @@ Test(io_mjcf_height_fields, saved_copies_and_sources_move_alike) {
     }
 }
 
+/* The header of an image of two rows, and the data of one of a thousand. */
+static void write_png_with_surplus(const char *path) {
+    enum { SIDE = 1000, HEADER_BYTES = 33 };
+    gsl_rng *rng = seeded_rng(0);
+    uint8_t *pixels = malloc(SIDE * SIDE), header[HEADER_BYTES];
+    for (int i = 0; i < SIDE * SIDE; i++) pixels[i] = (uint8_t)gsl_rng_get(rng);
+    write_png(path, PNG_FORMAT_GRAY, 2, SIDE, pixels);
+    FILE *file = fopen(path, "rb");
+    cr_assert_eq(fread(header, sizeof header, 1, file), 1);
+    fclose(file);
+    write_png(path, PNG_FORMAT_GRAY, SIDE, SIDE, pixels);
+    file = fopen(path, "r+b");
+    cr_assert_eq(fwrite(header, sizeof header, 1, file), 1);
+    fclose(file);
+    free(pixels);
+    gsl_rng_free(rng);
+}
+
+Test(io_mjcf_height_fields, only_so_many_elevations_are_parameters) {
+    char text[4096] = "<mujoco>", *end = text + strlen(text);
+    for (int i = 0; i < 17; i++)
+        end += sprintf(end,
+                       "<asset><hfield name='h%d' nrow='64' ncol='64'" SIZE
+                       "/></asset><worldbody><geom type='hfield' hfield='h%d'/></worldbody>",
+                       i, i);
+    strcpy(end, "</mujoco>");
+    tn_model *model = model_from_mjcf(text);
+    cr_assert_eq(model->height_fields[15].adjustable, 64 * 64);
+    cr_assert_eq(model->height_fields[16].adjustable, 0);
+    cr_assert_eq(model->elevation_count, 16 * 64 * 64);
+    tn_model_free(model);
+}
+
 Test(io_mjcf_height_fields, a_broken_one_names_its_line_and_the_cause) {
     write_bytes("short.bin", &(binary_field){2, 4, {0}}, sizeof(binary_field));
     write_bytes("vast.bin", &(binary_field){1 << 30, 1 << 30, {0}}, sizeof(binary_field));
@@ -125,6 +158,7 @@ Test(io_mjcf_height_fields, a_broken_one_names_its_line_and_the_cause) {
     uint8_t *zeros = calloc(2300, 2300);
     write_png("vast.png", PNG_FORMAT_GRAY, 2300, 2300, zeros);
     free(zeros);
+    write_png_with_surplus("surplus.png");
     static const char *const CASES[][2] = {
         {"nrow='2' ncol='2'", "size"},
         {SIZE, "give a file, or nrow and ncol"},
@@ -143,6 +177,7 @@ Test(io_mjcf_height_fields, a_broken_one_names_its_line_and_the_cause) {
         {"file='text.png'" SIZE, "text.png: it is no valid PNG image"},
         {"file='cut.png'" SIZE, "cut short"},
         {"file='vast.png'" SIZE, "vast.png: 2300 rows of 2300 columns make more than"},
+        {"file='surplus.png'" SIZE, "Too much image data"},
         {"file='cut.png' content_type='image/gif'" SIZE, "content_type"},
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {

@@ -109,10 +109,11 @@ Test(collision_terrain, a_plank_rests_on_a_ridge_and_on_a_peak) {
 Test(collision_terrain, the_sides_and_the_bottom_act_as_a_box) {
     const struct {
         tn_vec3 pos, velocity;
-    } throws[] = {{{0.26, 0.03, -0.1}, {-1, 0.1, 0}},
-                  {{0.01, -0.36, -0.1}, {0.1, 1, 0}},
-                  {{0.02, 0.05, -0.31}, {0.1, 0, 1}},
-                  {{0.245, 0.355, -0.1}, {-1, -1, 0}}};
+        double tolerance;
+    } throws[] = {{{0.26, 0.03, -0.1}, {-1, 0.1, 0}, 2e-4},
+                  {{0.01, -0.36, -0.1}, {0.1, 1, 0}, 2e-4},
+                  {{0.02, 0.05, -0.31}, {0.1, 0, 1}, 2e-4},
+                  {{0.245, 0.355, -0.1}, {-1, -1, 0}, 1e-3}};
     gsl_rng *rng = seeded_rng(0);
     for (int k = 0; k < 2 * COUNT(throws); k++) {
         const char *solid =
@@ -120,8 +121,9 @@ Test(collision_terrain, the_sides_and_the_bottom_act_as_a_box) {
         test_scene field = solid_on(terrain_asset(rng, BUMPS, 7, 6, ".2 .3 .1 .25"), TERRAIN, solid, 0.3),
                    box = solid_on("", "<geom type='box' size='.2 .3 .25'/>", solid, 0.3);
         launch(&field, throws[k / 2].pos, tn_quat_identity(), throws[k / 2].velocity, (tn_vec3){0, 0, 0});
-        /* A box finds its points where the step meets it, and a plane at the start. */
-        assert_near(parting_after(&field, &box, 50), 0, 2e-4);
+        /* A box finds its points where the step meets it, and a plane at the start. At an edge, two boxes
+         * also blend their points. */
+        assert_near(parting_after(&field, &box, 50), 0, throws[k / 2].tolerance);
         cr_assert_lt(tn_dot(tn_vec3_load(field.qvel), tn_unit(throws[k / 2].velocity)), 0.8);
         scene_close(&field);
         scene_close(&box);

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "math/vec3.h"
+#include "model/model.h"
 #include "support/mjcf.h"
+#include "support/random.h"
 #include "support/scratch.h"
 
 TestSuite(io_mjcf_height_fields, IN_SCRATCH_FOLDER);

@@ -46,6 +46,12 @@ int tn_pattern_part(const char *pattern, const char *name) {
     return -1;
 }
 
+bool tn_pattern_lists(const char *pattern, const char *name) {
+    for (const char *part = pattern; part; part = next_part(part))
+        if (strcspn(part, ",") == strlen(name) && strncmp(part, name, strlen(name)) == 0) return true;
+    return false;
+}
+
 int tn_pattern_part_count(const char *pattern) {
     int count = 0;
     for (const char *part = pattern; part; part = next_part(part)) count++;

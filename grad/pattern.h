@@ -7,6 +7,8 @@
 
 /* The first part that matches, counted from 0, or -1. */
 int tn_pattern_part(const char *pattern, const char *name);
+/* Whether a part is the name itself. */
+bool tn_pattern_lists(const char *pattern, const char *name);
 int tn_pattern_part_count(const char *pattern);
 static inline bool tn_pattern_matches(const char *pattern, const char *name) {
     return tn_pattern_part(pattern, name) >= 0;

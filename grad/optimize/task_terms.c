@@ -147,17 +147,24 @@ static int compare_matches(const void *first, const void *second) {
     return a->part != b->part ? a->part - b->part : a->signal - b->signal;
 }
 
-/* In the order of the pattern's parts. A plain name needs no search. */
+/* In the order of the pattern's parts. A plain name needs no search. The histories of delays count only where
+ * they are listed, so that a cost on "act" is one on effort. */
 static tn_status find_matches(const tn_model *model, const char *pattern, match_list *matches,
                               tn_error *err) {
     int signal = 0;
     if (!strpbrk(pattern, "*,") && tn_model_find(model, TN_SIGNAL, pattern, &signal, NULL) == TN_OK)
         return tn_list_push(matches, (match){0, signal}) ? TN_OK : tn_out_of_memory(err);
     TN_TRY(tn_pattern_check(model, TN_SIGNAL, pattern, err));
+    const int end = tn_state_size(model), first_history = end - model->history_size;
     for (; signal < model->signal_count; signal++) {
-        const int part = tn_pattern_part(pattern, tn_model_name(model, TN_SIGNAL, signal));
+        const char *name = tn_model_name(model, TN_SIGNAL, signal);
+        if (signal >= first_history && signal < end && !tn_pattern_lists(pattern, name)) continue;
+        const int part = tn_pattern_part(pattern, name);
         if (part >= 0 && !tn_list_push(matches, (match){part, signal})) return tn_out_of_memory(err);
     }
+    if (matches->count == 0)
+        return tn_fail(err, TN_BAD_INPUT, "'%s' matches only the histories of delays; list those by name",
+                       pattern);
     if (matches->count > 1) qsort(matches->items, (size_t)matches->count, sizeof(match), compare_matches);
     return TN_OK;
 }

@@ -161,6 +161,27 @@ Test(optimize_tasks, a_start_brings_its_controls_and_notices_are_passed_on) {
     assert_contains(task->notices[1], "reference has no effect");
 }
 
+Test(optimize_tasks, a_pattern_passes_over_the_histories_of_delays) {
+    static const char MODEL[] =
+        "<mujoco><worldbody><body><joint name='j'/><geom size='1'/></body></worldbody>"
+        "<actuator><position joint='j' nsample='2' timeconst='%g'/></actuator></mujoco>";
+    char text[256];
+    snprintf(text, sizeof text, MODEL, 0.1);
+    write_file("m.xml", text);
+    load("'final': [{'of': 'act', 'target': [1]}]");
+    cr_assert_eq(task->request->signal_count, 1);
+    cr_assert_str_eq(task->request->signals[0], "act.0");
+    load("'final': [{'of': 'act.*,act.2'}]");
+    cr_assert_eq(task->request->signal_count, 2);
+    cr_assert_str_eq(task->request->signals[1], "act.2");
+
+    tn_task *refused;
+    snprintf(text, sizeof text, MODEL, 0.0);
+    write_file("m.xml", text);
+    write_task("'final': [{'of': 'act'}]");
+    assert_refused(tn_task_load("task.json", &refused, &err), "'act' matches only the histories");
+}
+
 Test(optimize_tasks, an_integer_may_be_too_large_for_64_bits) {
     load("'final': [{'of': 'qvel.0', 'weight': 100000000000000000000}]");
     assert_near(task->request->cost(10, (const double[]){1}, NULL, NULL, task->request->cost_user), 1e20, 0);

@@ -60,6 +60,7 @@ static void take_bytes(png_structp png, png_bytep to, size_t count) {
 }
 
 /* libpng would inflate all that follows the last row before it complains, so it gets little more. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libpng gives the type */
 static void after_row(png_structp png, png_row_infop row, png_bytep pixels) {
     (void)row, (void)pixels;
     enum { MOST_TRAILING_BYTES = 16384 };

@@ -33,8 +33,10 @@ typedef struct {
 } tn_node_range;
 
 /* Row by row. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `node` is declared */
 #define TN_EACH_NODE(node, range)                                                                            \
     for (tn_node node = (range).low; node.row <= (range).high.row; node = tn_node_after(node, range))
+/* NOLINTEND(bugprone-macro-parentheses) */
 static inline tn_node tn_node_after(tn_node node, tn_node_range range) {
     return node.column < range.high.column ? (tn_node){node.row, node.column + 1}
                                            : (tn_node){node.row + 1, range.low.column};

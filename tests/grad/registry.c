@@ -31,6 +31,14 @@ static const char STICKING[] = MJCF(
     "<tendon><fixed frictionloss='9000' range='0.5 1'><joint joint='b' coef='1'/></fixed>"
     "<fixed frictionloss='9000' solreffriction='-10 -30'><joint joint='b' coef='0.5'/></fixed></tendon>");
 
+/* A ball on each triangle of a height field, and one against the bottom of its base. */
+static const char TERRAIN[] =
+    MJCF("<asset><hfield name='land' nrow='2' ncol='2' size='1 1 0.3 0.2' elevation='2 3 0 1.5'/></asset>"
+         "<worldbody><geom type='hfield' hfield='land'/>"
+         "<body pos='0.5 -0.4 0.25'><freejoint/><geom size='0.1'/></body>"
+         "<body pos='-0.5 0.4 0.255'><freejoint/><geom size='0.1'/></body>"
+         "<body pos='0.4 -0.3 -0.29'><freejoint/><geom size='0.1'/></body></worldbody>");
+
 /* Dry friction has no depth, so the width, midpoint and power of its impedance never come into play. A geom's
  * solmix is ignored. */
 static bool has_no_effect(const tn_field *field, int component) {
@@ -85,6 +93,7 @@ Test(grad_registry, every_field_has_its_derivative) {
     survey_rig(shown, SPRING_RIGS[1], rng);
     survey_rig(shown, FLUID_RIGS[0], rng);
     survey_rig(shown, DELAY_RIG, rng);
+    survey_document(shown, TERRAIN, rng, 1e-4);
     for (int seed = 0; seed < SCENE_CYCLE; seed++) {
         survey(shown, random_trial(seed, (tn_law)(seed % 2), "elliptic", STEPS, &options));
         survey(shown, random_tree_trial(seed, TN_LAW_MUJOCO, STEPS, &options));

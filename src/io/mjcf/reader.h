@@ -161,9 +161,9 @@ typedef struct {
     const char *unseen_geom; /* Why rangefinders cannot see some visual geom; NULL if they see all. */
     int sensor_values;
     const char *mesh_folder, *texture_folder;
-    int terrain_samples;  /* Of the height fields that have been read. */
-    size_t terrain_bytes; /* Of their files. */
-    int mesh_vertices;    /* Of the meshes that have been read. */
+    size_t terrain_bytes; /* Of the files of the height fields that have been read. */
+    int terrain_samples;
+    int mesh_vertices; /* Of the meshes that have been read. */
     bool strip_paths, fit_to_bounds, fuses_static, aligns_free;
     tn_conflict conflict;
     tn_mjcf_angles angles;

@@ -51,7 +51,9 @@ static tn_status check_volume(double volume, const char *what, tn_error *err) {
 }
 
 /* The legacy mode depends on the apex: MuJoCo takes the surface's centroid, and then the centre of mass. */
-static tn_status weigh(tn_mesh *mesh, const tn_mesh_surface *surface, tn_mesh_inertia mode, tn_error *err) {
+static tn_status weigh(tn_mesh *mesh, const tn_mesh_surface *surface, const tn_mesh_source *source,
+                       tn_error *err) {
+    const tn_mesh_inertia mode = source->inertia;
     mesh->pos = (tn_vec3){0, 0, 0};
     for (int pass = 0; pass < 2; pass++) {
         const moments about = integrate(surface, mesh->pos, pass == 0 ? TN_MESH_SHELL : mode);
@@ -64,7 +66,7 @@ static tn_status weigh(tn_mesh *mesh, const tn_mesh_surface *surface, tn_mesh_in
     tn_mat3 tensor = tn_mat3_identity();
     for (int k = 0; k < 3; k++) tensor.axis[k] = tn_sub(tn_scale(trace, tensor.axis[k]), second[k]);
     double gyration[3];
-    mesh->quat = tn_mesh_principal_axes(&tensor, gyration);
+    mesh->quat = tn_mesh_principal_axes(&tensor, source->has_coarse_axes, gyration);
     mesh->gyration = tn_scale(1 / central.volume, tn_vec3_load(gyration));
     mesh->volume = central.volume;
     if (gyration[2] > 0) return TN_OK;
@@ -113,7 +115,7 @@ static tn_status process(tn_mesh *mesh, const tn_mesh_source *source, tn_mesh_su
         return tn_out_of_memory(err);
     tn_mesh_surface *const both[2] = {surface, &hull.surface};
     for (int i = 0; i < 2; i++) move_into(both[i], source->refpos, source->refquat, source->scale);
-    TN_TRY(weigh(mesh, both[weighs_hull], source->inertia, err));
+    TN_TRY(weigh(mesh, both[weighs_hull], source, err));
     for (int i = 0; i < 2; i++) move_into(both[i], mesh->pos, mesh->quat, (tn_vec3){1, 1, 1});
     find_bounds(mesh, surface);
     if (source->stops_rays) {

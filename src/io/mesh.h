@@ -30,6 +30,7 @@ typedef struct {
     int most_hull_vertices; /* At least 4, or -1 for no limit. */
     bool collides;          /* Whether the mesh needs its hull. */
     bool stops_rays;        /* Whether it needs its triangles. */
+    bool has_coarse_axes;   /* See tn_mesh_principal_axes. */
 } tn_mesh_source;
 
 /* The mesh's own frame lies at its centre of mass and along its principal axes. A geom's frame is the one

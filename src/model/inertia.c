@@ -7,6 +7,8 @@
 static const double ROUNDING = 1e-14;
 /* MuJoCo's ties among principal axes, relative to the largest entry of the tensor. */
 static const double NEGLIGIBLE_PRODUCT = 4e-15, EQUAL_MOMENTS = 1e-12, MESH_NOISE = 1e-7;
+/* An absolute tolerance, which leaves the axes of a small mesh degrees away from the true ones. */
+static const double COARSE_TOLERANCE = 1e-12;
 /* MuJoCo takes two frames for one if no coordinate of their positions or quaternions differs by this. */
 static const double SAME_FRAME = 1e-6;
 /* MuJoCo leaves lighter geoms out of a body's inertia. */
@@ -95,28 +97,27 @@ static tn_quat turned_about_own(tn_quat axes, int axis, double angle) {
 }
 
 /* Jacobi's method: turn about one axis so that the largest product of inertia vanishes, and repeat until that
- * product is negligible. A library would not pick MuJoCo's axes, which frames, fluid forces, fitted shapes
- * and the rounding of meshes follow. */
-static tn_quat diagonalise(const tn_mat3 *tensor, double least_product, double least_lead,
+ * product is negligible or the turn's cosine is within `slack` of 1. A library would not pick MuJoCo's axes,
+ * which frames, fluid forces, fitted shapes and the rounding of meshes follow. */
+static tn_quat diagonalise(const tn_mat3 *tensor, double least_product, double least_lead, double slack,
                            double moments[3]) {
-    const double largest =
-        tn_max(fabs(tensor->axis[0].x), tn_max(fabs(tensor->axis[1].y), fabs(tensor->axis[2].z)));
     tn_quat axes = tn_quat_identity();
     double entries[3][3];
     for (int turns = 0; turns < 500; turns++) {
         express_along(tensor, axes, entries);
         const double xy = fabs(entries[0][1]), xz = fabs(entries[0][2]), yz = fabs(entries[1][2]);
         const int axis = xy > xz && xy > yz ? 2 : xz > yz ? 1 : 0, i = axis == 0, j = axis == 2 ? 1 : 2;
-        if (fabs(entries[i][j]) <= least_product * largest) break;
+        if (fabs(entries[i][j]) <= least_product) break;
         const double cotangent = (entries[j][j] - entries[i][i]) / (2 * entries[i][j]);
         const double angle = 0.5 * atan2(cotangent >= 0 ? 1 : -1, fabs(cotangent));
+        if (cos(angle) > 1 - slack) break;
         axes = turned_about_own(axes, axis, axis == 1 ? angle : -angle);
     }
     for (int k = 0; k < 3; k++) moments[k] = entries[k][k];
     for (int pass = 0; pass < 3; pass++) {
         const int k = pass % 2;
         const double moment = moments[k];
-        if (moment + least_lead * largest >= moments[k + 1]) continue;
+        if (moment + least_lead >= moments[k + 1]) continue;
         /* A quarter turn about the third axis swaps two and keeps the frame right-handed. */
         axes = turned_about_own(axes, (k + 2) % 3, M_PI / 2);
         moments[k] = moments[k + 1];
@@ -125,12 +126,19 @@ static tn_quat diagonalise(const tn_mat3 *tensor, double least_product, double l
     return axes;
 }
 
-tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]) {
-    return diagonalise(tensor, NEGLIGIBLE_PRODUCT, EQUAL_MOMENTS, moments);
+static double largest_moment(const tn_mat3 *tensor) {
+    return tn_max(fabs(tensor->axis[0].x), tn_max(fabs(tensor->axis[1].y), fabs(tensor->axis[2].z)));
 }
 
-tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, double moments[3]) {
-    return diagonalise(tensor, MESH_NOISE, MESH_NOISE, moments);
+tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]) {
+    const double largest = largest_moment(tensor);
+    return diagonalise(tensor, NEGLIGIBLE_PRODUCT * largest, EQUAL_MOMENTS * largest, 0, moments);
+}
+
+tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, bool coarse, double moments[3]) {
+    if (coarse) return diagonalise(tensor, COARSE_TOLERANCE, COARSE_TOLERANCE, COARSE_TOLERANCE, moments);
+    const double noise = MESH_NOISE * largest_moment(tensor);
+    return diagonalise(tensor, noise, noise, 0, moments);
 }
 
 static bool is_same_vector(tn_vec3 a, tn_vec3 b) {

@@ -6,8 +6,9 @@
 
 /* The principal moments of a symmetric tensor, largest first, and the rotation to their axes. */
 tn_quat tn_principal_axes(const tn_mat3 *tensor, double moments[3]);
-/* The same, where entries that differ by the rounding of single precision count as equal. */
-tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, double moments[3]);
+/* The same, where entries that differ by the rounding of single precision count as equal. The poses in a
+ * pickle of format 1 refer to the `coarse` axes. */
+tn_quat tn_mesh_principal_axes(const tn_mat3 *tensor, bool coarse, double moments[3]);
 /* A mesh's frame often all but equals its body's, or its body's inertial frame. MuJoCo then takes that one.
  */
 void tn_snap_mesh_frame(tn_placement *frame, const tn_placement *inertial);

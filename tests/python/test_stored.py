@@ -3,7 +3,11 @@
 import json
 import pickle
 
+import pytest
+from numpy.testing import assert_allclose
 from scenes import ROOT
+
+import tenon
 
 STORED = ROOT / "tests" / "stored" / "0.1.0"
 
@@ -14,3 +18,18 @@ def test_a_pickle_keeps_its_law_and_every_parameter():
     expected |= {"body.ball.mass": 0.35, "geom.box.stiffness": 60000}
     assert model.law == "coulomb" and model.names("key") == ("slide",)
     assert {name: model[name] for name in expected} == expected
+
+
+def test_a_pickled_mesh_keeps_its_pose(tmp_path):
+    """The chip's corners, as its file gave them, lie 1 mm deep in the floor."""
+    model = pickle.loads((STORED / "meshes.pickle").read_bytes())
+    assert model.names("sensor") == ("gap", "1", "height") and "sensor.height.2" in model.names("signal")
+    model.save(tmp_path / "saved.xml")
+    with pytest.warns(tenon.Notice):
+        saved = tenon.load(tmp_path / "saved.xml")
+    for opened in model, saved, pickle.loads(pickle.dumps(model)):
+        found = tenon.contacts(opened, opened.state())
+        assert_allclose(found.distance, [-0.001] * 3, atol=1e-8)
+        assert_allclose(
+            sorted(found.point[:, :2].round(7).tolist()), [[0, 0], [0, 0.005], [0.004, 0]], atol=1e-7
+        )

@@ -84,6 +84,8 @@ static const tn_attribute LAW_ROWS[] = {
     TN_KEYWORD("data", draft.options.law, TN_LAW_WORDS),
 };
 TN_SCHEMA(LAW, LAW_ROWS, "name");
+static const tn_attribute MESH_AXES_ROWS[] = {TN_FLAG("data", has_coarse_mesh_axes, "fine coarse")};
+TN_SCHEMA(MESH_AXES, MESH_AXES_ROWS, "name");
 #undef RECORD
 
 #define RECORD tn_mjcf_entry
@@ -150,8 +152,10 @@ tn_status tn_mjcf_read_option(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sco
 static tn_status read_custom_entry(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     const char *name = tn_mjcf_get(node, "name");
     if (!name || strncmp(name, TN_CUSTOM_PREFIX, strlen(TN_CUSTOM_PREFIX)) != 0) return TN_OK;
-    const bool is_law = strcmp(name, TN_CUSTOM_LAW) == 0;
-    if (!tn_mjcf_is(node, is_law ? "text" : "numeric") || !tn_mjcf_get(node, "data"))
+    const tn_schema *setting = strcmp(name, TN_CUSTOM_LAW) == 0         ? &LAW
+                               : strcmp(name, TN_CUSTOM_MESH_AXES) == 0 ? &MESH_AXES
+                                                                        : NULL;
+    if (!tn_mjcf_is(node, setting ? "text" : "numeric") || !tn_mjcf_get(node, "data"))
         return tn_fail_at(reader->err, tn_mjcf_origin(node),
                           "'%s' is neither <text name=\"" TN_CUSTOM_LAW "\" data=\"LAW\"/> nor <numeric "
                           "name=\"" TN_CUSTOM_PREFIX "PARAMETER\" data=\"VALUE\"/>",
@@ -160,7 +164,7 @@ static tn_status read_custom_entry(tn_mjcf_reader *reader, xmlNode *node, tn_mjc
         return tn_fail_at(reader->err, tn_mjcf_origin(node), "another custom entry already has the name '%s'",
                           name);
     if (!tn_xml_hash_add(reader->custom_names, name, node)) return tn_out_of_memory(reader->err);
-    if (is_law) return tn_mjcf_read_leaf(reader, node, &LAW, reader, NULL);
+    if (setting) return tn_mjcf_read_leaf(reader, node, setting, reader, NULL);
     tn_mjcf_entry entry = {0};
     TN_TRY(tn_mjcf_describe(reader, node, scope, &entry.item));
     TN_TRY(tn_mjcf_read_leaf(reader, node, &ENTRY, &entry, NULL));

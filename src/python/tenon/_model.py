@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, get_args
@@ -23,7 +24,7 @@ Kind = Literal[
     "notice", "site", "tendon", "equality", "pair", "sensor", "input", "hfield",
 ]  # fmt: skip
 
-PICKLE_FORMAT = 1
+PICKLE_FORMAT = 2
 
 
 class Owned(ctypes.c_void_p):
@@ -60,6 +61,20 @@ def _parsed(text: bytes) -> Owned:
     handle = Owned(lib.tn_model_free)
     call(lib.tn_model_parse, text, ctypes.byref(handle))
     return handle
+
+
+def _as_format_1_meant(text: bytes) -> bytes:
+    """Such a pickle's parameters go by unfused bodies and coarse axes, and it holds only what was then read."""
+    text = text.replace(b'fusestatic="true"', b'fusestatic="false"')
+    text = re.sub(rb"<model\s[^>]*/>", b"", text)
+    if re.search(rb"<mesh\s[^>]*\bfile=", text):
+        # Those sensors would read meshes that were left out. As `user` sensors they keep their places.
+        text = re.sub(
+            rb'<(?:distance|normal|fromto)\b(?:[^>]*?(\sname="[^"]*"))?[^>]*/>', rb'<user\1 dim="1"/>', text
+        )
+    head, end, tail = text.rpartition(b"</mujoco>")
+    axes = b'<custom><text name="tenon:mesh_axes" data="coarse"/></custom>' if b"<mesh" in head else b""
+    return head + axes + end + tail
 
 
 def _set_together(handle: Owned, values: Mapping[str, float]) -> None:
@@ -277,8 +292,9 @@ class Model:
     def __setstate__(self, stored: dict[str, Any]) -> None:
         if stored["format"] > PICKLE_FORMAT:
             raise InputError(f"this model was pickled in format {stored['format']}, by a later Tenon")
-        # The parameters go by the text's own bodies, so it must not fuse them. Newer texts never ask to.
-        self._source = bytes(stored["mjcf"]).replace(b'fusestatic="true"', b'fusestatic="false"')
+        self._source = bytes(stored["mjcf"])
+        if stored["format"] == 1:
+            self._source = _as_format_1_meant(self._source)
         self._handle, self._lock, self._names = _parsed(self._source), threading.Lock(), {}
         # A model may keep a restitution under either law, but can be given one only under coulomb.
         call(lib.tn_model_set_law, self._handle, _LAWS.index("coulomb"))

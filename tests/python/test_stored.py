@@ -33,3 +33,8 @@ def test_a_pickled_mesh_keeps_its_pose(tmp_path):
         assert_allclose(
             sorted(found.point[:, :2].round(7).tolist()), [[0, 0], [0, 0.005], [0.004, 0]], atol=1e-7
         )
+
+
+def test_pickled_servos_keep_what_they_inherited():
+    model, final_state = pickle.loads((STORED / "servos.pickle").read_bytes())
+    assert_allclose(tenon.rollout(model, ctrl=[0.3] * 3, steps=50).state[-1], final_state, atol=1e-9)

@@ -118,7 +118,7 @@ static tn_status load(tn_mjcf_reader *reader, mesh_asset *asset, bool needs_hull
     if (child) return tn_mjcf_refuse(reader, child, (tn_mjcf_scope){0});
     TN_TRY(tn_attributes_refuse(asset->node, &asset->record.unsupported, reader->err));
     tn_mesh_source source = asset->record.source;
-    source.has_coarse_axes = reader->has_coarse_mesh_axes;
+    source.has_coarse_axes = reader->is_format_1;
     source.collides = needs_hull;
     source.stops_rays = needs_triangles;
     TN_TRY(complete_source(reader, asset, &source));

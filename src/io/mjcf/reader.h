@@ -11,7 +11,7 @@
 /* Names under <custom> that start with this are ours: the law, or a parameter. */
 #define TN_CUSTOM_PREFIX "tenon:"
 #define TN_CUSTOM_LAW TN_CUSTOM_PREFIX "law"
-#define TN_CUSTOM_MESH_AXES TN_CUSTOM_PREFIX "mesh_axes"
+#define TN_CUSTOM_FORMAT TN_CUSTOM_PREFIX "format"
 
 typedef enum { TN_NO, TN_YES, TN_AUTO } tn_choice;
 #define TN_CHOICES "false true auto"
@@ -159,7 +159,8 @@ typedef struct {
     xmlHashTable *named_geoms; /* Those that a pair or a sensor refers to. */
     xmlHashTable *sensed;      /* See sensed.h. */
     bool casts_rays, discards_visuals;
-    bool has_coarse_mesh_axes;
+    bool is_format_1; /* The text of such a pickle, whose values go by that format's mesh axes and actuators.
+                       */
     const char *unseen_geom; /* Why rangefinders cannot see some visual geom; NULL if they see all. */
     int sensor_values;
     const char *mesh_folder, *texture_folder;

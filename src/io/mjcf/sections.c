@@ -86,7 +86,6 @@ static const tn_mjcf_child SECTIONS[] = {
     {"extension", read_extension},
     {"default", read_default},
     {"asset", tn_mjcf_read_assets},
-    {"custom", tn_mjcf_read_custom},
     {"worldbody", tn_mjcf_read_world},
     {"contact", tn_mjcf_read_contacts},
     {"tendon", tn_mjcf_read_tendons},
@@ -94,10 +93,23 @@ static const tn_mjcf_child SECTIONS[] = {
     {"actuator", tn_mjcf_read_actuators},
     {"sensor", tn_mjcf_read_sensors},
     {"keyframe", tn_mjcf_read_keyframes},
+    {"custom", tn_mjcf_read_custom},
     {"size", read_size},
     {"statistic visual", NULL},
     {0},
 };
+
+/* That entry bears on sections that are read before its own. */
+static bool is_format_1(xmlNode *root) {
+    TN_EACH_CHILD(section, root) {
+        if (!tn_mjcf_is(section, "custom")) continue;
+        TN_EACH_CHILD(entry, section) {
+            if (tn_mjcf_has_value(entry, "name", TN_CUSTOM_FORMAT))
+                return tn_mjcf_has_value(entry, "data", "1");
+        }
+    }
+    return false;
+}
 
 tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
     const tn_mjcf_pose pose = {.quat = tn_quat_identity()};
@@ -118,6 +130,7 @@ tn_status tn_mjcf_read(tn_mjcf_reader *reader) {
     };
     xmlNode *root = xmlDocGetRootElement(reader->document);
     tn_mjcf_scope scope = {0};
+    reader->is_format_1 = is_format_1(root);
     reader->length_search = tn_default_length_search();
     reader->classes = xmlHashCreate(0);
     reader->custom_names = xmlHashCreate(0);

@@ -84,8 +84,8 @@ static const tn_attribute LAW_ROWS[] = {
     TN_KEYWORD("data", draft.options.law, TN_LAW_WORDS),
 };
 TN_SCHEMA(LAW, LAW_ROWS, "name");
-static const tn_attribute MESH_AXES_ROWS[] = {TN_FLAG("data", has_coarse_mesh_axes, "fine coarse")};
-TN_SCHEMA(MESH_AXES, MESH_AXES_ROWS, "name");
+static const tn_attribute FORMAT_ROWS[] = {TN_FLAG("data", is_format_1, "2 1")};
+TN_SCHEMA(FORMAT, FORMAT_ROWS, "name");
 #undef RECORD
 
 #define RECORD tn_mjcf_entry
@@ -152,9 +152,9 @@ tn_status tn_mjcf_read_option(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_sco
 static tn_status read_custom_entry(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_scope scope) {
     const char *name = tn_mjcf_get(node, "name");
     if (!name || strncmp(name, TN_CUSTOM_PREFIX, strlen(TN_CUSTOM_PREFIX)) != 0) return TN_OK;
-    const tn_schema *setting = strcmp(name, TN_CUSTOM_LAW) == 0         ? &LAW
-                               : strcmp(name, TN_CUSTOM_MESH_AXES) == 0 ? &MESH_AXES
-                                                                        : NULL;
+    const tn_schema *setting = strcmp(name, TN_CUSTOM_LAW) == 0      ? &LAW
+                               : strcmp(name, TN_CUSTOM_FORMAT) == 0 ? &FORMAT
+                                                                     : NULL;
     if (!tn_mjcf_is(node, setting ? "text" : "numeric") || !tn_mjcf_get(node, "data"))
         return tn_fail_at(reader->err, tn_mjcf_origin(node),
                           "'%s' is neither <text name=\"" TN_CUSTOM_LAW "\" data=\"LAW\"/> nor <numeric "

@@ -267,14 +267,29 @@ static void start_shortcut(tn_mjcf_actuator *record, const actuator_form *form) 
     for (int r = MOTOR.count; r < TN_MOST_ATTRIBUTES; r++) record->unsupported.by_row[r] = NULL;
 }
 
+/* In a pickle of format 1, a shortcut takes these from a class of any tag. They decide which parameters and
+ * activations it has. Returns whether it keeps the class's activation too. */
+static bool inherit_as_format_1(tn_mjcf_force_law *law, const tn_mjcf_force_law *from, const xmlNode *node) {
+    law->act_early = from->act_early;
+    if (!tn_mjcf_is(node, "position") && !tn_mjcf_is(node, "intvelocity")) return false;
+    law->gain[0] = from->gain[0];
+    law->bias[2] = from->bias[2];
+    law->inherit_range = from->inherit_range;
+    return tn_mjcf_is(node, "position") && !tn_mjcf_get(node, "timeconst");
+}
+
 tn_status tn_mjcf_read_actuator_tag(tn_mjcf_reader *reader, xmlNode *node, tn_mjcf_actuator *record) {
     const actuator_form *form = form_of(tn_mjcf_tag(node));
     TN_TRY(check_attributes(node, form->tag, reader->err));
+    const tn_mjcf_force_law of_class = record->law;
     if (form->schema != &GENERAL) start_shortcut(record, form);
+    const bool keeps_activation = reader->is_format_1 && inherit_as_format_1(&record->law, &of_class, node);
     const tn_gain_type gain_type = record->law.gain_type;
     TN_TRY(tn_mjcf_read_leaf(reader, node, form->schema, record, &record->unsupported));
     if (record->law.gain_type != gain_type && !xmlHasProp(node, BAD_CAST "input")) record->law.input = NULL;
     record->tag = form->tag;
     const char *flaw = form->expand ? form->expand(node, record) : NULL;
+    if (keeps_activation)
+        record->law.activation = of_class.activation, record->law.dynamics[0] = of_class.dynamics[0];
     return flaw ? tn_fail_at(reader->err, tn_mjcf_origin(node), "<%s> %s", form->tag, flaw) : TN_OK;
 }

@@ -64,7 +64,7 @@ def _parsed(text: bytes) -> Owned:
 
 
 def _as_format_1_meant(text: bytes) -> bytes:
-    """Such a pickle's parameters go by unfused bodies and coarse axes, and it holds only what was then read."""
+    """The text with the bodies, axes and actuators that its parameters go by, and no need of a file."""
     text = text.replace(b'fusestatic="true"', b'fusestatic="false"')
     text = re.sub(rb"<model\s[^>]*/>", b"", text)
     if re.search(rb"<mesh\s[^>]*\bfile=", text):
@@ -73,8 +73,7 @@ def _as_format_1_meant(text: bytes) -> bytes:
             rb'<(?:distance|normal|fromto)\b(?:[^>]*?(\sname="[^"]*"))?[^>]*/>', rb'<user\1 dim="1"/>', text
         )
     head, end, tail = text.rpartition(b"</mujoco>")
-    axes = b'<custom><text name="tenon:mesh_axes" data="coarse"/></custom>' if b"<mesh" in head else b""
-    return head + axes + end + tail
+    return head + b'<custom><text name="tenon:format" data="1"/></custom>' + end + tail
 
 
 def _set_together(handle: Owned, values: Mapping[str, float]) -> None:

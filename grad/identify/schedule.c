@@ -101,7 +101,7 @@ static tn_status lengthen(tn_estimation *e, tn_layout *layout, tn_descent_end *e
         for (int s = 0; stage == 1 && s < e->model->signal_count; s++)
             e->noise[s].short_scale = e->noise[s].scale;
         TN_TRY(tn_keep_states(e, err));
-        if (stage == stages || e->set_aside) return TN_OK;
+        if (stage == stages) return TN_OK;
     }
     layout->length /= GROWTH;
     memcpy(unknowns->coordinates, before, bytes);

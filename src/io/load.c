@@ -1,4 +1,6 @@
 /* From a file or text to a model. The root element tells MJCF from URDF. */
+#include "io/load.h"
+
 #include "base/error.h"
 #include "io/urdf/urdf.h"
 
@@ -28,6 +30,18 @@ static tn_status load(document_opener *open_document, const char *input, const t
 
 tn_status tn_model_load(const char *path, tn_model **model, tn_error *err) {
     return load(tn_mjcf_open_file, path, NULL, model, err);
+}
+
+static tn_status open_unfused(const char *path, tn_draft *draft, xmlDoc **document, tn_error *err) {
+    TN_TRY(tn_mjcf_open_file(path, draft, document, err));
+    for (xmlNode *node = xmlFirstElementChild(xmlDocGetRootElement(*document)); node;
+         node = xmlNextElementSibling(node))
+        if (tn_mjcf_is(node, "compiler")) tn_mjcf_unset(node, "fusestatic");
+    return TN_OK;
+}
+
+tn_status tn_model_load_unfused(const char *path, tn_model **model, tn_error *err) {
+    return load(open_unfused, path, NULL, model, err);
 }
 
 tn_status tn_model_parse(const char *text, tn_model **model, tn_error *err) {

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "io/file.h"
 #include "io/json.h"
+#include "io/load.h"
 #include "io/run.h"
 #include "model/inputs.h"
 #include "model/state.h"
@@ -224,6 +225,18 @@ static tn_status unpack_contacts(tn_json_file *file, const tn_model *model, tn_c
     return TN_OK;
 }
 
+/* Format 1 goes by the model's file without fusestatic. That has the same state, but numbers its geoms
+ * otherwise, so such a snapshot's contacts seed nothing. */
+static bool is_of_unfused(const char *owner, const tn_model *model) {
+    tn_model *unfused = NULL;
+    char text[FINGERPRINT_SIZE];
+    const bool same = model->file_count > 0 &&
+                      tn_model_load_unfused(tn_model_name(model, TN_FILE, 0), &unfused, NULL) == TN_OK &&
+                      strcmp(owner, fingerprint(text, unfused)) == 0;
+    tn_model_free(unfused);
+    return same;
+}
+
 static tn_status unpack(tn_json_file *file, const tn_model *model, double *state, tn_cache *cache,
                         tn_error *err) {
     const json_t *root = file->root;
@@ -236,7 +249,8 @@ static tn_status unpack(tn_json_file *file, const tn_model *model, double *state
     if (as_index(version) < 1 || version > VERSION)
         return tn_fail(err, TN_BAD_INPUT, "the snapshot has format version %g, and this Tenon reads 1 to %d",
                        version, VERSION);
-    if (strcmp(owner, fingerprint(text, model)) != 0)
+    const bool has_same_geoms = strcmp(owner, fingerprint(text, model)) == 0;
+    if (!has_same_geoms && !(version == 1 && is_of_unfused(owner, model)))
         return tn_fail(err, TN_BAD_INPUT,
                        "the snapshot belongs to another model: the joints or geoms differ");
     /* Histories that the file lacks start empty. */
@@ -245,7 +259,7 @@ static tn_status unpack(tn_json_file *file, const tn_model *model, double *state
     memset(state + short_size, 0, (size_t)model->history_size * sizeof *state);
     TN_TRY(unpack_numbers(tn_json_member(file, "state"), "state", state, is_short ? short_size : size, err));
     TN_TRY(tn_state_check(model, state, NULL, err));
-    TN_TRY(unpack_contacts(file, model, cache, err));
+    if (has_same_geoms) TN_TRY(unpack_contacts(file, model, cache, err));
     return unpack_constraints(file, cache, err);
 }
 

@@ -61,6 +61,22 @@ Test(stored, snapshots_keep_their_state_and_warm_start) {
     assert_snapshot_opens("old/snapshot_coulomb.json", TN_LAW_COULOMB);
 }
 
+Test(stored, a_snapshot_opens_though_its_models_bodies_are_now_fused) {
+    tn_model *model = model_from("old/fused.xml");
+    tn_sim *sim = NULL;
+    double state[13];
+    cr_assert_eq(tn_model_count(model, TN_BODY), 2);
+    assert_ok(tn_sim_create(model, NULL, &sim, &err));
+    assert_ok(tn_snapshot_load(sim, state, "old/snapshot_fused.json", &err));
+    json_t *old = json_from("old/snapshot_fused.json");
+    for (int i = 0; i < 13; i++)
+        assert_near(state[i], json_real_value(json_array_get(json_object_get(old, "state"), i)), 0);
+    cr_assert_eq(tn_snapshot_load(sim, state, "old/snapshot_mujoco.json", NULL), TN_BAD_INPUT);
+    json_decref(old);
+    tn_sim_free(sim);
+    tn_model_free(model);
+}
+
 Test(stored, a_trajectory_keeps_every_cell) {
     tn_model *model = model_from("old/rig.xml");
     tn_trajectory *table = NULL;

@@ -7,7 +7,7 @@ from pathlib import Path
 
 LANGUAGES = {"sh", "c", "python", "xml", "cmake", "json", "csv", "text"}
 USED_BY_OTHERS = {"cmake", "json", "csv"}
-NEEDS = {"data", "mujoco", "mpi", "python", "cluster", "root", "network", "minutes"}
+NEEDS = {"data", "mpi", "python", "cluster", "root", "network", "minutes"}
 FRAMES = Path(__file__).parent / "frames"
 FENCE = re.compile(r"\s*(?:<!--\s*)?(`{3,}|~{3,})([^`]*)")
 

@@ -9,7 +9,7 @@ static const struct {
     const char *cone;
 } LAWS[] = {{TN_LAW_MUJOCO, "pyramidal"}, {TN_LAW_MUJOCO, "elliptic"}, {TN_LAW_COULOMB, "elliptic"}};
 
-/* The normal alone asks for no force, but the cone does. The force is MuJoCo 3.12.0's. */
+/* The normal alone asks for no force, but the cone does. The force is MuJoCo 4.2.0's. */
 Test(solver_solve, a_rising_sliding_sphere_leaves_the_apex_of_its_cone) {
     for (int k = 0; k < 4 * 5; k++) {
         const int heading = k / 4;

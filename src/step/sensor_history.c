@@ -18,7 +18,8 @@ static schedule schedule_of(const tn_model *model, const tn_sensor *sensor, cons
                       sensor->period / model->timestep};
 }
 
-/* The last tick that has been taken once that step is over. Those before tick 0 are the zeros of a new history. */
+/* The last tick that has been taken once that step is over. Those before tick 0 are the zeros of a new
+ * history. */
 static double last_tick(const schedule *ticks, double step) {
     return fmax(-1, floor((step + TICK_SLACK - ticks->first) / ticks->period));
 }

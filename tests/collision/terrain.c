@@ -106,28 +106,46 @@ Test(collision_terrain, a_plank_rests_on_a_ridge_and_on_a_peak) {
     }
 }
 
+/* Throw a solid at a field's base, and at a geom in its place. Returns how far apart they end. */
+static double parting_from(gsl_rng *rng, const char *geom, const char *solid, tn_vec3 pos, tn_vec3 velocity) {
+    test_scene field = solid_on(terrain_asset(rng, BUMPS, 7, 6, ".2 .3 .1 .25"), TERRAIN, solid, 0.3),
+               other = solid_on("", geom, solid, 0.3);
+    launch(&field, pos, tn_quat_identity(), velocity, (tn_vec3){0, 0, 0});
+    const double parting = parting_after(&field, &other, 50);
+    cr_assert_lt(tn_dot(tn_vec3_load(field.qvel), tn_unit(velocity)), 0.8);
+    scene_close(&field);
+    scene_close(&other);
+    return parting;
+}
+
+static const char BASE[] = "<geom type='box' size='.2 .3 .25'/>", BALL[] = "type='sphere' size='.04'",
+                  BRICK[] = "type='box' size='.04 .03 .02' euler='5 10 15'";
+
 Test(collision_terrain, the_sides_and_the_bottom_act_as_a_box) {
     const struct {
         tn_vec3 pos, velocity;
-        double tolerance;
-    } throws[] = {{{0.26, 0.03, -0.1}, {-1, 0.1, 0}, 2e-4},
-                  {{0.01, -0.36, -0.1}, {0.1, 1, 0}, 2e-4},
-                  {{0.02, 0.05, -0.31}, {0.1, 0, 1}, 2e-4},
-                  {{0.245, 0.355, -0.1}, {-1, -1, 0}, 1e-3}};
+    } throws[] = {{{0.26, 0.03, -0.1}, {-1, 0.1, 0}},
+                  {{0.01, -0.36, -0.1}, {0.1, 1, 0}},
+                  {{0.02, 0.05, -0.31}, {0.1, 0, 1}}};
     gsl_rng *rng = seeded_rng(0);
-    for (int k = 0; k < 2 * COUNT(throws); k++) {
-        const char *solid =
-            k % 2 ? "type='sphere' size='.04'" : "type='box' size='.04 .03 .02' euler='5 10 15'";
-        test_scene field = solid_on(terrain_asset(rng, BUMPS, 7, 6, ".2 .3 .1 .25"), TERRAIN, solid, 0.3),
-                   box = solid_on("", "<geom type='box' size='.2 .3 .25'/>", solid, 0.3);
-        launch(&field, throws[k / 2].pos, tn_quat_identity(), throws[k / 2].velocity, (tn_vec3){0, 0, 0});
-        /* A box finds its points where the step meets it, and a plane at the start. At an edge, two boxes
-         * also blend their points. */
-        assert_near(parting_after(&field, &box, 50), 0, throws[k / 2].tolerance);
-        cr_assert_lt(tn_dot(tn_vec3_load(field.qvel), tn_unit(throws[k / 2].velocity)), 0.8);
-        scene_close(&field);
-        scene_close(&box);
-    }
+    /* A box finds its points where the step meets it, and a plane at the start. */
+    for (int k = 0; k < 2 * COUNT(throws); k++)
+        assert_near(parting_from(rng, BASE, k % 2 ? BALL : BRICK, throws[k / 2].pos, throws[k / 2].velocity),
+                    0, 2e-4);
+    gsl_rng_free(rng);
+}
+
+/* An edge that crosses one of the field's has a share of 1, as on a wire. On a box's edge its share depends
+ * on their angle, so a box is the same only to a ball and to an edge at right angles. */
+Test(collision_terrain, an_edge_of_the_base_acts_as_a_wire) {
+    const char *wire = "<geom type='capsule' size='1e-9' fromto='.2 .3 -.25 .2 .3 0'/>";
+    const char *const cases[][2] = {
+        {wire, BRICK}, {BASE, BALL}, {BASE, "type='box' size='.02 .02 .05' xyaxes='1 1 1.3 -1.3 -1.3 2'"}};
+    gsl_rng *rng = seeded_rng(0);
+    for (int k = 0; k < COUNT(cases); k++)
+        assert_near(
+            parting_from(rng, cases[k][0], cases[k][1], (tn_vec3){0.245, 0.355, -0.1}, (tn_vec3){-1, -1, 0}),
+            0, 1e-6);
     gsl_rng_free(rng);
 }
 

@@ -106,14 +106,13 @@ static void add_found(prism_hit *hit) {
     }
 }
 
-/* Add the overlap of a face of the prism with a face or an edge at the deepest point, if one lies flat on it.
- */
+/* Add the overlap of a face of the prism with a face or an edge at the solid's lowest point over it, if one
+ * lies flat on it. */
 static bool lay_flat(prism_hit *hit, int face) {
     if (hit->found.one_point || tn_is_round(&hit->found.shape[1])) return false;
-    tn_deepest moved = hit->deepest;
-    moved.source.feature[0] = tn_hull_feature(TN_HULL_FACE, face, 0);
-    moved.witness.normal = tn_direction(&hit->found.shape[0], moved.source.feature[0]);
-    if (!tn_add_flat_points(&hit->found, &moved)) return false;
+    tn_deepest lowest;
+    tn_lowest_over_face(&lowest, hit->found.shape, 0, tn_hull_feature(TN_HULL_FACE, face, 0));
+    if (!tn_add_flat_points(&hit->found, &lowest)) return false;
     add_found(hit);
     return true;
 }

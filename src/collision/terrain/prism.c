@@ -55,6 +55,17 @@ void tn_prism_outline(tn_prism *prism) {
     }
 }
 
+/* MuJoCo's points follow from where the top's outline starts, and from which of the two edges at a corner it
+ * tries first: the one to the outline's last corner, or else the next. Edges are listed by their polygons. */
+static void order_top(tn_prism *prism, int half) {
+    for (int k = 0; k < 3; k++) {
+        const bool back_first = k == half;
+        prism->corners[12 + k] = (tn_hull_corner){.vertex = (k + half) % 3, .rank = k};
+        prism->links[6 * k + 3] = back_first ? TN_PRISM_TOP : k;
+        prism->links[6 * k + 4] = back_first ? k : TN_PRISM_TOP;
+    }
+}
+
 tn_shape tn_prism_place(tn_prism *prism, const tn_terrain *terrain, const tn_pose *field, tn_facet facet) {
     tn_vec3 top[3];
     tn_facet_corners(top, terrain, facet);
@@ -66,9 +77,8 @@ tn_shape tn_prism_place(tn_prism *prism, const tn_terrain *terrain, const tn_pos
     for (int k = 0; k < 3; k++) {
         prism->vertices[k].pos = tn_sub(top[k], prism->origin);
         prism->vertices[3 + k].pos = tn_sub((tn_vec3){top[k].x, top[k].y, bottom}, prism->origin);
-        /* The order of MuJoCo's points follows from where the outline starts. */
-        prism->corners[12 + k] = (tn_hull_corner){.vertex = (k + facet.half) % 3, .rank = k};
     }
+    order_top(prism, facet.half);
     const tn_vec3 diagonal = tn_unit((tn_vec3){terrain->spacing[1], -terrain->spacing[0], 0});
     prism->faces[0].normal = facet.half ? (tn_vec3){0, -1, 0} : diagonal;
     prism->faces[1].normal = facet.half ? (tn_vec3){1, 0, 0} : (tn_vec3){0, 1, 0};

@@ -39,6 +39,22 @@ typedef struct {
     tn_arena arena;
 } rig;
 
+static rig rig_open(gsl_rng *rng, tn_law law, int shape, relief kind, const char *size) {
+    rig r = {.model = solid_on_terrain(rng, law, shape, kind, size, "")};
+    r.rot[0] = tn_quat_matrix(random_rotation(rng));
+    r.at = (inputs){.size = tn_vec3_load(r.model->geoms[1].size), .margin = MARGIN};
+    memcpy(r.at.field_size, r.model->height_fields->size, sizeof r.at.field_size);
+    for (int i = 0; i < SAMPLES; i++)
+        r.at.elevations[i] = r.model->elevations[i] + 0.01 * gsl_rng_uniform(rng);
+    return r;
+}
+
+static void rig_close(rig *r) {
+    tn_model_free(r->model);
+    tn_contact_set_free(&r->found);
+    tn_arena_free(&r->arena);
+}
+
 static int collide(rig *r, const inputs *change, double step) {
     inputs now = r->at;
     for (int i = 0; change && i < INPUT_COUNT; i++) ((double *)&now)[i] += step * ((const double *)change)[i];
@@ -173,13 +189,8 @@ static void check_points(tn_law law, census seen) {
     double worst = 0;
     for (int variant = 0; variant < 3 * (SHAPE_KINDS - 1); variant++) {
         const int shape = 1 + variant / 3;
-        rig r = {.model = solid_on_terrain(rng, law, shape, variant % 3 ? BUMPS : MESAS,
-                                           variant % 3 == 1 ? ".15 .13 .001 .04" : ".15 .13 .03 .04", ""),
-                 .rot = {tn_quat_matrix(random_rotation(rng))}};
-        r.at = (inputs){.size = tn_vec3_load(r.model->geoms[1].size), .margin = MARGIN};
-        memcpy(r.at.field_size, r.model->height_fields->size, sizeof r.at.field_size);
-        for (int i = 0; i < SAMPLES; i++)
-            r.at.elevations[i] = r.model->elevations[i] + 0.01 * gsl_rng_uniform(rng);
+        rig r = rig_open(rng, law, shape, variant % 3 ? BUMPS : MESAS,
+                         variant % 3 == 1 ? ".15 .13 .001 .04" : ".15 .13 .03 .04");
         for (int pose = 0; pose < POSES; pose++) {
             approach(&r, rng, pose, gsl_ran_flat(rng, -1e-3, 2e-3));
             if (collide(&r, NULL, 0) == 0) continue;
@@ -192,9 +203,7 @@ static void check_points(tn_law law, census seen) {
             worst = fmax(worst, error);
             checked++;
         }
-        tn_model_free(r.model);
-        tn_contact_set_free(&r.found);
-        tn_arena_free(&r.arena);
+        rig_close(&r);
     }
     cr_log_info("%d points, off by %.2g at most; %d more poses are kinks", checked, worst, flagged);
     cr_assert_lt(flagged, checked / 8);
@@ -205,6 +214,34 @@ Test(collision_terrain_adjoint, points_of_prisms) {
     census seen = {{0}};
     check_points(TN_LAW_MUJOCO, seen);
     for (int changed = 0; changed < 2; changed++) cr_assert_geq(seen[TN_PART_PRISM][changed], 50);
+}
+
+/* A point at the middle of a prism's face is rare, so it is sought. It is the second of its part. */
+static int middle_point(rig *r) {
+    for (int i = 0, count = collide(r, NULL, 0); i < count && !r->found.manifolds.items->on_kink; i++) {
+        const tn_contact_point *point = &r->found.points.items[i];
+        if (point->source.solved.part.moved_to && tn_part_point(point) == 1) return i;
+    }
+    return -1;
+}
+
+Test(collision_terrain_adjoint, points_at_the_middles_of_prisms) {
+    gsl_rng *rng = seeded_rng(0);
+    for (int shape = SHAPE_CAPSULE; shape < SHAPE_KINDS; shape++) {
+        if (shape == SHAPE_ELLIPSOID) continue; /* It has none on this field. */
+        rig r = rig_open(rng, TN_LAW_MUJOCO, shape, BUMPS, ".06 .05 .015 .04");
+        int checked = 0;
+        for (int pose = 1; pose < 400 && checked < 3; pose++) {
+            approach(&r, rng, pose, gsl_ran_flat(rng, 0, 0.02));
+            const int index = middle_point(&r);
+            if (index < 0) continue;
+            assert_near(error_of_adjoint(&r, rng, index), 0, 1e-5);
+            checked++;
+        }
+        cr_expect_eq(checked, 3, "a %s has %d", SHAPE_NAMES[shape], checked);
+        rig_close(&r);
+    }
+    gsl_rng_free(rng);
 }
 
 Test(collision_terrain_adjoint, points_of_facets_sides_and_ridges) {

@@ -102,8 +102,8 @@ static way choose_way(const tn_wrap *wrap, const tn_kinematics *kinematics, int 
     const tn_vec3 local = tn_to_local(&wrap->frame, tn_site_point(kinematics, side_site));
     const tn_planar side = tn_planar_of(local);
     const tn_mask before = tn_planar_cross(first, side) >= 0, after = tn_planar_cross(side, last) >= 0;
-    const tn_mask chosen =
-        tn_not(before ^ after) & (tn_planar_dot(side, side) > TN_SHORTEST_SPAN * TN_SHORTEST_SPAN);
+    const tn_real square = tn_planar_dot(side, side);
+    const tn_mask chosen = tn_not(before ^ after) & (square > TN_SHORTEST_SPAN * TN_SHORTEST_SPAN);
     return (way){(chosen & before) | (tn_not(chosen) & shorter), chosen,
                  tn_dot(local, local) < wrap->radius * wrap->radius};
 }
@@ -135,9 +135,10 @@ void tn_wrap_find(tn_wrap *wrap, const tn_kinematics *kinematics, const tn_tendo
                   around = outside & tn_not(taken.inside) & (past_half_turn | (clearance < 0)),
                   through = outside & taken.inside & tn_not(on_circle) & (clearance > 0);
     wrap->touches = around | through;
-    wrap->at_kink = on_circle | (in_line & wrap->touches) |
-                    (around & tn_not(taken.chosen) & (tn_abs(area) <= near)) |
-                    (outside & tn_not(past_half_turn) & (tn_abs(clearance) <= near));
+    const tn_mask has_no_area = tn_abs(area) <= near, grazes = tn_abs(clearance) <= near,
+                  changes_side = around & tn_not(taken.chosen) & has_no_area,
+                  lifts_off = outside & tn_not(past_half_turn) & grazes;
+    wrap->at_kink = on_circle | (in_line & wrap->touches) | changes_side | lifts_off;
     if (!tn_any(wrap->touches)) return;
     wrap->arc = tn_splat(0);
     if (tn_any(around)) go_around(wrap, sense, past_half_turn);

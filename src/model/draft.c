@@ -12,13 +12,14 @@
 static const tn_softness SOFTNESS = {.solref = {0.02, 1}, .solimp = {0.9, 0.95, 0.001, 0.5, 2}};
 
 tn_status tn_draft_start(tn_draft *draft, tn_error *err) {
-    *draft = (tn_draft){.options = {.timestep = 0.002,
-                                    .gravity = {0, 0, -9.81},
-                                    .magnetic = {0, -0.5, 0},
-                                    .impratio = 1,
-                                    .override = {{1, 1, 0.005, 0.0001, 0.0001}, SOFTNESS},
-                                    .noslip.tolerance = 1e-6},
-                        .inertia_rules = {.source = TN_FROM_GEOMS_UNLESS_GIVEN}};
+    *draft =
+        (tn_draft){.options = {.timestep = 0.002,
+                               .gravity = {0, 0, -9.81},
+                               .magnetic = {0, -0.5, 0},
+                               .impratio = 1,
+                               .override = {.friction = {1, 1, 0.005, 0.0001, 0.0001}, .softness = SOFTNESS},
+                               .noslip.tolerance = 1e-6},
+                   .inertia_rules = {.source = TN_FROM_GEOMS_UNLESS_GIVEN}};
     tn_draft_body world = tn_draft_default_body();
     world.item.name = "world";
     return tn_list_push(&draft->bodies, world) ? TN_OK : tn_out_of_memory(err);

@@ -49,8 +49,9 @@ static bool drag_vjp(const tn_forces_bar *bar, const tn_product_bar *product) {
     for (int place = 0; place < 6; place++) {
         for (int i = 0; i < model->nv; i++) {
             const tn_mask diagonal = tn_has_diagonal_drag(model, &model->trees[model->dofs[i].tree]);
-            taken[i] = (diagonal & tn_mask_if(model->dofs[i].depth == place)) |
-                       (tn_not(diagonal) & tn_mask_if(place == 0));
+            const tn_mask is_own = tn_mask_if(model->dofs[i].depth == place),
+                          is_first = tn_mask_if(place == 0), whole = tn_not(diagonal);
+            taken[i] = (diagonal & is_own) | (whole & is_first);
             x[i] = tn_select(taken[i], product->x[i], 0);
             result_bar[i] = tn_bar_where(taken[i], product->result_bar[i]);
             part.x_bar[i] = (tn_bar){0};

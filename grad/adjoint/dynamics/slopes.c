@@ -47,8 +47,8 @@ tn_bar tn_tendon_secant_vjp(const tn_model_bar *model_bar, tn_bar secant_bar, co
         *tn_field_bar(model_bar, &tendon->stiffness) += secant_bar;
         return (tn_bar){0};
     }
-    const tn_mask pushes =
-        tn_is_cable(tendon) & (tendon->stiffness + tn_secant_excess(tendon->stiffness_poly, stretch) < 0);
+    const tn_real secant = tendon->stiffness + tn_secant_excess(tendon->stiffness_poly, stretch);
+    const tn_mask pushes = tn_is_cable(tendon) & (secant < 0);
     secant_bar = tn_bar_where(tn_not(pushes), secant_bar);
     *tn_field_bar(model_bar, &tendon->stiffness) += secant_bar;
     return tn_excess_vjp(model_bar, secant_bar, (tn_bar){0}, tendon->stiffness_poly, stretch);

@@ -106,7 +106,7 @@ static tn_status close_bar(const tn_sensing_bar *bar, tn_error *err) {
     if (bar->cameras) tn_cameras_vjp(bar);
     if (bar->contacts) (void)tn_sensed_contacts_vjp(bar, bar->contacts, bar->at->contacts);
     if (bar->forces) {
-        if (bar->at->solved) return solved_vjp(bar, err);
+        if (bar->qacc) return solved_vjp(bar, err);
         tn_body_motions_vjp(bar->kinematics, bar->forces->qvel, NULL, bar->bodies, NULL, &bar->at->motion);
         return tn_forces_vjp(bar->forces) ? TN_OK : tn_out_of_memory(err);
     }

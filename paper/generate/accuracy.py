@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from .latex import Values, code, rounded, rows, whole
+from .latex import Values, code, rounded, rows, span, whole
 from .tables import Results, Table, claim
 from .warm_start import LAWS
 
@@ -35,7 +35,13 @@ def _rollouts(table: Table) -> Values:
     yield "accuracy.seeds", whole(len(table.distinct("seed")))
     yield "accuracy.tolerance", rounded(table["tolerance"])
     yield "accuracy.median", rounded(median(_best_gaps(table)), 1)
-    yield "accuracy.worst", rounded(max(_best_gaps(table)), 1)
+    tied = table.where(scene="push", input="parameters")
+    others = Table(table.source, [row for row in table.rows if row not in tied.rows])
+    claim(min(tied.numbers("kink_steps")) > 0, "every trial on a tie is flagged")
+    claim(max(_best_gaps(others)) <= 1e-5, "only trials on a tie have large gaps")
+    yield "accuracy.worst", rounded(max(_best_gaps(others)), 1)
+    yield "accuracy.tied", whole(len(tied))
+    yield "accuracy.tied.gaps", span(_best_gaps(tied), 1)
 
 
 def _problems(table: Table) -> Values:

@@ -141,8 +141,9 @@ static tn_status read_sources(tn_task_file *file, const char **key, tn_error *er
     if (file->inputs && !has_inputs(file->inputs))
         return tn_fail(err, TN_BAD_INPUT, "%s has no xfrc, qfrc or mocap column with a value",
                        file->inputs->source);
-    const tn_trajectory *sources[] = {file->start, file->guess, file->inputs};
-    for (int i = 0; i < TN_COUNT_OF(sources); i++)
+    enum { SOURCES = 3 };
+    const tn_trajectory *sources[SOURCES] = {file->start, file->guess, file->inputs};
+    for (int i = 0; i < SOURCES; i++)
         if (sources[i]) TN_TRY(tn_model_add_trajectory_inputs(model, sources[i], err));
     return TN_OK;
 }

@@ -9,10 +9,11 @@ bool tn_sensor_scene_list(tn_model *model, const tn_draft *draft, tn_arena *aren
         model->cameras[c] = draft->cameras.items[c];
         model->cameras[c].body = draft->bodies.items[draft->cameras.items[c].body].item.index;
     }
-    for (const tn_draft_geom *given = draft->geoms.items; given < draft->geoms.items + draft->geoms.count;
-         given++)
+    for (int g = 0; g < draft->geoms.count; g++) {
+        const tn_draft_geom *given = &draft->geoms.items[g];
         if (given->stops_rays)
             model->ray_targets[model->ray_target_count++] = (tn_ray_target){
                 given->item.index, given->triangles, {given->geom.size[0], given->geom.size[1]}};
+    }
     return true;
 }

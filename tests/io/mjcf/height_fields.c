@@ -141,7 +141,7 @@ Test(io_mjcf_height_fields, only_so_many_elevations_are_parameters) {
                        "<asset><hfield name='h%d' nrow='64' ncol='64'" SIZE
                        "/></asset><worldbody><geom type='hfield' hfield='h%d'/></worldbody>",
                        i, i);
-    strcpy(end, "</mujoco>");
+    sprintf(end, "</mujoco>");
     tn_model *model = model_from_mjcf(text);
     cr_assert_eq(model->height_fields[15].adjustable, 64 * 64);
     cr_assert_eq(model->height_fields[16].adjustable, 0);

@@ -68,8 +68,9 @@ static tn_status merge_vertices(tn_mesh_surface *surface, tn_mesh_file *file, tn
     const size_t cells = 2 * (size_t)file->vertices.count + 1;
     const vertex_table table = {tn_arena_zeros(arena, int, cells), cells};
     if (!table.cells) return tn_out_of_memory(err);
-    for (int *corner = file->corners.items; corner < file->corners.items + file->corners.count; corner++)
-        *corner = index_of(surface, &table, file->vertices.items[*corner]);
+    int *corners = file->corners.items;
+    for (int c = 0; c < file->corners.count; c++)
+        corners[c] = index_of(surface, &table, file->vertices.items[corners[c]]);
     return TN_OK;
 }
 

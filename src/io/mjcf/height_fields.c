@@ -114,8 +114,8 @@ static tn_status load(tn_mjcf_reader *reader, field_asset *asset) {
     tn_status status = file && *file ? read_file(&grid, reader, asset->node, room)
                                      : read_list(&grid, &record, room, reader->err);
     if (status == TN_OK) status = tn_elevations_normalise(&grid, reader->err);
-    asset->index = reader->draft.height_fields.count;
     if (status == TN_OK && !keep(&reader->draft, &added, &grid)) status = tn_out_of_memory(reader->err);
+    if (status == TN_OK) asset->index = reader->draft.height_fields.count - 1;
     reader->terrain_samples += grid.rows * grid.columns;
     free(grid.values);
     return tn_draft_blame(status, &added.item, TN_HFIELD, reader->err);

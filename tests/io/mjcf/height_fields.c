@@ -233,3 +233,15 @@ Test(io_mjcf_height_fields, the_surface_encloses_the_solid) {
     assert_near(volume, 0.6 * 0.4 * (0.1 + 0.05 / 2), 1e-13);
     tn_model_free(model);
 }
+
+/* A geom that only stops rays may lack its file, and one that collides may not. */
+Test(io_mjcf_height_fields, a_missing_file_is_refused_after_a_geom_did_without_it) {
+    tn_model *model = NULL;
+    tn_error error;
+    const char *text =
+        "<mujoco><asset><hfield name='h' file='absent.png'" SIZE "/></asset><worldbody><site name='s'/>"
+        "<geom type='hfield' hfield='h' contype='0' conaffinity='0'/><geom type='hfield' hfield='h'/>"
+        "</worldbody><sensor><rangefinder site='s'/></sensor></mujoco>";
+    cr_assert_neq(tn_model_parse(text, &model, &error), TN_OK);
+    cr_assert(strstr(error.message, "absent.png"), "%s", error.message);
+}

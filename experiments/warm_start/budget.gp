@@ -15,7 +15,7 @@ set yrange [-3:103]
 set ytics 25
 set format x "10^{%T}"
 set key width 1 maxrows 2
-set multiplot layout 2, 5 margins 0.11, 0.98, 0.13, 0.83 spacing 0.025, 0.08
+set multiplot layout 2, 5 margins 0.11, 0.98, 0.13, 0.83 spacing 0.04, 0.08
 do for [law = 1:2] {
     do for [scene = 1:5] {
         # The budgets are columns of one row; a block of points is made from each row.

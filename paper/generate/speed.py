@@ -54,5 +54,5 @@ def values(results: Results) -> Values:
     yield "speed.step.mean", rounded(geometric_mean(tables["step"].numbers("ratio")))
     for name in ("gradient", "linearize", "coulomb"):
         yield f"speed.{name}", span(tables[name].numbers("ratio"))
-    counted = (tables[name] for name in ("step", "coulomb", "large"))
+    counted = (results.read("bench", name) for name in ("step", "models", "coulomb", "large"))
     yield "speed.unconverged", whole(sum(sum(table.numbers("unconverged")) for table in counted))
